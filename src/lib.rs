@@ -1,1 +1,7 @@
+//! The library behind the `persona-audit` command.
 
+mod document;
+mod error;
+mod harness;
+mod model;
+mod snapshot;

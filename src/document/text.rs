@@ -1,0 +1,111 @@
+//! Decoded text, and the way back from a piece of it to a line and column.
+
+use super::{Fault, Node, Span};
+use std::{ops::Deref, sync::OnceLock};
+
+/// A file's text without its byte-order mark, and with CRLF turned into LF.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    content: String,
+    line_starts: OnceLock<Vec<usize>>,
+    pub had_bom: bool,
+    pub was_utf16: bool,
+    pub had_crlf: bool,
+}
+
+impl Text {
+    pub fn new(content: String) -> Self {
+        let had_crlf = memchr::memmem::find(content.as_bytes(), b"\r\n").is_some();
+        let content = if had_crlf { content.replace("\r\n", "\n") } else { content };
+        Self { content, had_crlf, ..Self::default() }
+    }
+
+    /// The text, as far as it can be decoded, and the fault if that is not all of it.
+    pub fn decode(bytes: &[u8]) -> (Self, Option<Fault>) {
+        let (content, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let text = Self {
+            had_bom: encoding_rs::Encoding::for_bom(bytes).is_some(),
+            was_utf16: encoding != encoding_rs::UTF_8,
+            ..Self::new(content.into_owned())
+        };
+        let bad = memchr::memchr(0, text.as_bytes()).or_else(|| malformed.then(|| text.find('\u{fffd}'))?);
+        let fault = bad.map(|at| Fault::new(at..at, "the file is not UTF-8 text", "save it as UTF-8"));
+        (text, fault)
+    }
+
+    /// For our own formats, where a lone carriage return ends a line too.
+    pub fn with_unified_line_ends(self) -> Self {
+        match memchr::memchr(b'\r', self.as_bytes()) {
+            Some(_) => Self { content: self.content.replace('\r', "\n"), line_starts: OnceLock::new(), ..self },
+            None => self,
+        }
+    }
+
+    /// The span of the line that holds `offset`, and its number from 1.
+    pub fn line_at(&self, offset: usize) -> (usize, Span) {
+        let starts = self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.as_bytes()).map(|at| at + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, starts[line - 1]..starts.get(line).map_or(self.len(), |next| next - 1))
+    }
+
+    /// Line and column from 1; columns count characters.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let offset = self.floor_char_boundary(offset);
+        let (line, span) = self.line_at(offset);
+        (line, self[span.start..offset].chars().count() + 1)
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.content
+    }
+}
+
+/// Prose taken from a file: a Markdown body, or the value of a string.
+#[derive(Clone, Debug, Default)]
+pub struct Passage {
+    pub text: String,
+    /// Where it stands in the file, quotes and indentation included.
+    pub span: Span,
+}
+
+impl Passage {
+    pub fn verbatim(source: &str, span: Span) -> Self {
+        Self { text: source[span.clone()].to_owned(), span }
+    }
+
+    /// The text of a scalar; empty for anything else.
+    pub fn of(node: Option<&Node>) -> Self {
+        node.map_or_else(Self::default, |node| Self {
+            text: node.scalar().unwrap_or_default().to_owned(),
+            span: node.span.clone(),
+        })
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.text.trim().is_empty()
+    }
+
+    /// Where `inner`, a range of this passage's text, stands in the file.
+    pub fn locate(&self, source: &str, inner: &Span) -> Span {
+        let raw = source.get(self.span.clone()).unwrap_or_default();
+        if raw == self.text {
+            return self.span.start + inner.start..self.span.start + inner.end;
+        }
+        // Escapes and folding move text about, so find the same occurrence of the same words.
+        let words = self.text[inner.clone()].lines().next().unwrap_or_default();
+        let first_word = words.split_whitespace().next().unwrap_or_default();
+        for needle in [words, first_word].into_iter().filter(|needle| !needle.is_empty()) {
+            let earlier = self.text[..inner.start].matches(needle).count();
+            if let Some((at, _)) = raw.match_indices(needle).nth(earlier) {
+                return self.span.start + at..self.span.start + at + needle.len();
+            }
+        }
+        self.span.start..self.span.start
+    }
+}

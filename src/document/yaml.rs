@@ -1,0 +1,204 @@
+//! YAML 1.2 with spans, within limits on depth, size and alias expansion.
+
+use super::{Budget, Entry, Fault, MAX_ALIAS_BYTES, Node, Span, Value, lines};
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle};
+use rustc_hash::FxHashMap;
+
+/// Parses `source`, which stands at `offset` in its file. An empty document is null.
+pub fn parse(source: &str, offset: usize) -> Result<Node, Fault> {
+    let mut options = Options::default();
+    options.set_emit_comments(false);
+    let mut builder = Builder::default();
+    let mut parser = Parser::new_from_str_with_options(source, options);
+    while let Some(step) = parser.next_event() {
+        let (event, span) = step.map_err(|error| {
+            let at = offset + error.marker().byte_offset().unwrap_or(0);
+            match error.kind() {
+                ErrorKind::RecursionLimitExceeded => Fault::too_deep(at..at),
+                kind => Fault::new(
+                    at..at,
+                    format!("invalid YAML: {kind}"),
+                    "put a value in quotes if it holds `: ` or starts with a symbol, and indent with spaces",
+                ),
+            }
+        })?;
+        let span = span.byte_range().unwrap_or_default();
+        builder.take(event, offset + span.start..offset + span.end)?;
+    }
+    Ok(builder.root.unwrap_or_else(|| Node::new(Value::Null, offset..offset)))
+}
+
+/// What expanding a node costs.
+#[derive(Clone, Copy, Default)]
+struct Weight {
+    nodes: usize,
+    bytes: usize,
+    height: usize,
+}
+
+struct Open {
+    node: Node,
+    anchor: usize,
+    key: Option<Node>,
+    weight: Weight,
+}
+
+#[derive(Default)]
+struct Builder {
+    open: Vec<Open>,
+    anchors: FxHashMap<usize, (Node, Weight)>,
+    copied_bytes: usize,
+    budget: Budget,
+    root: Option<Node>,
+}
+
+impl Builder {
+    fn take(&mut self, event: Event, span: Span) -> Result<(), Fault> {
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                self.budget.spend(1, self.open.len(), &span)?;
+                let weight = Weight { nodes: 1, bytes: value.len(), height: 0 };
+                let typed = matches!(style, ScalarStyle::Plain { .. }) && tag.is_none_or(|tag| tag.suffix() != "str");
+                let value = if typed { plain(&value) } else { Value::String(value.into_owned()) };
+                self.close(Node::new(value, span), anchor_id, weight)
+            }
+            Event::SequenceStart { anchor_id, .. } => self.begin(Value::List(Vec::new()), anchor_id, span),
+            Event::MappingStart { anchor_id, .. } => self.begin(Value::Map(Vec::new()), anchor_id, span),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                let Some(Open { mut node, anchor, weight, .. }) = self.open.pop() else { return Ok(()) };
+                // A block ends where the next token starts; its last value is the better end.
+                if !span.is_empty() {
+                    node.span.end = span.end;
+                }
+                self.close(node, anchor, weight)
+            }
+            Event::Alias { anchor_id, .. } => {
+                let Some(&(_, weight)) = self.anchors.get(&anchor_id) else {
+                    return Err(Fault::new(span, "invalid YAML: an alias refers to itself", "write the value out"));
+                };
+                self.budget.spend(weight.nodes, self.open.len() + weight.height, &span)?;
+                self.copy(weight, &span)?;
+                self.close(Node::new(self.anchors[&anchor_id].0.value.clone(), span), 0, weight)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn begin(&mut self, value: Value, anchor: usize, span: Span) -> Result<(), Fault> {
+        self.budget.spend(1, self.open.len() + 1, &span)?;
+        let weight = Weight { nodes: 1, bytes: 0, height: 1 };
+        self.open.push(Open { node: Node::new(value, span), anchor, key: None, weight });
+        Ok(())
+    }
+
+    fn copy(&mut self, weight: Weight, span: &Span) -> Result<(), Fault> {
+        self.copied_bytes += weight.bytes + weight.nodes * 8;
+        if self.copied_bytes > MAX_ALIAS_BYTES {
+            let message = format!("aliases expand past the limit of {} MiB", MAX_ALIAS_BYTES >> 20);
+            return Err(Fault::limit(span.clone(), message));
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, node: Node, anchor: usize, weight: Weight) -> Result<(), Fault> {
+        if anchor != 0 {
+            self.copy(weight, &node.span)?;
+            self.anchors.insert(anchor, (node.clone(), weight));
+        }
+        let Some(parent) = self.open.last_mut() else {
+            return match &self.root {
+                None => Ok(self.root = Some(node)),
+                Some(_) if node.is_null() => Ok(()),
+                Some(_) => Err(Fault::new(node.span, "invalid YAML: a second document", "remove the `---` above it")),
+            };
+        };
+        parent.weight.nodes += weight.nodes;
+        parent.weight.bytes += weight.bytes;
+        parent.weight.height = parent.weight.height.max(weight.height + 1);
+        parent.node.span.end = parent.node.span.end.max(node.span.end);
+        match (&mut parent.node.value, parent.key.take()) {
+            (Value::List(items), _) => items.push(node),
+            (Value::Map(entries), Some(key)) => {
+                entries.push(Entry { key: key.scalar().unwrap_or_default().to_owned(), key_span: key.span, node });
+            }
+            _ => parent.key = Some(node),
+        }
+        Ok(())
+    }
+}
+
+/// Types an unquoted scalar by the core schema.
+pub fn plain(text: &str) -> Value {
+    let numeric = |byte: u8| byte.is_ascii_digit() || b"+-.eE".contains(&byte);
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" | "True" | "TRUE" => Value::Bool(true),
+        "false" | "False" | "FALSE" => Value::Bool(false),
+        _ if text.bytes().all(numeric) && text.parse::<f64>().is_ok() => Value::Number(text.to_owned()),
+        _ => Value::String(text.to_owned()),
+    }
+}
+
+/// The key of a line such as `name: value`, if the line is not indented.
+pub fn line_key(line: &str) -> Option<&str> {
+    let (key, rest) = line.split_once(':')?;
+    let named = key.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && key.trim_end().chars().all(|letter| letter.is_alphanumeric() || "_-.".contains(letter));
+    (named && (rest.is_empty() || rest.starts_with([' ', '\t']))).then_some(key.trim_end())
+}
+
+/// Cuts a document at each unindented key, so that its parts can be read one by one.
+/// Each part comes with its key; what precedes the first key is left out.
+pub fn top_level_parts(source: &str) -> Vec<(&str, Span)> {
+    let mut parts: Vec<(&str, Span)> = Vec::new();
+    for (start, line) in lines(source) {
+        if let Some(key) = line_key(line) {
+            if let Some((_, previous)) = parts.last_mut() {
+                previous.end = start;
+            }
+            parts.push((key, start..source.len()));
+        }
+    }
+    parts
+}
+
+/// Parses again with each top-level value that `is_text` picks taken as plain text, the way that
+/// lenient readers retry. `None` if it picks none.
+pub fn parse_repaired(source: &str, offset: usize, is_text: impl Fn(&str) -> bool) -> Option<Result<Node, Fault>> {
+    let mut masked = source.to_owned();
+    let mut repairs = FxHashMap::default();
+    for (start, line) in lines(source) {
+        let Some((_, rest)) = line_key(line).and(line.split_once(':')) else { continue };
+        let value = rest.trim();
+        if !value.is_empty() && is_text(value) {
+            let at = start + line.len() - rest.trim_start().len();
+            // A mask of the same length keeps every span true.
+            masked.replace_range(at..at + value.len(), &"x".repeat(value.len()));
+            repairs.insert(offset + at, value);
+        }
+    }
+    if repairs.is_empty() {
+        return None;
+    }
+    Some(parse(&masked, offset).map(|mut root| {
+        if let Value::Map(entries) = &mut root.value {
+            for node in entries.iter_mut().map(|entry| &mut entry.node) {
+                if let (Some(value), Value::String(text)) = (repairs.get(&node.span.start), &mut node.value) {
+                    text.replace_range(..value.len().min(text.len()), value);
+                }
+            }
+        }
+        root
+    }))
+}
+
+/// Turns the tabs that indent lines into as many spaces.
+pub fn without_tab_indents(source: &str) -> String {
+    source
+        .split_inclusive('\n')
+        .flat_map(|line| {
+            let rest = line.trim_start_matches([' ', '\t']);
+            std::iter::repeat_n(" ", line.len() - rest.len()).chain([rest])
+        })
+        .collect()
+}

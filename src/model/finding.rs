@@ -1,0 +1,73 @@
+use super::{Capability, Target};
+use crate::document::{Span, Text};
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+/// Message, help, path, agent, excerpt and diff all hold users' text: escape them on output.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub path: String,
+    pub line: usize,
+    /// In characters, from 1.
+    pub column: usize,
+    pub agent: Option<String>,
+    pub harness: Option<Target>,
+    pub capability: Option<Capability>,
+    pub message: String,
+    pub help: String,
+    pub fingerprint: String,
+    /// The differing lines of a drift finding, as a unified diff without file headers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    #[serde(skip)]
+    pub excerpt: Option<Excerpt>,
+    /// What tells this offence from others of the same rule and agent; never a position.
+    #[serde(skip)]
+    pub evidence: String,
+    /// The file that defines the agent at fault: for a compiled output, its role.
+    #[serde(skip)]
+    pub owner: String,
+}
+
+/// The line at fault, in three parts and cut to a readable length.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub before: String,
+    pub marked: String,
+    pub after: String,
+}
+
+impl Excerpt {
+    pub fn of(text: &Text, span: &Span) -> Option<Self> {
+        let start = text.floor_char_boundary(span.start);
+        let (_, line) = text.line_at(start);
+        let end = text.floor_char_boundary(span.end.clamp(start, line.end).min(start + 80));
+        let from = text.ceil_char_boundary(start.saturating_sub(40).max(line.start));
+        let to = text.floor_char_boundary((end + 40).min(line.end));
+        let dots = |cut: bool| if cut { "…" } else { "" };
+        (!text[from..to].trim().is_empty()).then(|| Self {
+            before: format!("{}{}", dots(from > line.start), &text[from..start]),
+            marked: text[start..end].to_owned(),
+            after: format!("{}{}", &text[end..to], dots(to < line.end)),
+        })
+    }
+}

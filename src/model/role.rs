@@ -1,0 +1,220 @@
+//! One agent, defined once for every harness.
+
+use super::{Capabilities, Capability, Target, config::keyed, core::capabilities, sha256_of_parts};
+use crate::document::{self, Fault, Fields, Node, Passage, Span, Text, front_matter, yaml};
+
+pub const MAX_CHECKPOINT_ROUNDS: u32 = 8;
+
+pub const ROLE_KEYS: [&str; 17] = [
+    "slug",
+    "title",
+    "description",
+    "instructions",
+    "handoff_notes",
+    "allowed_capabilities",
+    "allowed_tools",
+    "disallowed_tools",
+    "max_turns",
+    "drift_checkpoint_rounds",
+    "strip_fluff",
+    "targets",
+    "harness",
+    "persona_profile",
+    "behavior",
+    "core_values",
+    "hard_boundaries",
+];
+
+/// A tool's name as the role spells it.
+#[derive(Clone, Debug)]
+pub struct ToolName {
+    pub name: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Role {
+    pub slug: String,
+    pub title: Option<String>,
+    pub description: Passage,
+    pub instructions: Passage,
+    pub handoff_notes: Vec<Passage>,
+    pub capabilities: Capabilities,
+    pub allowed_tools: Option<Vec<ToolName>>,
+    pub disallowed_tools: Vec<ToolName>,
+    pub max_turns: Option<u32>,
+    pub checkpoint_rounds: u32,
+    pub strip_fluff: bool,
+    pub targets: Option<Vec<Target>>,
+    /// Extra keys, a map for each harness.
+    pub harness: Vec<(Target, Node)>,
+    pub core_values: Vec<Passage>,
+    pub hard_boundaries: Vec<Passage>,
+    /// Every key as parsed, for positions and for the persona's keys.
+    pub keys: Node,
+}
+
+pub fn is_slug(text: &str) -> bool {
+    (2..=64).contains(&text.len())
+        && !text.starts_with(['-', '_'])
+        && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
+}
+
+impl Role {
+    /// As much of the role as is valid, and its faults. The slug is always set.
+    pub fn parse(path: &str, text: &Text, targets: &[Target]) -> (Self, Vec<Fault>) {
+        let (keys, body) = match read_keys(path, text) {
+            Ok(parts) => parts,
+            Err(fault) => return (Self { slug: document::stem(path).to_owned(), ..Self::default() }, vec![fault]),
+        };
+        let mut fields = Fields::new(&keys, "a role", &ROLE_KEYS);
+        explain_foreign_keys(&keys, &mut fields.faults);
+        let role = Self {
+            slug: slug(&mut fields, path),
+            title: fields.text("title").map(|title| title.trim().to_owned()).filter(|title| !title.is_empty()),
+            description: required(&mut fields, "description", None),
+            instructions: required(&mut fields, "instructions", body),
+            handoff_notes: passages(&mut fields, "handoff_notes"),
+            capabilities: capabilities(&mut fields, "allowed_capabilities").unwrap_or(Capability::Read.into()),
+            allowed_tools: tools(&mut fields, "allowed_tools"),
+            disallowed_tools: tools(&mut fields, "disallowed_tools").unwrap_or_default(),
+            max_turns: fields.count("max_turns"),
+            checkpoint_rounds: fields.count("drift_checkpoint_rounds").unwrap_or(u32::MAX).min(MAX_CHECKPOINT_ROUNDS),
+            strip_fluff: fields.flag("strip_fluff").unwrap_or(true),
+            targets: fields.choices("targets", "target", targets),
+            harness: keyed(&mut fields, "harness", "harness", targets, extra_keys),
+            core_values: passages(&mut fields, "core_values"),
+            hard_boundaries: passages(&mut fields, "hard_boundaries"),
+            keys: Node::default(),
+        };
+        if role.targets.as_ref().is_some_and(Vec::is_empty) && fields.faults.is_empty() {
+            let span = keys.entry("targets").map_or(0..0, |entry| entry.span());
+            fields.fault(&span, "`targets` is empty", "name a harness, or remove the key to use the configuration's");
+        }
+        let faults = fields.faults;
+        (Self { keys, ..role }, faults)
+    }
+
+    /// Where a key stands; the top of the file if it is absent.
+    pub fn span_of(&self, key: &str) -> Span {
+        self.keys.entry(key).map_or(0..0, |entry| entry.span())
+    }
+
+    pub fn extra_keys(&self, target: Target) -> Option<&Node> {
+        self.harness.iter().find(|(harness, _)| *harness == target).map(|(_, keys)| keys)
+    }
+
+    /// Everything that the role says to the model.
+    pub fn prose(&self) -> impl Iterator<Item = &Passage> {
+        [&self.description, &self.instructions]
+            .into_iter()
+            .chain(&self.handoff_notes)
+            .chain(&self.core_values)
+            .chain(&self.hard_boundaries)
+    }
+
+    /// A digest of what the file says, whatever its layout and comments. Lock records store it,
+    /// so it must never change for an unchanged file.
+    pub fn digest(&self) -> String {
+        let mut entries: Vec<_> = self.keys.entries().iter().filter(|entry| entry.key != "instructions").collect();
+        entries.sort_by_key(|entry| &entry.key);
+        let keys: Vec<String> = entries.iter().map(|entry| format!("{}={}", entry.key, entry.node.to_json())).collect();
+        sha256_of_parts(
+            [self.slug.as_str(), self.instructions.text.trim()].into_iter().chain(keys.iter().map(String::as_str)),
+        )
+    }
+}
+
+fn read_keys(path: &str, text: &Text) -> Result<(Node, Option<Passage>), Fault> {
+    if !matches!(document::extension(path).as_str(), "md" | "markdown") {
+        return Ok((document::parse_data(path, text)?, None));
+    }
+    let start = text.len() - text.trim_start().len();
+    let split =
+        front_matter::opens(&text[start..]).then(|| front_matter::split_from(text, start, front_matter::is_fence));
+    let split = split.flatten().ok_or_else(|| {
+        Fault::new(
+            0..0,
+            "a Markdown role needs front matter",
+            "start the file with its keys between two lines of `---`",
+        )
+    })?;
+    let keys = yaml::parse(&text[split.header.clone()], split.header.start)?.checked()?;
+    Ok((keys, Some(Passage::verbatim(text, split.body))))
+}
+
+/// Keys that people bring from an agent file have a place in a role that spelling can't suggest.
+fn explain_foreign_keys(keys: &Node, faults: &mut [Fault]) {
+    for (key, help) in [
+        ("name", "a role's name is `slug`; `persona-audit import` converts a whole agent file"),
+        ("model", "move it under `harness`, as in `harness: {claude_code: {model: sonnet}}`"),
+        ("color", "move it under `harness`, as in `harness: {claude_code: {color: blue}}`"),
+    ] {
+        let at_key = |fault: &&mut Fault| keys.entry(key).is_some_and(|entry| entry.key_span == fault.span);
+        faults.iter_mut().filter(at_key).for_each(|fault| fault.help = help.to_owned());
+    }
+}
+
+fn slug(fields: &mut Fields, path: &str) -> String {
+    let slug = fields.text("slug").unwrap_or(document::stem(path)).trim();
+    if !is_slug(slug) {
+        let span = fields.get("slug").map_or(0..0, |node| node.span.clone());
+        fields.fault(
+            &span,
+            format!("`{slug}` is not a valid slug"),
+            "set `slug` to 2 to 64 lower-case letters, digits, `-` or `_`",
+        );
+    }
+    slug.to_owned()
+}
+
+fn required(fields: &mut Fields, key: &str, body: Option<Passage>) -> Passage {
+    let faults_before = fields.faults.len();
+    let keyed = Passage::of(fields.text(key).and(fields.get(key)));
+    let passage = match body.filter(|body| !body.is_blank()) {
+        Some(body) if !keyed.is_blank() => {
+            fields.fault(
+                &keyed.span,
+                "the role has both a body and `instructions`",
+                "move the key's text into the body",
+            );
+            body
+        }
+        body => body.unwrap_or(keyed),
+    };
+    if passage.is_blank() && fields.faults.len() == faults_before {
+        let help = if key == "description" {
+            "say when to use the agent"
+        } else {
+            "say what the agent is to do; in Markdown that is the body"
+        };
+        fields.fault(&passage.span, format!("the role has no `{key}`"), help);
+    }
+    passage
+}
+
+fn passages(fields: &mut Fields, key: &str) -> Vec<Passage> {
+    let items = fields.sentences(key).unwrap_or_default();
+    items.into_iter().map(|item| Passage::of(Some(item))).filter(|passage| !passage.is_blank()).collect()
+}
+
+fn tools(fields: &mut Fields, key: &str) -> Option<Vec<ToolName>> {
+    // Claude Code also separates names by spaces, so a name may not hide another behind one.
+    let names = fields.names(key)?.into_iter().flat_map(|(names, span)| {
+        let names = document::split_names(names, char::is_whitespace);
+        names.into_iter().map(move |name| ToolName { name: name.to_owned(), span: span.clone() })
+    });
+    Some(names.collect())
+}
+
+fn extra_keys(fields: &mut Fields, harness: &str) -> Option<Node> {
+    let keys = fields.get(harness)?;
+    if !keys.is_map() {
+        fields.fault(
+            &keys.span,
+            format!("`harness.{harness}` must be a map of keys"),
+            "write it like `{model: sonnet}`",
+        );
+    }
+    keys.is_map().then(|| keys.clone())
+}

@@ -1,0 +1,234 @@
+//! Asks git where the repository is, what is staged and what a revision names.
+
+use super::{
+    Oid, Revision,
+    objects::{Item, Kind, Objects},
+    path_text,
+};
+use crate::error::{Error, Result};
+use git2::ObjectFormat;
+use std::{
+    collections::BTreeMap,
+    ffi::OsStr,
+    path::{Path, PathBuf},
+    process::{Child, Command, Output, Stdio},
+    sync::Arc,
+};
+
+/// A git command that inherits the environment, since that names a commit's temporary index.
+pub fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+    let mut command = Command::new("git");
+    command.current_dir(folder).args(arguments).stdin(Stdio::null());
+    command
+}
+
+fn start(mut command: Command) -> Result<Child> {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(not_started)
+}
+
+fn not_started(error: std::io::Error) -> Error {
+    Error::new(format!("could not run git: {error}")).help("install git 2.31 or later and put it on PATH")
+}
+
+fn finish(child: Child) -> Result<Output> {
+    child.wait_with_output().map_err(not_started)
+}
+
+fn succeeded(output: Output) -> Result<Vec<u8>> {
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let said = String::from_utf8_lossy(&output.stderr);
+    Err(Error::new(format!("git: {}", said.trim().trim_start_matches("fatal: "))))
+}
+
+pub(super) fn run(command: Command) -> Result<Vec<u8>> {
+    succeeded(finish(start(command)?)?)
+}
+
+pub(super) fn os_path(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
+}
+
+pub struct Repository {
+    /// Where git is run.
+    folder: PathBuf,
+    /// `None` in a bare repository.
+    root: Option<PathBuf>,
+    pub git_dir: PathBuf,
+    /// The git folder that linked worktrees share.
+    pub common_dir: PathBuf,
+    head_tree: Option<Oid>,
+    pub(super) objects: Arc<Objects>,
+}
+
+impl Repository {
+    /// The repository that holds `folder`; `None` if there is none.
+    pub fn find(folder: &Path) -> Result<Option<Self>> {
+        // One call answers everything, since each costs as much as the rest of a quiet hook run.
+        let mut command =
+            git(folder, ["rev-parse", "--show-object-format", "--is-inside-work-tree", "--path-format=absolute"]);
+        command.args([
+            "--git-dir",
+            "--git-common-dir",
+            "--git-path",
+            "objects",
+            "--show-cdup",
+            "-q",
+            "--verify",
+            "HEAD^{tree}",
+        ]);
+        command.env("LC_ALL", "C");
+        let output = finish(start(command)?)?;
+        let lines: Vec<&[u8]> = output.stdout.split(|byte| *byte == b'\n').collect();
+        let [format, inside, git_dir, common_dir, objects, rest @ ..] = &lines[..] else {
+            return match succeeded(output) {
+                Err(error) if !error.message.contains("not a git repository") => Err(error),
+                _ => Ok(None),
+            };
+        };
+        let format = if *format == b"sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
+        let up = rest.first().filter(|_| *inside == b"true").map(|up| folder.join(os_path(up)));
+        let root = up.map(|up| up.canonicalize().map_err(|error| Error::file("open", &up, error))).transpose()?;
+        let mut repository = Self {
+            folder: folder.to_owned(),
+            root,
+            git_dir: os_path(git_dir),
+            common_dir: os_path(common_dir),
+            head_tree: None,
+            objects: Arc::new(Objects::new(os_path(objects), folder.to_owned(), format)),
+        };
+        if output.status.success() {
+            repository.head_tree =
+                rest.iter().rfind(|line| !line.is_empty()).map(|id| repository.parse_id(id)).transpose()?;
+        }
+        Ok(Some(repository))
+    }
+
+    pub fn open(folder: &Path) -> Result<Self> {
+        Self::find(folder)?
+            .ok_or_else(|| Error::new("this is not a git repository").help("run it in one, or name one with `-C DIR`"))
+    }
+
+    pub fn root(&self) -> Result<&Path> {
+        self.root.as_deref().ok_or_else(|| {
+            Error::new("this repository has no work tree").help("name a commit with `--rev REV`, or use a clone")
+        })
+    }
+
+    /// What a git command prints.
+    pub fn output(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        run(git(&self.folder, arguments))
+    }
+
+    /// The path that a git command prints.
+    pub fn path(&self, arguments: &[&str]) -> Result<PathBuf> {
+        let printed = self.output(arguments)?;
+        Ok(os_path(printed.strip_suffix(b"\n").unwrap_or(&printed)))
+    }
+
+    pub(super) fn parse_id(&self, hex: &[u8]) -> Result<Oid> {
+        let hex = String::from_utf8_lossy(hex);
+        Oid::from_str_ext(hex.trim(), self.objects.format)
+            .map_err(|_| Error::new(format!("git printed `{hex}` in place of an object id")))
+    }
+
+    pub fn has_commits(&self) -> bool {
+        self.head_tree.is_some()
+    }
+
+    pub fn at_tree(&self, tree: Option<Oid>) -> Revision {
+        Revision { objects: self.objects.clone(), tree, staged: BTreeMap::new() }
+    }
+
+    pub fn head(&self) -> Revision {
+        self.at_tree(self.head_tree)
+    }
+
+    fn peel(&self, name: &str, kind: &str) -> Result<Oid> {
+        let printed = self.output(&["rev-parse", "-q", "--verify", "--end-of-options", &format!("{name}^{{{kind}}}")]);
+        self.parse_id(&printed.map_err(|_| {
+            Error::new(format!("`{name}` names no commit here"))
+                .help("check the spelling, or fetch it; CI checkouts often hold one commit only")
+        })?)
+    }
+
+    pub fn commit_id(&self, name: &str) -> Result<Oid> {
+        self.peel(name, "commit")
+    }
+
+    pub fn revision(&self, name: &str) -> Result<Revision> {
+        Ok(self.at_tree(Some(self.peel(name, "tree")?)))
+    }
+
+    /// Where `tip` branched from `base`; criss-cross merges have several such commits.
+    pub fn merge_bases(&self, base: &str, tip: &str) -> Result<Vec<Revision>> {
+        let ids = [self.commit_id(base)?.to_string(), self.commit_id(tip)?.to_string()];
+        let printed = self.output(&["merge-base", "--all", &ids[0], &ids[1]]).map_err(|_| {
+            Error::new(format!("`{base}` and `{tip}` share no commit here"))
+                .help("in a shallow clone, run `git fetch --unshallow` first")
+        })?;
+        String::from_utf8_lossy(&printed).lines().map(|id| self.revision(id)).collect()
+    }
+
+    /// The parents, other than HEAD, of the commit being made. A clean merge has no
+    /// `MERGE_HEAD` yet; git names them in `GITHEAD_<id>` variables.
+    pub fn merging(&self) -> Result<Vec<Revision>> {
+        let recorded = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        let named =
+            std::env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
+        let mut ids: Vec<String> = recorded.lines().map(str::to_owned).chain(named).collect();
+        ids.sort();
+        ids.dedup();
+        ids.iter().map(|id| self.revision(id)).collect()
+    }
+}
+
+/// Git at work on the list of staged changes, while the caller opens the repository.
+pub struct PendingIndex(Child);
+
+impl PendingIndex {
+    pub fn start(folder: &Path) -> Result<Self> {
+        Self::against(folder, "HEAD")
+    }
+
+    fn against(folder: &Path, tree: &str) -> Result<Self> {
+        // No pathspec: with one, a sparse index hides staged files.
+        let flags = [
+            "diff-index",
+            "--cached",
+            "-r",
+            "-z",
+            "--no-renames",
+            "--ita-invisible-in-index",
+            "--ignore-submodules=none",
+        ];
+        start(git(folder, flags.into_iter().chain([tree, "--"]))).map(Self)
+    }
+
+    pub fn finish(self, repository: &Repository) -> Result<Revision> {
+        let mut output = finish(self.0)?;
+        repository.root()?;
+        if !repository.has_commits() {
+            let empty = repository.parse_id(&repository.output(&["hash-object", "-t", "tree", "--stdin"])?)?;
+            output = finish(Self::against(&repository.folder, &empty.to_string())?.0)?;
+        }
+        let listed = succeeded(output)?;
+        let mut index = repository.head();
+        let mut records = listed.split(|byte| *byte == 0);
+        while let (Some(details), Some(path)) = (records.next(), records.next()) {
+            let path = path_text(path).into_owned();
+            let details: Vec<&[u8]> = details.split(|byte| *byte == b' ').collect();
+            let [_, mode, _, id, [b'A' | b'D' | b'M' | b'T']] = details[..] else {
+                return Err(Error::new(format!("{path} has an unresolved merge conflict"))
+                    .help("resolve it and `git add` the file"));
+            };
+            let id = repository.parse_id(id)?;
+            index.staged.insert(path, Kind::of(mode).map(|kind| Item { kind, id }));
+        }
+        Ok(index)
+    }
+}

@@ -1,0 +1,55 @@
+//! Git's line diff and three-way merge, on texts in memory.
+
+use git2::{DiffOptions, MergeFileInput, Patch};
+
+const MAX_DIFF_LINES: usize = 40;
+const MAX_LINE_BYTES: usize = 400;
+
+/// The lines that differ, marked `-` and `+` under `@@` headers and cut to a readable length,
+/// and the number of the first such line in `new`.
+pub fn diff(old: &str, new: &str) -> (String, usize) {
+    let mut options = DiffOptions::new();
+    options.context_lines(0).force_text(true);
+    let mut lines = Vec::new();
+    let mut first = 1;
+    if let Ok(mut patch) = Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, Some(&mut options)) {
+        first = patch.hunk(0).map_or(1, |(hunk, _)| hunk.new_start().max(1) as usize);
+        let _ = patch.print(&mut |_, hunk, line| {
+            let content = String::from_utf8_lossy(line.content());
+            let content = content.trim_end_matches('\n');
+            let shown = &content[..content.floor_char_boundary(MAX_LINE_BYTES)];
+            match (line.origin(), hunk) {
+                (mark @ ('+' | '-'), _) => {
+                    lines.push(format!("{mark}{shown}{}", if shown == content { "" } else { "…" }))
+                }
+                ('H', Some(hunk)) => lines.push(format!(
+                    "@@ -{},{} +{},{} @@",
+                    hunk.old_start(),
+                    hunk.old_lines(),
+                    hunk.new_start(),
+                    hunk.new_lines()
+                )),
+                _ => {}
+            }
+            true
+        });
+    }
+    if lines.len() > MAX_DIFF_LINES {
+        let more = lines.split_off(MAX_DIFF_LINES).len();
+        lines.push(format!("… and {more} more lines"));
+    }
+    (lines.join("\n"), first)
+}
+
+/// Both sides' changes to `base`; `None` if they conflict.
+pub fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
+    // Unlike most of git2, `merge_file` does not set the library up by itself.
+    git2::opts::enable_caching(false);
+    let [base, ours, theirs] = [base, ours, theirs].map(|text| {
+        let mut input = MergeFileInput::new();
+        input.content(text.as_bytes());
+        input
+    });
+    let merged = git2::merge_file(&base, &ours, &theirs, None).ok().filter(|merged| merged.is_automergeable())?;
+    String::from_utf8(merged.content().to_vec()).ok()
+}
