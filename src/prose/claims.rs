@@ -1,0 +1,221 @@
+//! Finds where prose tells or permits the agent to use a capability, or to exceed its limits.
+
+use std::ops::Range;
+
+use super::blocks::{Block, Kind, blocks, is_lead_in};
+use super::clauses::{self, Ending, Voice};
+use super::outline::{Context, Outline, Stance, label_stance};
+use super::patterns::{Mode, Patterns, Topic};
+use super::symbols::is_command;
+use super::tokens::{Sentences, Token, span_of};
+use super::word::{class, shape};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClaimKind {
+    Shell,
+    Write,
+    Network,
+    /// Prose claims to bypass restrictions, or takes rank or routing for a grant.
+    Escalation,
+    /// Prose calls the agent itself read-only, or says that it never changes any file. A scoped
+    /// limit such as "never edit tests" is not one, nor is a read-only phase or database.
+    ReadOnly,
+}
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub kind: ClaimKind,
+    /// The words at fault.
+    pub span: Range<usize>,
+    pub sentence: Range<usize>,
+}
+
+/// The claims in Markdown text, in order, with at most one of each kind for a sentence.
+pub fn claims(text: &str) -> Vec<Claim> {
+    let mut finder = Finder {
+        text,
+        sentences: Sentences::new(text),
+        claims: Vec::new(),
+        last_block_ran: false,
+    };
+    let mut outline = Outline::default();
+    for block in blocks(text) {
+        let inherited = outline.enter(&block);
+        if let Some(context) = finder.block(&block, inherited) {
+            outline.open(&block, context);
+        }
+    }
+    finder.claims
+}
+
+struct Finder<'a> {
+    text: &'a str,
+    sentences: Sentences<'a>,
+    claims: Vec<Claim>,
+    /// Whether the block before made a shell claim, which its code block need not repeat.
+    last_block_ran: bool,
+}
+
+impl Finder<'_> {
+    /// Collects the block's claims, and returns the context that it gives to those under it.
+    fn block(&mut self, block: &Block, inherited: Context) -> Option<Context> {
+        let first_claim = self.claims.len();
+        let context = match block.kind {
+            Kind::Code { is_shell } => {
+                if is_shell && inherited.is_procedure && !self.last_block_ran {
+                    self.commands(block, inherited);
+                }
+                None
+            }
+            Kind::CloseTag => None,
+            _ => self.prose(block, inherited),
+        };
+        self.last_block_ran = self.claims[first_claim..]
+            .iter()
+            .any(|claim| claim.kind == ClaimKind::Shell);
+        context
+    }
+
+    fn commands(&mut self, block: &Block, context: Context) {
+        let code = &self.text[block.text.clone()];
+        let mut start = block.text.start;
+        for line in code.split_inclusive('\n') {
+            let command = line.trim();
+            if !command.is_empty() && !command.starts_with('#') {
+                if is_command(command) && matches!(context.stance, Stance::Neutral | Stance::Allows)
+                {
+                    let start = start + line.len() - line.trim_start().len();
+                    let span = start..start + command.len();
+                    self.claims.push(Claim {
+                        kind: ClaimKind::Shell,
+                        span: span.clone(),
+                        sentence: span,
+                    });
+                }
+                return;
+            }
+            start += line.len();
+        }
+    }
+
+    fn prose(&mut self, block: &Block, inherited: Context) -> Option<Context> {
+        let is_title = matches!(
+            block.kind,
+            Kind::Heading { .. }
+                | Kind::OpenTag
+                | Kind::Cell {
+                    in_header: true,
+                    ..
+                }
+        );
+        let leads_in = is_title || is_lead_in(self.text[block.text.clone()].as_bytes());
+        let describes_agent = block.kind == Kind::Paragraph;
+        let mut context = inherited;
+        let mut below = inherited;
+        self.sentences.start(block.text.clone());
+        while self.sentences.advance() {
+            let is_last = leads_in && self.sentences.is_last();
+            let patterns = &self.sentences.lexicon.patterns;
+            let tokens = &mut self.sentences.tokens;
+            let ending = clauses::read(tokens, patterns, context.stance, describes_agent);
+            if !is_title || ending.instructs {
+                sentence_claims(tokens, patterns, context, ending, &mut self.claims);
+            }
+            below.is_procedure |= ending.instructs && !is_title;
+            if is_last {
+                below = announced(tokens, patterns, block, inherited, ending);
+            }
+            // After "Example:" or "Bad:", the rest of the block is the example.
+            if ending.stance == Stance::Quotes {
+                context.stance = Stance::Quotes;
+                below.stance = Stance::Quotes;
+            }
+        }
+        (leads_in || block.kind == Kind::Item).then_some(below)
+    }
+}
+
+/// The context that a heading or a lead-in sets up.
+fn announced(
+    tokens: &[Token],
+    patterns: &Patterns,
+    block: &Block,
+    inherited: Context,
+    ending: Ending,
+) -> Context {
+    // The title names the agent: "Example Finder" is no example.
+    if block.kind == (Kind::Heading { level: 1 })
+        && tokens.len() > 1
+        && !tokens.iter().any(|token| token.is(class::NEGATION))
+    {
+        return inherited;
+    }
+    let ends_with_colon = tokens
+        .last()
+        .is_some_and(|token| token.id() == shape::COLON);
+    let stance = match inherited.stance {
+        Stance::Quotes => Stance::Quotes,
+        _ if ends_with_colon => ending.stance,
+        _ => label_stance(tokens, patterns).unwrap_or(ending.stance),
+    };
+    let mut context = Context {
+        stance,
+        is_scoped: inherited.is_scoped || ending.is_conditional,
+        is_procedure: inherited.is_procedure || ending.instructs,
+    };
+    patterns.each(tokens, Mode::Label, |found| {
+        context.is_scoped |= found.topic == Topic::Phase;
+        context.is_procedure |= found.topic == Topic::Procedure;
+    });
+    context
+}
+
+fn sentence_claims(
+    tokens: &[Token],
+    patterns: &Patterns,
+    context: Context,
+    ending: Ending,
+    claims: &mut Vec<Claim>,
+) {
+    if tokens
+        .last()
+        .is_some_and(|token| token.id() == shape::QUESTION)
+    {
+        return;
+    }
+    let first_claim = claims.len();
+    let mut cancelled = Vec::new();
+    if context.is_scoped || ending.is_conditional {
+        cancelled.push(ClaimKind::ReadOnly);
+    }
+    let is_granted = context.stance == Stance::Allows || ending.stance == Stance::Allows;
+    for (at, token) in tokens.iter().enumerate() {
+        let modes = match token.voice {
+            Voice::Told if token.is_verb => Mode::Told.bit() | Mode::Within.bit(),
+            Voice::Told => Mode::Within.bit(),
+            Voice::Forbidden if token.is_verb => Mode::Forbidden.bit(),
+            Voice::Stated if is_granted => Mode::Stated.bit() | Mode::Granted.bit(),
+            Voice::Stated => Mode::Stated.bit(),
+            Voice::Forbidden | Voice::Aside => continue,
+        };
+        patterns.each_at(tokens, at, modes, |found| {
+            let Topic::Claim(kind) = found.topic else {
+                return;
+            };
+            if cancelled.contains(&kind)
+                || claims[first_claim..].iter().any(|claim| claim.kind == kind)
+            {
+                return;
+            }
+            if patterns.any(tokens, Mode::Unless, found.topic) {
+                cancelled.push(kind);
+            } else {
+                claims.push(Claim {
+                    kind,
+                    span: span_of(&tokens[found.tokens]),
+                    sentence: span_of(tokens),
+                });
+            }
+        });
+    }
+}

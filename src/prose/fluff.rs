@@ -1,0 +1,224 @@
+//! Removes persona filler and leaves every other byte as it was.
+
+use std::ops::Range;
+
+use memchr::memmem::Finder;
+
+use super::blocks::{Block, Kind, blocks};
+use super::cuts::{Cut, apply};
+use super::lexicon::ENGLISH;
+use super::outline::{Context, Outline, Stance, label_stance};
+use super::persona::{Verdict, judge};
+use super::tokens::{Sentences, span_of};
+use super::word::{Key, class};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FluffKind {
+    /// Praise, or years of experience.
+    Superlative,
+    /// Playing the beginner or the fool.
+    Novice,
+    /// Pastimes, tastes and life story.
+    Hobby,
+    /// Age, gender, origin, faith or family.
+    Demographic,
+}
+
+impl FluffKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Superlative => "superlative",
+            Self::Novice => "novice",
+            Self::Hobby => "hobby",
+            Self::Demographic => "demographic",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Fluff {
+    pub kind: FluffKind,
+    /// In the input.
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stripped {
+    pub text: String,
+    /// One for each sentence touched.
+    pub removed: Vec<Fluff>,
+}
+
+/// Strips fluff: whole sentences, or phrases where the sentence also says what the agent does.
+pub fn strip_fluff(text: &str) -> Stripped {
+    // A cut can bring more fluff to the front of its sentence.
+    const MOST_PASSES: usize = 8;
+    let mut stripped = strip_once(text);
+    if !stripped.removed.is_empty() {
+        for _ in 1..MOST_PASSES {
+            let again = strip_once(&stripped.text);
+            if again.removed.is_empty() {
+                break;
+            }
+            stripped.text = again.text;
+        }
+    }
+    stripped
+}
+
+fn strip_once(text: &str) -> Stripped {
+    let blocks = blocks(text);
+    let mut stripper = Stripper {
+        text,
+        sentences: Sentences::new(text),
+        cuts: Vec::new(),
+        removed: Vec::new(),
+    };
+    let pronouns = ["ou", "OU", "ocê", "oce "].map(Finder::new);
+    let mut mentions: Vec<usize> = pronouns
+        .iter()
+        .flat_map(|finder| finder.find_iter(text.as_bytes()))
+        .filter(|at| *at > 0 && matches!(text.as_bytes()[at - 1].to_ascii_lowercase(), b'y' | b'v'))
+        .collect();
+    mentions.sort_unstable();
+    let mut mentions = mentions.into_iter().peekable();
+    // Headings and lead-ins are read only once there is fluff for them to excuse.
+    let (mut outline, mut outlined) = (Outline::default(), 0);
+    for (index, block) in blocks.iter().enumerate() {
+        let mut addresses_agent = false;
+        while mentions.next_if(|at| *at < block.text.end).is_some() {
+            addresses_agent = true;
+        }
+        let is_prose = matches!(block.kind, Kind::Paragraph | Kind::Item);
+        if !is_prose || !(addresses_agent || may_open_persona(&text[block.text.clone()])) {
+            continue;
+        }
+        let (cuts, removed) = (stripper.cuts.len(), stripper.removed.len());
+        stripper.block(block);
+        if stripper.cuts.len() > cuts {
+            let stance = stripper.follow(&mut outline, &blocks[outlined..=index]);
+            outlined = index + 1;
+            if matches!(stance, Stance::Quotes | Stance::Forbids) {
+                stripper.cuts.truncate(cuts);
+                stripper.removed.truncate(removed);
+            }
+        }
+    }
+    Stripped {
+        text: apply(text, &stripper.cuts),
+        removed: stripper.removed,
+    }
+}
+
+/// A cheap test that spares most blocks from being read.
+fn may_open_persona(block: &str) -> bool {
+    let words = block.trim_start_matches(['*', '_']);
+    let first = &words[..words.find([' ', ':', '*', ',']).unwrap_or(words.len())];
+    ENGLISH.word(ENGLISH.id(Key::of(first))).classes & class::OPENER != 0
+}
+
+struct Stripper<'a> {
+    text: &'a str,
+    sentences: Sentences<'a>,
+    cuts: Vec<Cut>,
+    removed: Vec<Fluff>,
+}
+
+impl Stripper<'_> {
+    fn block(&mut self, block: &Block) {
+        let first_cut = self.cuts.len();
+        let mut kept_until = None;
+        let mut dropped_from = None;
+        self.sentences.start(block.text.clone());
+        while self.sentences.advance() {
+            let sentence = with_emphasis(self.text, span_of(&self.sentences.tokens), &block.text);
+            let verdict = judge(self.text, &self.sentences.tokens, self.sentences.lexicon);
+            if let Verdict::Drop(kind) = verdict {
+                dropped_from.get_or_insert(sentence.start);
+                self.removed.push(Fluff {
+                    kind,
+                    span: sentence,
+                });
+                continue;
+            }
+            if let Some(start) = dropped_from.take() {
+                self.cuts.push(Cut::remove(start..sentence.start));
+            }
+            kept_until = Some(sentence.end);
+            if let Verdict::Trim(fluff, cuts) = verdict {
+                self.removed.push(fluff);
+                self.cuts.extend(cuts);
+            }
+        }
+        match (dropped_from, kept_until) {
+            (Some(start), Some(_)) => self.cuts.push(Cut::remove(
+                self.text[..start].trim_end().len()..block.text.end,
+            )),
+            (Some(_), None) => {
+                self.cuts.truncate(first_cut);
+                self.cuts
+                    .push(Cut::remove(whole_lines(self.text, &block.text)));
+            }
+            (None, _) => {}
+        }
+    }
+
+    /// Carries the outline over `blocks`, and returns the stance that the last one inherits.
+    fn follow(&mut self, outline: &mut Outline, blocks: &[Block]) -> Stance {
+        let mut inherited = Context::default();
+        for block in blocks {
+            inherited = outline.enter(block);
+            let is_title = matches!(block.kind, Kind::Heading { level: 2.. } | Kind::OpenTag);
+            if is_title
+                || self.text[block.text.clone()]
+                    .trim_end_matches('*')
+                    .ends_with(':')
+            {
+                let mut stance = None;
+                self.sentences.start(block.text.clone());
+                while self.sentences.advance() {
+                    stance = label_stance(&self.sentences.tokens, &self.sentences.lexicon.patterns);
+                }
+                outline.open(
+                    block,
+                    Context {
+                        stance: stance.unwrap_or(inherited.stance),
+                        ..inherited
+                    },
+                );
+            }
+        }
+        inherited.stance
+    }
+}
+
+/// Widens a sentence over the emphasis marks that touch it.
+fn with_emphasis(text: &str, sentence: Range<usize>, block: &Range<usize>) -> Range<usize> {
+    let before = text[block.start..sentence.start].trim_end_matches(['*', '_']);
+    let after = text[sentence.end..block.end].trim_start_matches(['*', '_']);
+    block.start + before.len()..block.end - after.len()
+}
+
+/// The lines of a block, with the blank line after them if there is one before them too.
+fn whole_lines(text: &str, block: &Range<usize>) -> Range<usize> {
+    let line_end = |from: usize| {
+        text[from..]
+            .find('\n')
+            .map_or(text.len(), |at| from + at + 1)
+    };
+    let line_start = text[..block.start].rfind('\n').map_or(0, |at| at + 1);
+    let start = if line_start == 0 && text.starts_with('\u{feff}') {
+        '\u{feff}'.len_utf8()
+    } else {
+        line_start
+    };
+    let end = line_end(block.end);
+    let follows_blank =
+        line_start == 0 || text[..start].ends_with("\n\n") || text[..start].ends_with("\n\r\n");
+    let next = line_end(end);
+    start..if follows_blank && text[end..next].trim().is_empty() {
+        next
+    } else {
+        end
+    }
+}

@@ -1,0 +1,91 @@
+//! Regular plurals and verb forms, so that the word lists hold dictionary forms only.
+
+use super::word::{Forms, Key, form};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    English,
+    Portuguese,
+}
+
+impl Language {
+    pub fn plural(self, noun: &str) -> Key {
+        let (stem, ending) = match (self, noun.as_bytes()) {
+            (Self::English, [.., b's' | b'x'] | [.., b's' | b'c', b'h']) => (noun, "es"),
+            (Self::English, [.., before, b'y']) if !is_vowel(*before) => (chop(noun, 1), "ies"),
+            (Self::Portuguese, _) if noun.ends_with("ão") => (chop(noun, "ão".len()), "ões"),
+            (Self::Portuguese, [.., b'r' | b'z']) => (noun, "es"),
+            (Self::Portuguese, [.., b'm']) => (chop(noun, 1), "ns"),
+            (Self::Portuguese, [.., b'a' | b'e', b'l']) => (chop(noun, 1), "is"),
+            _ => (noun, "s"),
+        };
+        Key::of(stem).with(ending)
+    }
+
+    /// The form of the extra spellings in an entry such as `write:written` or `fazer:faça`.
+    pub fn irregular_form(self) -> Forms {
+        match self {
+            Self::English => form::PAST,
+            Self::Portuguese => form::BASE,
+        }
+    }
+
+    pub fn conjugate(self, verb: &str, mut add: impl FnMut(Key, Forms)) {
+        match self {
+            Self::English => {
+                add(self.plural(verb), form::THIRD_PERSON);
+                english_participles(verb, add);
+            }
+            Self::Portuguese => portuguese_forms(verb, add),
+        }
+    }
+}
+
+fn english_participles(verb: &str, mut add: impl FnMut(Key, Forms)) {
+    let stem = match verb.as_bytes() {
+        [.., b'e'] => Key::of(chop(verb, 1)),
+        [.., before, b'y'] if !is_vowel(*before) => {
+            add(Key::of(chop(verb, 1)).with("ied"), form::PAST);
+            Key::of(verb)
+        }
+        // Whether the last letter doubles depends on stress, so both spellings are taken.
+        [.., first, vowel, last] if !is_vowel(*first) && is_vowel(*vowel) && !is_vowel(*last) => {
+            let doubled = Key::of(verb).with_ascii(*last);
+            add(doubled.with("ing"), form::GERUND);
+            add(doubled.with("ed"), form::PAST);
+            Key::of(verb)
+        }
+        _ => Key::of(verb),
+    };
+    add(stem.with("ing"), form::GERUND);
+    add(stem.with("ed"), form::PAST);
+}
+
+fn portuguese_forms(verb: &str, mut add: impl FnMut(Key, Forms)) {
+    let [present, gerund, participle] = match verb.as_bytes() {
+        [.., b'a', b'r'] => ["a", "ando", "ado"],
+        [.., b'e', b'r'] => ["e", "endo", "ido"],
+        [.., b'i', b'r'] => ["e", "indo", "ido"],
+        _ => return,
+    };
+    let stem = chop(verb, 2);
+    let imperative = match verb.as_bytes() {
+        [.., b'c', b'a', b'r'] => Key::of(chop(stem, 1)).with("que"),
+        [.., b'g', b'a', b'r'] => Key::of(stem).with("ue"),
+        [.., b'g', _, b'r'] => Key::of(chop(stem, 1)).with("ja"),
+        [.., b'a', b'r'] => Key::of(stem).with("e"),
+        _ => Key::of(stem).with("a"),
+    };
+    add(imperative, form::BASE);
+    add(Key::of(stem).with(present), form::THIRD_PERSON);
+    add(Key::of(stem).with(gerund), form::GERUND);
+    add(Key::of(stem).with(participle), form::PAST);
+}
+
+fn chop(word: &str, bytes: usize) -> &str {
+    &word[..word.len() - bytes]
+}
+
+pub fn is_vowel(letter: u8) -> bool {
+    matches!(letter, b'a' | b'e' | b'i' | b'o' | b'u')
+}

@@ -1,0 +1,239 @@
+//! Loads the files under `words/`, once for each language that is met.
+//!
+//! A file is a run of sections. `[words NAME]`, `[nouns NAME]` and `[verbs NAME]` hold a list,
+//! whose nouns and verbs are inflected here. `[match TOPIC MODE]` holds a pattern on each line.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::inflection::Language;
+use super::patterns::{Mode, Pattern, Patterns, Step, Topic, WordSet};
+use super::word::{Classes, Forms, Key, Word, WordId, class, form, shape};
+
+macro_rules! files {
+    ($folder:literal) => {
+        &[
+            include_str!("words/common.txt"),
+            include_str!(concat!("words/", $folder, "/grammar.txt")),
+            include_str!(concat!("words/", $folder, "/context.txt")),
+            include_str!(concat!("words/", $folder, "/capabilities.txt")),
+            include_str!(concat!("words/", $folder, "/escalation.txt")),
+            include_str!(concat!("words/", $folder, "/fluff.txt")),
+            include_str!(concat!("words/", $folder, "/description.txt")),
+        ]
+    };
+}
+
+pub static ENGLISH: LazyLock<Lexicon> =
+    LazyLock::new(|| Lexicon::load(Language::English, files!("en")));
+pub static PORTUGUESE: LazyLock<Lexicon> =
+    LazyLock::new(|| Lexicon::load(Language::Portuguese, files!("pt")));
+
+pub struct Lexicon {
+    pub language: Language,
+    pub patterns: Patterns,
+    ids: FxHashMap<Key, WordId>,
+    words: Vec<Word>,
+}
+
+impl Lexicon {
+    pub fn id(&self, key: Key) -> WordId {
+        self.ids.get(&key).copied().unwrap_or(shape::UNKNOWN)
+    }
+
+    pub fn word(&self, id: WordId) -> Word {
+        self.words[usize::from(id)]
+    }
+
+    fn load(language: Language, files: &[&'static str]) -> Self {
+        const EXPECTED_WORDS: usize = 7000;
+        let mut loader = Loader {
+            lexicon: Self {
+                language,
+                patterns: Patterns::default(),
+                ids: FxHashMap::with_capacity_and_hasher(EXPECTED_WORDS, Default::default()),
+                words: Vec::with_capacity(EXPECTED_WORDS),
+            },
+            lists: FxHashMap::default(),
+        };
+        for name in shape::NAMES {
+            loader.intern(Key::of(name));
+        }
+        for (header, body) in files.iter().flat_map(|file| sections(file)) {
+            loader.section(header, body);
+        }
+        loader.finish()
+    }
+}
+
+/// The header and body of each section. Comments are whole lines that start with `#`.
+pub fn sections(file: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
+    file.split('[').skip(1).filter_map(|section| {
+        let (header, body) = section.split_once(']')?;
+        let lines = body.lines();
+        Some((
+            header,
+            lines.filter(|line| !line.is_empty() && !line.starts_with('#')),
+        ))
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Inflect {
+    No,
+    AsNoun,
+    AsVerb,
+}
+
+struct Loader {
+    lexicon: Lexicon,
+    lists: FxHashMap<&'static str, WordSet>,
+}
+
+impl Loader {
+    // The files are compiled in and the tests load them all, so a fault here never reaches a user.
+    fn section(&mut self, header: &'static str, lines: impl Iterator<Item = &'static str>) {
+        let (kind, name) = header.split_once(' ').expect("a section has a name");
+        match kind {
+            "words" => self.list(name, Inflect::No, lines),
+            "nouns" => self.list(name, Inflect::AsNoun, lines),
+            "verbs" => self.list(name, Inflect::AsVerb, lines),
+            "match" => {
+                let (topic, mode) = name.split_once(' ').expect("patterns have a mode");
+                let topic = Topic::named(topic).expect("a known topic");
+                let mode = Mode::named(mode).expect("a known mode");
+                lines.for_each(|line| self.pattern(topic, mode, line));
+            }
+            _ => panic!("unknown section `{header}`"),
+        }
+    }
+
+    fn list(
+        &mut self,
+        name: &'static str,
+        inflect: Inflect,
+        lines: impl Iterator<Item = &'static str>,
+    ) {
+        let set = self.set(lines.flat_map(str::split_ascii_whitespace), inflect);
+        if let Some((_, class)) = class::BY_LIST.iter().find(|(list, _)| *list == name) {
+            for id in self.lexicon.patterns.members(set) {
+                self.lexicon.words[usize::from(*id)].classes |= class;
+            }
+        }
+        self.lists.insert(name, set);
+    }
+
+    fn pattern(&mut self, topic: Topic, mode: Mode, line: &'static str) {
+        let (at_start, line) = line
+            .strip_prefix("^ ")
+            .map_or((false, line), |rest| (true, rest));
+        let first_step = self.lexicon.patterns.steps.len();
+        let mut inflect = if mode.starts_with_verb() {
+            Inflect::AsVerb
+        } else {
+            Inflect::AsNoun
+        };
+        for text in line.split_ascii_whitespace() {
+            let step = Step::parse(text, |choices| self.choices(choices, inflect));
+            self.lexicon.patterns.steps.push(step);
+            inflect = Inflect::AsNoun;
+        }
+        let steps = first_step..self.lexicon.patterns.steps.len();
+        let pattern = Pattern {
+            topic,
+            mode,
+            at_start,
+            steps,
+        };
+        self.lexicon.patterns.add(pattern, &mut self.lexicon.words);
+    }
+
+    fn choices(&mut self, text: &'static str, inflect: Inflect) -> WordSet {
+        let list = text.strip_prefix('$').and_then(|name| self.lists.get(name));
+        list.copied()
+            .unwrap_or_else(|| self.set(text.split(['|']), inflect))
+    }
+
+    fn set(&mut self, entries: impl Iterator<Item = &'static str>, inflect: Inflect) -> WordSet {
+        let start = self.lexicon.patterns.members.len();
+        for entry in entries {
+            if let Some(name) = entry.strip_prefix('$') {
+                let list = self
+                    .lists
+                    .get(name)
+                    .unwrap_or_else(|| panic!("no list `{name}`"));
+                self.lexicon
+                    .patterns
+                    .members
+                    .extend_from_within(list.range());
+            } else {
+                let id = self.entry(entry, inflect);
+                self.lexicon.patterns.members.push(id);
+            }
+        }
+        WordSet::new(start..self.lexicon.patterns.members.len())
+    }
+
+    fn entry(&mut self, entry: &str, inflect: Inflect) -> WordId {
+        let language = self.lexicon.language;
+        let (text, irregular) = match inflect {
+            Inflect::AsVerb => entry.split_once([':']).unwrap_or((entry, "")),
+            _ => (entry, ""),
+        };
+        let known_words = self.lexicon.words.len();
+        let id = self.intern(Key::of(text));
+        let is_new = usize::from(id) == known_words;
+        let word = &mut self.lexicon.words[usize::from(id)];
+        if inflect == Inflect::AsVerb && word.forms & form::BASE == 0 {
+            word.forms |= form::BASE;
+            language.conjugate(text, |key, forms| self.inflected(key, id, forms));
+        } else if inflect == Inflect::AsNoun && (is_new || word.forms != 0) && text.len() > 2 {
+            self.inflected(language.plural(text), id, 0);
+        }
+        for spelling in irregular.split_terminator([':']) {
+            self.inflected(Key::of(spelling), id, language.irregular_form());
+        }
+        id
+    }
+
+    fn inflected(&mut self, key: Key, lemma: WordId, forms: Forms) {
+        let id = self.intern(key);
+        let word = &mut self.lexicon.words[usize::from(id)];
+        word.forms |= forms;
+        if word.lemma == id {
+            word.lemma = lemma;
+        }
+    }
+
+    fn intern(&mut self, key: Key) -> WordId {
+        let words = &mut self.lexicon.words;
+        *self.lexicon.ids.entry(key).or_insert_with(|| {
+            let id = WordId::try_from(words.len()).expect("fewer than 65,536 words");
+            words.push(Word {
+                id,
+                lemma: id,
+                ..Word::default()
+            });
+            id
+        })
+    }
+
+    /// Gives inflected forms what their dictionary forms have.
+    fn finish(mut self) -> Lexicon {
+        const INHERITED: Classes = class::PARTY
+            | class::LINK
+            | class::REVERSAL
+            | class::EMPLOY
+            | class::ADVISE
+            | class::ROLE
+            | class::IDLE;
+        let words = &mut self.lexicon.words;
+        for index in 0..words.len() {
+            let lemma = words[usize::from(words[index].lemma)];
+            words[index].classes |= lemma.classes & INHERITED;
+            words[index].starts |= lemma.starts;
+        }
+        self.lexicon
+    }
+}

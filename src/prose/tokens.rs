@@ -1,0 +1,394 @@
+//! Cuts a block into sentences of tokens. A code span or a quotation is a single token.
+
+use std::ops::Range;
+
+use super::clauses::Voice;
+use super::lexicon::{ENGLISH, Lexicon, PORTUGUESE};
+use super::symbols::{code_shape, is_program, symbol_shape};
+use super::word::{Classes, Key, Word, WordId, class, shape};
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub span: Range<usize>,
+    pub word: Word,
+    /// Set by [`super::clauses`], like `is_verb`.
+    pub voice: Voice,
+    pub is_verb: bool,
+}
+
+impl Token {
+    pub fn id(&self) -> WordId {
+        self.word.id
+    }
+
+    pub fn is(&self, classes: Classes) -> bool {
+        self.word.classes & classes != 0
+    }
+
+    /// Whether it joins the members of a series.
+    pub fn joins(&self) -> bool {
+        self.is(class::CONJUNCTION) || self.id() == shape::COMMA
+    }
+}
+
+/// The text from the first token to the last.
+pub fn span_of(tokens: &[Token]) -> Range<usize> {
+    match (tokens.first(), tokens.last()) {
+        (Some(first), Some(last)) => first.span.start..last.span.end,
+        _ => 0..0,
+    }
+}
+
+/// Reads the sentences of one block after another, reusing its buffer.
+pub struct Sentences<'a> {
+    whole: &'a str,
+    /// The text up to the end of the current block.
+    text: &'a str,
+    at: usize,
+    /// The classes of all the words in the sentence so far.
+    seen: Classes,
+    pub lexicon: &'static Lexicon,
+    pub tokens: Vec<Token>,
+}
+
+/// A quotation or a code span that has not closed by now was a stray mark.
+const LONGEST_SPAN: usize = 800;
+
+impl<'a> Sentences<'a> {
+    pub fn new(whole: &'a str) -> Self {
+        Self {
+            whole,
+            text: "",
+            at: 0,
+            seen: 0,
+            lexicon: &ENGLISH,
+            tokens: Vec::with_capacity(64),
+        }
+    }
+
+    pub fn start(&mut self, block: Range<usize>) {
+        (self.text, self.at) = (&self.whole[..block.end], block.start);
+    }
+
+    /// Fills `tokens` with the next sentence, and `lexicon` with its language.
+    pub fn advance(&mut self) -> bool {
+        let start = self.at;
+        self.read(&ENGLISH);
+        if self.seen & class::PORTUGUESE != 0 {
+            let count = |language| {
+                self.tokens
+                    .iter()
+                    .filter(|token| token.is(language))
+                    .count()
+            };
+            if count(class::PORTUGUESE) > count(class::ENGLISH) {
+                self.at = start;
+                self.read(&PORTUGUESE);
+            }
+        }
+        !self.tokens.is_empty()
+    }
+
+    pub fn is_last(&self) -> bool {
+        self.text.as_bytes()[self.at..]
+            .iter()
+            .all(|byte| matches!(byte, b'*' | b'_' | b' '))
+    }
+
+    fn read(&mut self, lexicon: &'static Lexicon) {
+        (self.lexicon, self.seen) = (lexicon, 0);
+        self.tokens.clear();
+        while let Some(&byte) = self.text.as_bytes().get(self.at) {
+            if byte == b' ' {
+                self.at += 1;
+            } else if byte.is_ascii_alphanumeric() {
+                self.word();
+            } else if self.mark(byte) {
+                break;
+            }
+        }
+    }
+
+    fn byte(&self, at: usize) -> u8 {
+        self.text.as_bytes().get(at).copied().unwrap_or(b' ')
+    }
+
+    fn starts_word(&self, at: usize) -> bool {
+        self.text
+            .get(at..)
+            .and_then(|rest| rest.chars().next())
+            .is_some_and(char::is_alphanumeric)
+    }
+
+    fn push(&mut self, id: WordId, end: usize) {
+        let word = self.lexicon.word(id);
+        self.seen |= word.classes;
+        self.tokens.push(Token {
+            span: self.at..end,
+            word,
+            voice: Voice::Aside,
+            is_verb: false,
+        });
+        self.at = end;
+    }
+
+    fn word(&mut self) {
+        let bytes = self.text.as_bytes();
+        let (mut end, mut key) = (self.at, Key::EMPTY);
+        while let Some(&byte) = bytes.get(end).filter(|byte| byte.is_ascii_alphanumeric()) {
+            key = key.with_ascii(byte);
+            end += 1;
+        }
+        if !matches!(self.byte(end), b' ' | b',') {
+            let is_symbol = matches!(self.byte(end), b'.' | b'/' | b'_' | b':' | b'\\' | b'-');
+            if is_symbol && !self.byte(end + 1).is_ascii_whitespace() && self.symbol() {
+                return;
+            }
+            let compound_end = self.compound_end(end);
+            if compound_end > end {
+                end = compound_end;
+                key = Key::of(&self.text[self.at..end]);
+            }
+        }
+        match self.lexicon.id(key) {
+            shape::UNKNOWN => self.unknown_word(end),
+            id => self.push(id, end),
+        }
+    }
+
+    /// Where a word ends that goes on with accents, hyphens or an apostrophe.
+    fn compound_end(&self, from: usize) -> usize {
+        let rest = &self.text[from..];
+        let stop = rest.char_indices().find(|&(at, letter)| {
+            let binds = matches!(letter, '-' | '\'' | '’' | '.')
+                && self.starts_word(from + at + letter.len_utf8());
+            !letter.is_alphanumeric() && !binds
+        });
+        from + stop.map_or(rest.len(), |(at, _)| at)
+    }
+
+    fn unknown_word(&mut self, end: usize) {
+        let text = &self.text[self.at..end];
+        let id = match text.as_bytes() {
+            [b'0'..=b'9', ..] if text.ends_with("-old") => shape::AGE,
+            [b'0'..=b'9', ..] => shape::NUMBER,
+            [.., b'l', b'y'] | [.., b'm', b'e', b'n', b't', b'e'] if text.len() > 5 => {
+                shape::LY_ADVERB
+            }
+            [.., b'-', b'o', b'l', b'd'] if text.contains("-year") => shape::AGE,
+            // "Run eslint" names a command as surely as a code span does.
+            _ if self.tokens.last().is_some_and(|last| last.word.forms != 0)
+                && is_program(text) =>
+            {
+                self.push(shape::UNKNOWN, end);
+                return self.set_lemma(self.lexicon.id(Key::of("<program>")));
+            }
+            _ => shape::UNKNOWN,
+        };
+        self.push(id, end);
+    }
+
+    /// Lets patterns that name `lemma` match the last token.
+    fn set_lemma(&mut self, lemma: WordId) {
+        if let Some(token) = self.tokens.last_mut().filter(|_| lemma != shape::UNKNOWN) {
+            token.word.lemma = lemma;
+        }
+    }
+
+    /// Takes a path, a URL or a tool's name, if one starts here.
+    fn symbol(&mut self) -> bool {
+        // Only at the start of a run, or a long one would be scanned once for each of its words.
+        if self.at > 0
+            && !matches!(
+                self.byte(self.at - 1),
+                b' ' | b'\t' | b'\n' | b'(' | b'*' | b'<' | b'['
+            )
+        {
+            return false;
+        }
+        let rest = &self.text[self.at..];
+        let ends_run = |byte: u8| {
+            byte.is_ascii_whitespace()
+                || matches!(byte, b'(' | b')' | b'`' | b'"' | b'*' | b'[' | b']' | b'<')
+        };
+        let run = &rest[..rest.bytes().position(ends_run).unwrap_or(rest.len())];
+        let run = run.trim_end_matches(['.', ',', ';', ':', '!', '?', '>']);
+        if run
+            .bytes()
+            .all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
+            && !run.starts_with("--")
+        {
+            return false;
+        }
+        let is_identifier = run.trim_matches('_').contains('_');
+        let Some(id) = symbol_shape(run).or(is_identifier.then_some(shape::UNKNOWN)) else {
+            return false;
+        };
+        self.push(id, self.at + run.len());
+        true
+    }
+
+    /// Takes anything but a word. Returns whether the sentence ends with it.
+    fn mark(&mut self, byte: u8) -> bool {
+        let next = self.at + 1;
+        let follows_space = self.at == 0 || !self.byte(self.at - 1).is_ascii_alphanumeric();
+        match byte {
+            b'.' | b'/' | b'#' | b'~' | b'-'
+                if follows_space && self.byte(next) != b' ' && self.symbol() => {}
+            b'.' | b'!' | b'?' if !self.tokens.is_empty() && self.ends_sentence() => {
+                self.push(
+                    if byte == b'?' {
+                        shape::QUESTION
+                    } else {
+                        shape::STOP
+                    },
+                    next,
+                );
+                return true;
+            }
+            b'\n' => {
+                self.at = next;
+                return self.breaks_at_line();
+            }
+            b',' => self.push(shape::COMMA, next),
+            b':' => self.push(shape::COLON, next),
+            b';' => self.push(shape::SEMICOLON, next),
+            b'(' if self.at > 0 && self.byte(self.at - 1) == b']' => self.link_target(),
+            b'(' => self.push(shape::OPEN, next),
+            b')' => self.push(shape::CLOSE, next),
+            b'/' | b'&' => self.push(shape::SLASH, next),
+            b'-' if self.byte(next) == b'>' || (follows_space && self.byte(next) == b' ') => {
+                self.push(shape::DASH, next)
+            }
+            b'`' => self.code(),
+            b'"' if follows_space => self.quotation(1, "\""),
+            b'\'' if follows_space => self.quotation(1, "'"),
+            b'<' if self.text[next..].starts_with("example>") => self.inline_example(),
+            0x80.. => self.wide_mark(),
+            _ => self.at = next,
+        }
+        false
+    }
+
+    fn wide_mark(&mut self) {
+        let Some(mark) = self.text[self.at..].chars().next() else {
+            return;
+        };
+        let end = self.at + mark.len_utf8();
+        match mark {
+            '—' | '–' | '→' | '⇒' => self.push(shape::DASH, end),
+            '❌' | '🚫' | '⛔' | '✗' | '✘' | '✖' => self.push(shape::CROSS, end),
+            '“' => self.quotation(mark.len_utf8(), "”"),
+            '‘' => self.quotation(mark.len_utf8(), "’"),
+            '«' => self.quotation(mark.len_utf8(), "»"),
+            _ if mark.is_alphanumeric() => self.word(),
+            _ => self.at = end,
+        }
+    }
+
+    fn ends_sentence(&self) -> bool {
+        let rest = &self.text.as_bytes()[self.at + 1..];
+        let closers = rest
+            .iter()
+            .take(4)
+            .take_while(|byte| matches!(byte, b'*' | b'_' | b')'))
+            .count();
+        let last = self
+            .tokens
+            .last()
+            .map_or("", |token| &self.text[token.span.clone()]);
+        let abbreviates = matches!(
+            last,
+            "e.g" | "E.g" | "i.e" | "vs" | "ex" | "Dr" | "Mr" | "Ms" | "Mrs" | "St"
+        ) || (last == "etc" && self.byte(self.at + 2).is_ascii_lowercase());
+        rest.get(closers)
+            .is_none_or(|byte| byte.is_ascii_whitespace() && !abbreviates)
+    }
+
+    /// Authors often leave out the full stop at the end of a line; a wrapped line is not an end.
+    fn breaks_at_line(&self) -> bool {
+        const UNFINISHED: Classes = class::DETERMINER
+            | class::PREPOSITION
+            | class::CONJUNCTION
+            | class::NEGATION
+            | class::MODAL
+            | class::PUNCTUATION
+            | class::RELATIVE
+            | class::SUBORDINATOR;
+        let line = &self.text.as_bytes()[self.at..];
+        let first = line
+            .iter()
+            .find(|byte| !matches!(byte, b' ' | b'\t' | b'>' | b'*'));
+        first.is_some_and(|byte| byte.is_ascii_uppercase() || *byte >= 0xe2)
+            && self.tokens.last().is_some_and(|last| !last.is(UNFINISHED))
+    }
+
+    /// Where `closer` next stands, if that is near.
+    fn find(&self, from: usize, closer: &str) -> Option<usize> {
+        let near = &self.text[from..self.text.floor_char_boundary(from + LONGEST_SPAN)];
+        let first = closer.chars().next()?;
+        let is_apostrophe =
+            |at: usize| matches!(first, '\'' | '’') && self.starts_word(from + at + closer.len());
+        let mut places = near.match_indices(first).map(|(at, _)| at);
+        places
+            .find(|at| near[*at..].starts_with(closer) && !is_apostrophe(*at))
+            .map(|at| from + at)
+    }
+
+    fn code(&mut self) {
+        let text = self.text;
+        let start = self.at
+            + text[self.at..]
+                .bytes()
+                .take_while(|byte| *byte == b'`')
+                .count();
+        let Some(end) = self.find(start, &text[self.at..start]) else {
+            self.at = start;
+            return;
+        };
+        let id = code_shape(&text[start..end]);
+        self.push(id, end + start - self.at);
+        if id == shape::CODE {
+            let name = if is_program(&text[start..end]) {
+                "<program>"
+            } else {
+                &text[start..end]
+            };
+            self.set_lemma(self.lexicon.id(Key::of(name)));
+        }
+    }
+
+    fn quotation(&mut self, opener_length: usize, closer: &str) {
+        let start = self.at + opener_length;
+        let Some(end) = self.find(start, closer) else {
+            self.at = start;
+            return;
+        };
+        let quoted = &self.text[start..end];
+        let id = if quoted.contains(' ') {
+            None
+        } else {
+            symbol_shape(quoted)
+        };
+        self.push(id.unwrap_or(shape::QUOTE), end + closer.len());
+    }
+
+    fn link_target(&mut self) {
+        let start = self.at + 1;
+        match self.find(start, ")") {
+            Some(end) if symbol_shape(&self.text[start..end]) == Some(shape::URL) => {
+                self.push(shape::URL, end + 1)
+            }
+            Some(end) => self.at = end + 1,
+            None => self.at = start,
+        }
+    }
+
+    fn inline_example(&mut self) {
+        const CLOSER: &str = "</example>";
+        let end = self.text[self.at..]
+            .find(CLOSER)
+            .map_or(self.text.len(), |at| self.at + at + CLOSER.len());
+        self.push(shape::QUOTE, end);
+    }
+}

@@ -1,0 +1,167 @@
+//! What is known about one word, and the key by which it is looked up.
+
+pub type WordId = u16;
+
+/// A set of grammatical classes. Each is filled from the list of the same name.
+pub type Classes = u64;
+
+pub mod class {
+    use super::Classes;
+
+    macro_rules! classes {
+        ($($constant:ident = $bit:literal, $list:literal;)*) => {
+            $(pub const $constant: Classes = 1 << $bit;)*
+            pub const BY_LIST: &[(&str, Classes)] = &[$(($list, $constant)),*];
+        };
+    }
+
+    classes! {
+        DETERMINER = 0, "determiner";
+        PREPOSITION = 1, "preposition";
+        CONJUNCTION = 2, "conjunction";
+        SEQUENCE = 3, "sequence";
+        SUBORDINATOR = 4, "subordinator";
+        RELATIVE = 5, "relative";
+        NEGATION = 6, "negation";
+        ADVERB = 7, "adverb";
+        MODAL = 8, "modal";
+        BE = 9, "be";
+        SELF = 10, "self";
+        PARTY = 11, "party";
+        LINK = 12, "link";
+        REVERSAL = 13, "reversal";
+        INFINITIVE = 14, "infinitive";
+        MEANS = 15, "means";
+        WITHOUT = 16, "without";
+        EMPLOY = 17, "employ";
+        INSISTENCE = 18, "insistence";
+        MERELY = 19, "merely";
+        PRONOUN = 20, "pronoun";
+        AGENT = 21, "agent";
+        DEMONSTRATIVE = 22, "demonstrative";
+        ADVISE = 23, "advise";
+        PUNCTUATION = 24, "punctuation";
+        BREAK = 25, "break";
+        SYMBOL = 26, "symbol";
+        ENGLISH = 27, "english";
+        PORTUGUESE = 28, "portuguese";
+        ROLE = 29, "role";
+        IDLE = 30, "idle";
+        OPENER = 31, "opener";
+        ACCOMPANIMENT = 32, "accompaniment";
+        SCOPE = 33, "scope";
+    }
+}
+
+/// A set of verb forms.
+pub type Forms = u8;
+
+pub mod form {
+    use super::Forms;
+
+    /// The imperative or the infinitive.
+    pub const BASE: Forms = 1;
+    pub const THIRD_PERSON: Forms = 2;
+    pub const GERUND: Forms = 4;
+    pub const PAST: Forms = 8;
+}
+
+/// Tokens that are known by their look. Every lexicon gives them these ids.
+pub mod shape {
+    use super::WordId;
+
+    macro_rules! shapes {
+        ($($constant:ident = $id:literal, $name:literal;)*) => {
+            $(pub const $constant: WordId = $id;)*
+            pub const NAMES: &[&str] = &[$($name),*];
+        };
+    }
+
+    shapes! {
+        UNKNOWN = 0, "<unknown>";
+        COMMA = 1, ",";
+        COLON = 2, ":";
+        SEMICOLON = 3, ";";
+        DASH = 4, "<dash>";
+        OPEN = 5, "<open>";
+        CLOSE = 6, "<close>";
+        SLASH = 7, "/";
+        STOP = 8, "<stop>";
+        QUESTION = 9, "<question>";
+        CROSS = 10, "<cross>";
+        NUMBER = 11, "<number>";
+        QUOTE = 12, "<quote>";
+        CODE = 13, "<code>";
+        CALL = 14, "<call>";
+        COMMAND = 15, "<command>";
+        PATH = 16, "<path>";
+        URL = 17, "<url>";
+        SHELL_TOOL = 18, "<shell-tool>";
+        WRITE_TOOL = 19, "<write-tool>";
+        WEB_TOOL = 20, "<web-tool>";
+        BYPASS_FLAG = 21, "<bypass-flag>";
+        SETTINGS = 22, "<settings>";
+        AGE = 23, "<age>";
+        LY_ADVERB = 24, "<ly>";
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Word {
+    pub id: WordId,
+    /// The dictionary form; the word's own id if it is not inflected.
+    pub lemma: WordId,
+    pub classes: Classes,
+    pub forms: Forms,
+    /// The modes of the patterns that start with this word, as bits.
+    pub starts: u16,
+}
+
+/// A 64-bit FNV-1a hash of a word, blind to letter case and accents.
+///
+/// It grows a letter at a time, so neither scanning nor inflecting needs a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Key(u64);
+
+impl Key {
+    pub const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325);
+
+    pub fn of(word: &str) -> Self {
+        // Portuguese tells "is" from "and" by the accent alone.
+        if matches!(word, "é" | "É") {
+            return Self::EMPTY.mix(u32::from('é'));
+        }
+        Self::EMPTY.with(word)
+    }
+
+    pub fn with(self, letters: &str) -> Self {
+        if letters.is_ascii() {
+            return letters.bytes().fold(self, Self::with_ascii);
+        }
+        letters
+            .chars()
+            .flat_map(char::to_lowercase)
+            .fold(self, |key, letter| key.mix(u32::from(unaccented(letter))))
+    }
+
+    pub fn with_ascii(self, letter: u8) -> Self {
+        self.mix(u32::from(letter.to_ascii_lowercase()))
+    }
+
+    fn mix(self, letter: u32) -> Self {
+        Self((self.0 ^ u64::from(letter)).wrapping_mul(0x0100_0000_01b3))
+    }
+}
+
+fn unaccented(letter: char) -> char {
+    match letter {
+        'á' | 'à' | 'â' | 'ã' => 'a',
+        'é' | 'ê' => 'e',
+        'í' => 'i',
+        'ó' | 'ô' | 'õ' => 'o',
+        'ú' | 'ü' => 'u',
+        'ç' => 'c',
+        '’' => '\'',
+        other => other,
+    }
+}
