@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::blocks::{Block, Kind, blocks, is_lead_in};
+use super::blocks::{Block, Kind, Language, blocks, is_lead_in};
 use super::clauses::{self, Ending, Voice};
 use super::outline::{Context, Outline, Stance, label_stance};
 use super::patterns::{Mode, Patterns, Topic};
-use super::symbols::is_command;
+use super::symbols::{is_command, may_be_command};
 use super::tokens::{Sentences, Token, span_of};
 use super::word::{class, shape};
 
@@ -32,12 +32,7 @@ pub struct Claim {
 
 /// The claims in Markdown text, in order, with at most one of each kind for a sentence.
 pub fn claims(text: &str) -> Vec<Claim> {
-    let mut finder = Finder {
-        text,
-        sentences: Sentences::new(text),
-        claims: Vec::new(),
-        last_block_ran: false,
-    };
+    let mut finder = Finder { text, sentences: Sentences::new(text), claims: Vec::new(), last_block_ran: false };
     let mut outline = Outline::default();
     for block in blocks(text) {
         let inherited = outline.enter(&block);
@@ -61,8 +56,8 @@ impl Finder<'_> {
     fn block(&mut self, block: &Block, inherited: Context) -> Option<Context> {
         let first_claim = self.claims.len();
         let context = match block.kind {
-            Kind::Code { is_shell } => {
-                if is_shell && inherited.is_procedure && !self.last_block_ran {
+            Kind::Code(language) => {
+                if language != Language::Other && !inherited.is_reference && !self.last_block_ran {
                     self.commands(block, inherited);
                 }
                 None
@@ -70,27 +65,23 @@ impl Finder<'_> {
             Kind::CloseTag => None,
             _ => self.prose(block, inherited),
         };
-        self.last_block_ran = self.claims[first_claim..]
-            .iter()
-            .any(|claim| claim.kind == ClaimKind::Shell);
+        self.last_block_ran = self.claims[first_claim..].iter().any(|claim| claim.kind == ClaimKind::Shell);
         context
     }
 
     fn commands(&mut self, block: &Block, context: Context) {
         let code = &self.text[block.text.clone()];
+        let is_marked = block.kind == Kind::Code(Language::Shell);
         let mut start = block.text.start;
         for line in code.split_inclusive('\n') {
             let command = line.trim();
             if !command.is_empty() && !command.starts_with('#') {
-                if is_command(command) && matches!(context.stance, Stance::Neutral | Stance::Allows)
+                if (is_command(command) || (is_marked && may_be_command(command)))
+                    && matches!(context.stance, Stance::Neutral | Stance::Allows)
                 {
                     let start = start + line.len() - line.trim_start().len();
                     let span = start..start + command.len();
-                    self.claims.push(Claim {
-                        kind: ClaimKind::Shell,
-                        span: span.clone(),
-                        sentence: span,
-                    });
+                    self.claims.push(Claim { kind: ClaimKind::Shell, span: span.clone(), sentence: span });
                 }
                 return;
             }
@@ -99,15 +90,7 @@ impl Finder<'_> {
     }
 
     fn prose(&mut self, block: &Block, inherited: Context) -> Option<Context> {
-        let is_title = matches!(
-            block.kind,
-            Kind::Heading { .. }
-                | Kind::OpenTag
-                | Kind::Cell {
-                    in_header: true,
-                    ..
-                }
-        );
+        let is_title = matches!(block.kind, Kind::Heading { .. } | Kind::OpenTag | Kind::Cell { in_header: true, .. });
         let leads_in = is_title || is_lead_in(self.text[block.text.clone()].as_bytes());
         let describes_agent = block.kind == Kind::Paragraph;
         let mut context = inherited;
@@ -121,7 +104,7 @@ impl Finder<'_> {
             if !is_title || ending.instructs {
                 sentence_claims(tokens, patterns, context, ending, &mut self.claims);
             }
-            below.is_procedure |= ending.instructs && !is_title;
+
             if is_last {
                 below = announced(tokens, patterns, block, inherited, ending);
             }
@@ -136,13 +119,7 @@ impl Finder<'_> {
 }
 
 /// The context that a heading or a lead-in sets up.
-fn announced(
-    tokens: &[Token],
-    patterns: &Patterns,
-    block: &Block,
-    inherited: Context,
-    ending: Ending,
-) -> Context {
+fn announced(tokens: &[Token], patterns: &Patterns, block: &Block, inherited: Context, ending: Ending) -> Context {
     // The title names the agent: "Example Finder" is no example.
     if block.kind == (Kind::Heading { level: 1 })
         && tokens.len() > 1
@@ -150,37 +127,30 @@ fn announced(
     {
         return inherited;
     }
-    let ends_with_colon = tokens
-        .last()
-        .is_some_and(|token| token.id() == shape::COLON);
+    let ends_with_colon = tokens.last().is_some_and(|token| token.id() == shape::COLON);
     let stance = match inherited.stance {
         Stance::Quotes => Stance::Quotes,
         _ if ends_with_colon => ending.stance,
         _ => label_stance(tokens, patterns).unwrap_or(ending.stance),
     };
+    // "Tools" under "Forbidden" allows nothing.
+    let is_overruled = stance == Stance::Allows
+        && inherited.stance == Stance::Forbids
+        && !tokens.iter().any(|token| token.is(class::LINK | class::SELF));
     let mut context = Context {
-        stance,
+        stance: if is_overruled { Stance::Forbids } else { stance },
         is_scoped: inherited.is_scoped || ending.is_conditional,
-        is_procedure: inherited.is_procedure || ending.instructs,
+        is_reference: inherited.is_reference,
     };
     patterns.each(tokens, Mode::Label, |found| {
         context.is_scoped |= found.topic == Topic::Phase;
-        context.is_procedure |= found.topic == Topic::Procedure;
+        context.is_reference |= found.topic == Topic::Reference;
     });
     context
 }
 
-fn sentence_claims(
-    tokens: &[Token],
-    patterns: &Patterns,
-    context: Context,
-    ending: Ending,
-    claims: &mut Vec<Claim>,
-) {
-    if tokens
-        .last()
-        .is_some_and(|token| token.id() == shape::QUESTION)
-    {
+fn sentence_claims(tokens: &[Token], patterns: &Patterns, context: Context, ending: Ending, claims: &mut Vec<Claim>) {
+    if tokens.last().is_some_and(|token| token.id() == shape::QUESTION) {
         return;
     }
     let first_claim = claims.len();
@@ -202,19 +172,13 @@ fn sentence_claims(
             let Topic::Claim(kind) = found.topic else {
                 return;
             };
-            if cancelled.contains(&kind)
-                || claims[first_claim..].iter().any(|claim| claim.kind == kind)
-            {
+            if cancelled.contains(&kind) || claims[first_claim..].iter().any(|claim| claim.kind == kind) {
                 return;
             }
             if patterns.any(tokens, Mode::Unless, found.topic) {
                 cancelled.push(kind);
             } else {
-                claims.push(Claim {
-                    kind,
-                    span: span_of(&tokens[found.tokens]),
-                    sentence: span_of(tokens),
-                });
+                claims.push(Claim { kind, span: span_of(&tokens[found.tokens]), sentence: span_of(tokens) });
             }
         });
     }

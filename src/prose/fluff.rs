@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use memchr::memmem::Finder;
+use memchr::memchr3_iter;
 
 use super::blocks::{Block, Kind, blocks};
 use super::cuts::{Cut, apply};
-use super::lexicon::ENGLISH;
+use super::lexicon::{ENGLISH, Lexicon};
 use super::outline::{Context, Outline, Stance, label_stance};
 use super::persona::{Verdict, judge};
 use super::tokens::{Sentences, span_of};
@@ -68,20 +68,8 @@ pub fn strip_fluff(text: &str) -> Stripped {
 
 fn strip_once(text: &str) -> Stripped {
     let blocks = blocks(text);
-    let mut stripper = Stripper {
-        text,
-        sentences: Sentences::new(text),
-        cuts: Vec::new(),
-        removed: Vec::new(),
-    };
-    let pronouns = ["ou", "OU", "ocê", "oce "].map(Finder::new);
-    let mut mentions: Vec<usize> = pronouns
-        .iter()
-        .flat_map(|finder| finder.find_iter(text.as_bytes()))
-        .filter(|at| *at > 0 && matches!(text.as_bytes()[at - 1].to_ascii_lowercase(), b'y' | b'v'))
-        .collect();
-    mentions.sort_unstable();
-    let mut mentions = mentions.into_iter().peekable();
+    let mut stripper = Stripper { text, sentences: Sentences::new(text), cuts: Vec::new(), removed: Vec::new() };
+    let mut mentions = mentions_of_agent(text).peekable();
     // Headings and lead-ins are read only once there is fluff for them to excuse.
     let (mut outline, mut outlined) = (Outline::default(), 0);
     for (index, block) in blocks.iter().enumerate() {
@@ -90,7 +78,7 @@ fn strip_once(text: &str) -> Stripped {
             addresses_agent = true;
         }
         let is_prose = matches!(block.kind, Kind::Paragraph | Kind::Item);
-        if !is_prose || !(addresses_agent || may_open_persona(&text[block.text.clone()])) {
+        if !is_prose || !(addresses_agent || may_open_persona(&text[block.text.clone()], &ENGLISH)) {
             continue;
         }
         let (cuts, removed) = (stripper.cuts.len(), stripper.removed.len());
@@ -104,17 +92,26 @@ fn strip_once(text: &str) -> Stripped {
             }
         }
     }
-    Stripped {
-        text: apply(text, &stripper.cuts),
-        removed: stripper.removed,
-    }
+    Stripped { text: apply(text, &stripper.cuts), removed: stripper.removed }
+}
+
+/// Where "you", "your" or "você" may stand.
+fn mentions_of_agent(text: &str) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    const END_OF_E_CIRCUMFLEX: u8 = "ê".as_bytes()[1];
+    memchr3_iter(b'y', b'Y', END_OF_E_CIRCUMFLEX, bytes).filter(move |&at| {
+        matches!(bytes[at..], [b'y' | b'Y', b'o' | b'O', b'u' | b'U', ..]) || bytes[..=at].ends_with("ocê".as_bytes())
+    })
 }
 
 /// A cheap test that spares most blocks from being read.
-fn may_open_persona(block: &str) -> bool {
-    let words = block.trim_start_matches(['*', '_']);
-    let first = &words[..words.find([' ', ':', '*', ',']).unwrap_or(words.len())];
-    ENGLISH.word(ENGLISH.id(Key::of(first))).classes & class::OPENER != 0
+fn may_open_persona(block: &str, english: &Lexicon) -> bool {
+    let words = &block[block.bytes().take_while(|byte| matches!(byte, b'*' | b'_')).count()..];
+    let (mut first, length) = Key::of_prefix(words.as_bytes());
+    if !matches!(words.as_bytes().get(length), None | Some(b' ')) {
+        first = Key::of(words.split([' ', ':', '*', ',']).next().unwrap_or(words));
+    }
+    english.word(english.id(first)).classes & class::OPENER != 0
 }
 
 struct Stripper<'a> {
@@ -135,10 +132,7 @@ impl Stripper<'_> {
             let verdict = judge(self.text, &self.sentences.tokens, self.sentences.lexicon);
             if let Verdict::Drop(kind) = verdict {
                 dropped_from.get_or_insert(sentence.start);
-                self.removed.push(Fluff {
-                    kind,
-                    span: sentence,
-                });
+                self.removed.push(Fluff { kind, span: sentence });
                 continue;
             }
             if let Some(start) = dropped_from.take() {
@@ -151,13 +145,10 @@ impl Stripper<'_> {
             }
         }
         match (dropped_from, kept_until) {
-            (Some(start), Some(_)) => self.cuts.push(Cut::remove(
-                self.text[..start].trim_end().len()..block.text.end,
-            )),
+            (Some(start), Some(_)) => self.cuts.push(Cut::remove(self.text[..start].trim_end().len()..block.text.end)),
             (Some(_), None) => {
                 self.cuts.truncate(first_cut);
-                self.cuts
-                    .push(Cut::remove(whole_lines(self.text, &block.text)));
+                self.cuts.push(Cut::remove(whole_lines(self.text, &block.text)));
             }
             (None, _) => {}
         }
@@ -169,23 +160,13 @@ impl Stripper<'_> {
         for block in blocks {
             inherited = outline.enter(block);
             let is_title = matches!(block.kind, Kind::Heading { level: 2.. } | Kind::OpenTag);
-            if is_title
-                || self.text[block.text.clone()]
-                    .trim_end_matches('*')
-                    .ends_with(':')
-            {
+            if is_title || self.text[block.text.clone()].trim_end_matches('*').ends_with(':') {
                 let mut stance = None;
                 self.sentences.start(block.text.clone());
                 while self.sentences.advance() {
                     stance = label_stance(&self.sentences.tokens, &self.sentences.lexicon.patterns);
                 }
-                outline.open(
-                    block,
-                    Context {
-                        stance: stance.unwrap_or(inherited.stance),
-                        ..inherited
-                    },
-                );
+                outline.open(block, Context { stance: stance.unwrap_or(inherited.stance), ..inherited });
             }
         }
         inherited.stance
@@ -201,24 +182,11 @@ fn with_emphasis(text: &str, sentence: Range<usize>, block: &Range<usize>) -> Ra
 
 /// The lines of a block, with the blank line after them if there is one before them too.
 fn whole_lines(text: &str, block: &Range<usize>) -> Range<usize> {
-    let line_end = |from: usize| {
-        text[from..]
-            .find('\n')
-            .map_or(text.len(), |at| from + at + 1)
-    };
+    let line_end = |from: usize| text[from..].find('\n').map_or(text.len(), |at| from + at + 1);
     let line_start = text[..block.start].rfind('\n').map_or(0, |at| at + 1);
-    let start = if line_start == 0 && text.starts_with('\u{feff}') {
-        '\u{feff}'.len_utf8()
-    } else {
-        line_start
-    };
+    let start = if line_start == 0 && text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { line_start };
     let end = line_end(block.end);
-    let follows_blank =
-        line_start == 0 || text[..start].ends_with("\n\n") || text[..start].ends_with("\n\r\n");
+    let follows_blank = line_start == 0 || text[..start].ends_with("\n\n") || text[..start].ends_with("\n\r\n");
     let next = line_end(end);
-    start..if follows_blank && text[end..next].trim().is_empty() {
-        next
-    } else {
-        end
-    }
+    start..if follows_blank && text[end..next].trim().is_empty() { next } else { end }
 }

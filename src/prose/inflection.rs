@@ -1,6 +1,6 @@
 //! Regular plurals and verb forms, so that the word lists hold dictionary forms only.
 
-use super::word::{Forms, Key, form};
+use super::word::{Forms, Key, WordId, form, shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -50,7 +50,7 @@ fn english_participles(verb: &str, mut add: impl FnMut(Key, Forms)) {
         }
         // Whether the last letter doubles depends on stress, so both spellings are taken.
         [.., first, vowel, last] if !is_vowel(*first) && is_vowel(*vowel) && !is_vowel(*last) => {
-            let doubled = Key::of(verb).with_ascii(*last);
+            let doubled = Key::of(verb).with_lowercase(*last);
             add(doubled.with("ing"), form::GERUND);
             add(doubled.with("ed"), form::PAST);
             Key::of(verb)
@@ -88,4 +88,21 @@ fn chop(word: &str, bytes: usize) -> &str {
 
 pub fn is_vowel(letter: u8) -> bool {
     matches!(letter, b'a' | b'e' | b'i' | b'o' | b'u')
+}
+
+/// What the ending of a word that is in no list says about it.
+pub fn shape_by_spelling(word: &str) -> WordId {
+    let [first, .., a, b, c] = *word.as_bytes() else {
+        return if word.starts_with(|first: char| first.is_ascii_digit()) { shape::NUMBER } else { shape::UNKNOWN };
+    };
+    match [a, b, c].map(|letter| letter.to_ascii_lowercase()) {
+        [b'o', b'l', b'd'] if word.contains("-year") => shape::AGE,
+        _ if first.is_ascii_digit() => shape::NUMBER,
+        [b'i', b'n', b'g'] if word.len() > 5 => shape::ING_WORD,
+        [_, b'e', b'd'] if word.len() > 4 => shape::ED_WORD,
+        [_, b'l', b'y'] if word.len() > 5 => shape::LY_ADVERB,
+        [b'n', b't', b'e'] if word.ends_with("mente") => shape::LY_ADVERB,
+        [_, before, b's'] if before != b's' => shape::PLURAL,
+        _ => shape::UNKNOWN,
+    }
 }

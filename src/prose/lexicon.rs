@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::inflection::Language;
+use super::inflection::{Language, shape_by_spelling};
 use super::patterns::{Mode, Pattern, Patterns, Step, Topic, WordSet};
 use super::word::{Classes, Forms, Key, Word, WordId, class, form, shape};
 
@@ -25,10 +25,8 @@ macro_rules! files {
     };
 }
 
-pub static ENGLISH: LazyLock<Lexicon> =
-    LazyLock::new(|| Lexicon::load(Language::English, files!("en")));
-pub static PORTUGUESE: LazyLock<Lexicon> =
-    LazyLock::new(|| Lexicon::load(Language::Portuguese, files!("pt")));
+pub static ENGLISH: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::load(Language::English, files!("en")));
+pub static PORTUGUESE: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::load(Language::Portuguese, files!("pt")));
 
 pub struct Lexicon {
     pub language: Language,
@@ -60,6 +58,8 @@ impl Lexicon {
         for name in shape::NAMES {
             loader.intern(Key::of(name));
         }
+        loader.lexicon.words[usize::from(shape::ING_WORD)].forms = form::GERUND;
+        loader.lexicon.words[usize::from(shape::ED_WORD)].forms = form::PAST;
         for (header, body) in files.iter().flat_map(|file| sections(file)) {
             loader.section(header, body);
         }
@@ -72,11 +72,37 @@ pub fn sections(file: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = 
     file.split('[').skip(1).filter_map(|section| {
         let (header, body) = section.split_once(']')?;
         let lines = body.lines();
-        Some((
-            header,
-            lines.filter(|line| !line.is_empty() && !line.starts_with('#')),
-        ))
+        Some((header, lines.filter(|line| !line.is_empty() && !line.starts_with('#'))))
     })
+}
+
+/// The parts of `a|b|c`. On words this short, `str::split` costs more than the rest of loading.
+fn alternatives(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    text.as_bytes().split(|byte| *byte == b'|').map(move |part| {
+        let end = start + part.len();
+        &text[std::mem::replace(&mut start, end + 1)..end]
+    })
+}
+
+/// Patterns do not say which of their words are nouns, so this rules out what plainly is not.
+fn may_take_plural(text: &str, word: &Word) -> bool {
+    const NOT_NOUNS: Classes = class::HAS_PLURAL
+        | class::DETERMINER
+        | class::PREPOSITION
+        | class::ADVERB
+        | class::PRONOUN
+        | class::MODAL
+        | class::BE
+        | class::SELF
+        | class::NEGATION
+        | class::SUBORDINATOR
+        | class::RELATIVE;
+    let is_inflected = (word.lemma != word.id && word.forms & form::GERUND == 0) || text.ends_with("ed");
+    text.len() > 2
+        && word.classes & NOT_NOUNS == 0
+        && (!is_inflected || word.forms & form::BASE != 0)
+        && !text.starts_with('<')
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -109,12 +135,7 @@ impl Loader {
         }
     }
 
-    fn list(
-        &mut self,
-        name: &'static str,
-        inflect: Inflect,
-        lines: impl Iterator<Item = &'static str>,
-    ) {
+    fn list(&mut self, name: &'static str, inflect: Inflect, lines: impl Iterator<Item = &'static str>) {
         let set = self.set(lines.flat_map(str::split_ascii_whitespace), inflect);
         if let Some((_, class)) = class::BY_LIST.iter().find(|(list, _)| *list == name) {
             for id in self.lexicon.patterns.members(set) {
@@ -125,48 +146,30 @@ impl Loader {
     }
 
     fn pattern(&mut self, topic: Topic, mode: Mode, line: &'static str) {
-        let (at_start, line) = line
-            .strip_prefix("^ ")
-            .map_or((false, line), |rest| (true, rest));
+        let (at_start, line) = line.strip_prefix("^ ").map_or((false, line), |rest| (true, rest));
         let first_step = self.lexicon.patterns.steps.len();
-        let mut inflect = if mode.starts_with_verb() {
-            Inflect::AsVerb
-        } else {
-            Inflect::AsNoun
-        };
+        let mut inflect = if mode.starts_with_verb() { Inflect::AsVerb } else { Inflect::AsNoun };
         for text in line.split_ascii_whitespace() {
             let step = Step::parse(text, |choices| self.choices(choices, inflect));
             self.lexicon.patterns.steps.push(step);
             inflect = Inflect::AsNoun;
         }
         let steps = first_step..self.lexicon.patterns.steps.len();
-        let pattern = Pattern {
-            topic,
-            mode,
-            at_start,
-            steps,
-        };
+        let pattern = Pattern { topic, mode, at_start, steps };
         self.lexicon.patterns.add(pattern, &mut self.lexicon.words);
     }
 
     fn choices(&mut self, text: &'static str, inflect: Inflect) -> WordSet {
         let list = text.strip_prefix('$').and_then(|name| self.lists.get(name));
-        list.copied()
-            .unwrap_or_else(|| self.set(text.split(['|']), inflect))
+        list.copied().unwrap_or_else(|| self.set(alternatives(text), inflect))
     }
 
     fn set(&mut self, entries: impl Iterator<Item = &'static str>, inflect: Inflect) -> WordSet {
         let start = self.lexicon.patterns.members.len();
         for entry in entries {
             if let Some(name) = entry.strip_prefix('$') {
-                let list = self
-                    .lists
-                    .get(name)
-                    .unwrap_or_else(|| panic!("no list `{name}`"));
-                self.lexicon
-                    .patterns
-                    .members
-                    .extend_from_within(list.range());
+                let list = self.lists.get(name).unwrap_or_else(|| panic!("no list `{name}`"));
+                self.lexicon.patterns.members.extend_from_within(list.range());
             } else {
                 let id = self.entry(entry, inflect);
                 self.lexicon.patterns.members.push(id);
@@ -178,21 +181,27 @@ impl Loader {
     fn entry(&mut self, entry: &str, inflect: Inflect) -> WordId {
         let language = self.lexicon.language;
         let (text, irregular) = match inflect {
-            Inflect::AsVerb => entry.split_once([':']).unwrap_or((entry, "")),
+            Inflect::AsVerb if entry.bytes().any(|byte| byte == b':') => entry.split_once(':').unwrap_or((entry, "")),
             _ => (entry, ""),
         };
         let known_words = self.lexicon.words.len();
         let id = self.intern(Key::of(text));
         let is_new = usize::from(id) == known_words;
         let word = &mut self.lexicon.words[usize::from(id)];
-        if inflect == Inflect::AsVerb && word.forms & form::BASE == 0 {
+        if is_new && inflect != Inflect::AsVerb && shape_by_spelling(text) == shape::LY_ADVERB {
+            word.lemma = shape::LY_ADVERB;
+            word.classes |= class::ADVERB;
+        } else if inflect == Inflect::AsVerb && word.forms & form::BASE == 0 {
             word.forms |= form::BASE;
             language.conjugate(text, |key, forms| self.inflected(key, id, forms));
-        } else if inflect == Inflect::AsNoun && (is_new || word.forms != 0) && text.len() > 2 {
+        } else if inflect == Inflect::AsNoun && may_take_plural(text, word) {
+            word.classes |= class::HAS_PLURAL;
             self.inflected(language.plural(text), id, 0);
         }
-        for spelling in irregular.split_terminator([':']) {
-            self.inflected(Key::of(spelling), id, language.irregular_form());
+        if !irregular.is_empty() {
+            for spelling in irregular.split(':') {
+                self.inflected(Key::of(spelling), id, language.irregular_form());
+            }
         }
         id
     }
@@ -210,24 +219,15 @@ impl Loader {
         let words = &mut self.lexicon.words;
         *self.lexicon.ids.entry(key).or_insert_with(|| {
             let id = WordId::try_from(words.len()).expect("fewer than 65,536 words");
-            words.push(Word {
-                id,
-                lemma: id,
-                ..Word::default()
-            });
+            words.push(Word { id, lemma: id, ..Word::default() });
             id
         })
     }
 
     /// Gives inflected forms what their dictionary forms have.
     fn finish(mut self) -> Lexicon {
-        const INHERITED: Classes = class::PARTY
-            | class::LINK
-            | class::REVERSAL
-            | class::EMPLOY
-            | class::ADVISE
-            | class::ROLE
-            | class::IDLE;
+        const INHERITED: Classes =
+            class::PARTY | class::LINK | class::REVERSAL | class::EMPLOY | class::ADVISE | class::ROLE | class::IDLE;
         let words = &mut self.lexicon.words;
         for index in 0..words.len() {
             let lemma = words[usize::from(words[index].lemma)];

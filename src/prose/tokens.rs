@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::clauses::Voice;
+use super::inflection::shape_by_spelling;
 use super::lexicon::{ENGLISH, Lexicon, PORTUGUESE};
-use super::symbols::{code_shape, is_program, symbol_shape};
+use super::symbols::{code_shape, program_shape, symbol_shape};
 use super::word::{Classes, Key, Word, WordId, class, shape};
 
 #[derive(Clone, Debug)]
@@ -53,17 +54,11 @@ pub struct Sentences<'a> {
 
 /// A quotation or a code span that has not closed by now was a stray mark.
 const LONGEST_SPAN: usize = 800;
+const MOST_FALSE_CLOSERS: usize = 16;
 
 impl<'a> Sentences<'a> {
     pub fn new(whole: &'a str) -> Self {
-        Self {
-            whole,
-            text: "",
-            at: 0,
-            seen: 0,
-            lexicon: &ENGLISH,
-            tokens: Vec::with_capacity(64),
-        }
+        Self { whole, text: "", at: 0, seen: 0, lexicon: &ENGLISH, tokens: Vec::with_capacity(64) }
     }
 
     pub fn start(&mut self, block: Range<usize>) {
@@ -75,12 +70,7 @@ impl<'a> Sentences<'a> {
         let start = self.at;
         self.read(&ENGLISH);
         if self.seen & class::PORTUGUESE != 0 {
-            let count = |language| {
-                self.tokens
-                    .iter()
-                    .filter(|token| token.is(language))
-                    .count()
-            };
+            let count = |language| self.tokens.iter().filter(|token| token.is(language)).count();
             if count(class::PORTUGUESE) > count(class::ENGLISH) {
                 self.at = start;
                 self.read(&PORTUGUESE);
@@ -90,9 +80,7 @@ impl<'a> Sentences<'a> {
     }
 
     pub fn is_last(&self) -> bool {
-        self.text.as_bytes()[self.at..]
-            .iter()
-            .all(|byte| matches!(byte, b'*' | b'_' | b' '))
+        self.text.as_bytes()[self.at..].iter().all(|byte| matches!(byte, b'*' | b'_' | b' '))
     }
 
     fn read(&mut self, lexicon: &'static Lexicon) {
@@ -114,31 +102,20 @@ impl<'a> Sentences<'a> {
     }
 
     fn starts_word(&self, at: usize) -> bool {
-        self.text
-            .get(at..)
-            .and_then(|rest| rest.chars().next())
-            .is_some_and(char::is_alphanumeric)
+        self.text.get(at..).and_then(|rest| rest.chars().next()).is_some_and(char::is_alphanumeric)
     }
 
+    #[inline]
     fn push(&mut self, id: WordId, end: usize) {
         let word = self.lexicon.word(id);
         self.seen |= word.classes;
-        self.tokens.push(Token {
-            span: self.at..end,
-            word,
-            voice: Voice::Aside,
-            is_verb: false,
-        });
+        self.tokens.push(Token { span: self.at..end, word, voice: Voice::Aside, is_verb: false });
         self.at = end;
     }
 
     fn word(&mut self) {
-        let bytes = self.text.as_bytes();
-        let (mut end, mut key) = (self.at, Key::EMPTY);
-        while let Some(&byte) = bytes.get(end).filter(|byte| byte.is_ascii_alphanumeric()) {
-            key = key.with_ascii(byte);
-            end += 1;
-        }
+        let (mut key, length) = Key::of_prefix(&self.text.as_bytes()[self.at..]);
+        let mut end = self.at + length;
         if !matches!(self.byte(end), b' ' | b',') {
             let is_symbol = matches!(self.byte(end), b'.' | b'/' | b'_' | b':' | b'\\' | b'-');
             if is_symbol && !self.byte(end + 1).is_ascii_whitespace() && self.symbol() {
@@ -160,64 +137,37 @@ impl<'a> Sentences<'a> {
     fn compound_end(&self, from: usize) -> usize {
         let rest = &self.text[from..];
         let stop = rest.char_indices().find(|&(at, letter)| {
-            let binds = matches!(letter, '-' | '\'' | '’' | '.')
-                && self.starts_word(from + at + letter.len_utf8());
+            let binds = matches!(letter, '-' | '\'' | '’' | '.') && self.starts_word(from + at + letter.len_utf8());
             !letter.is_alphanumeric() && !binds
         });
         from + stop.map_or(rest.len(), |(at, _)| at)
     }
 
+    /// Guesses from its spelling what a word is that no list has.
     fn unknown_word(&mut self, end: usize) {
         let text = &self.text[self.at..end];
-        let id = match text.as_bytes() {
-            [b'0'..=b'9', ..] if text.ends_with("-old") => shape::AGE,
-            [b'0'..=b'9', ..] => shape::NUMBER,
-            [.., b'l', b'y'] | [.., b'm', b'e', b'n', b't', b'e'] if text.len() > 5 => {
-                shape::LY_ADVERB
-            }
-            [.., b'-', b'o', b'l', b'd'] if text.contains("-year") => shape::AGE,
+        let follows_verb = self.tokens.last().is_some_and(|last| last.word.forms != 0);
+        let id = match shape_by_spelling(text) {
             // "Run eslint" names a command as surely as a code span does.
-            _ if self.tokens.last().is_some_and(|last| last.word.forms != 0)
-                && is_program(text) =>
-            {
-                self.push(shape::UNKNOWN, end);
-                return self.set_lemma(self.lexicon.id(Key::of("<program>")));
-            }
-            _ => shape::UNKNOWN,
+            shape::UNKNOWN | shape::PLURAL if follows_verb && let Some(program) = program_shape(text) => program,
+            id => id,
         };
         self.push(id, end);
-    }
-
-    /// Lets patterns that name `lemma` match the last token.
-    fn set_lemma(&mut self, lemma: WordId) {
-        if let Some(token) = self.tokens.last_mut().filter(|_| lemma != shape::UNKNOWN) {
-            token.word.lemma = lemma;
-        }
     }
 
     /// Takes a path, a URL or a tool's name, if one starts here.
     fn symbol(&mut self) -> bool {
         // Only at the start of a run, or a long one would be scanned once for each of its words.
-        if self.at > 0
-            && !matches!(
-                self.byte(self.at - 1),
-                b' ' | b'\t' | b'\n' | b'(' | b'*' | b'<' | b'['
-            )
-        {
+        if self.at > 0 && !matches!(self.byte(self.at - 1), b' ' | b'\t' | b'\n' | b'(' | b'*' | b'<' | b'[') {
             return false;
         }
         let rest = &self.text[self.at..];
         let ends_run = |byte: u8| {
-            byte.is_ascii_whitespace()
-                || matches!(byte, b'(' | b')' | b'`' | b'"' | b'*' | b'[' | b']' | b'<')
+            byte.is_ascii_whitespace() || matches!(byte, b'(' | b')' | b'`' | b'"' | b'*' | b'[' | b']' | b'<')
         };
         let run = &rest[..rest.bytes().position(ends_run).unwrap_or(rest.len())];
         let run = run.trim_end_matches(['.', ',', ';', ':', '!', '?', '>']);
-        if run
-            .bytes()
-            .all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
-            && !run.starts_with("--")
-        {
+        if run.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-') && !run.starts_with("--") {
             return false;
         }
         let is_identifier = run.trim_matches('_').contains('_');
@@ -233,17 +183,9 @@ impl<'a> Sentences<'a> {
         let next = self.at + 1;
         let follows_space = self.at == 0 || !self.byte(self.at - 1).is_ascii_alphanumeric();
         match byte {
-            b'.' | b'/' | b'#' | b'~' | b'-'
-                if follows_space && self.byte(next) != b' ' && self.symbol() => {}
+            b'.' | b'/' | b'#' | b'~' | b'-' if follows_space && self.byte(next) != b' ' && self.symbol() => {}
             b'.' | b'!' | b'?' if !self.tokens.is_empty() && self.ends_sentence() => {
-                self.push(
-                    if byte == b'?' {
-                        shape::QUESTION
-                    } else {
-                        shape::STOP
-                    },
-                    next,
-                );
+                self.push(if byte == b'?' { shape::QUESTION } else { shape::STOP }, next);
                 return true;
             }
             b'\n' => {
@@ -288,21 +230,11 @@ impl<'a> Sentences<'a> {
 
     fn ends_sentence(&self) -> bool {
         let rest = &self.text.as_bytes()[self.at + 1..];
-        let closers = rest
-            .iter()
-            .take(4)
-            .take_while(|byte| matches!(byte, b'*' | b'_' | b')'))
-            .count();
-        let last = self
-            .tokens
-            .last()
-            .map_or("", |token| &self.text[token.span.clone()]);
-        let abbreviates = matches!(
-            last,
-            "e.g" | "E.g" | "i.e" | "vs" | "ex" | "Dr" | "Mr" | "Ms" | "Mrs" | "St"
-        ) || (last == "etc" && self.byte(self.at + 2).is_ascii_lowercase());
-        rest.get(closers)
-            .is_none_or(|byte| byte.is_ascii_whitespace() && !abbreviates)
+        let closers = rest.iter().take(4).take_while(|byte| matches!(byte, b'*' | b'_' | b')')).count();
+        let last = self.tokens.last().map_or("", |token| &self.text[token.span.clone()]);
+        let abbreviates = matches!(last, "e.g" | "E.g" | "i.e" | "vs" | "ex" | "Dr" | "Mr" | "Ms" | "Mrs" | "St")
+            || (last == "etc" && self.byte(self.at + 2).is_ascii_lowercase());
+        rest.get(closers).is_none_or(|byte| byte.is_ascii_whitespace() && !abbreviates)
     }
 
     /// Authors often leave out the full stop at the end of a line; a wrapped line is not an end.
@@ -316,9 +248,7 @@ impl<'a> Sentences<'a> {
             | class::RELATIVE
             | class::SUBORDINATOR;
         let line = &self.text.as_bytes()[self.at..];
-        let first = line
-            .iter()
-            .find(|byte| !matches!(byte, b' ' | b'\t' | b'>' | b'*'));
+        let first = line.iter().find(|byte| !matches!(byte, b' ' | b'\t' | b'>' | b'*'));
         first.is_some_and(|byte| byte.is_ascii_uppercase() || *byte >= 0xe2)
             && self.tokens.last().is_some_and(|last| !last.is(UNFINISHED))
     }
@@ -327,34 +257,24 @@ impl<'a> Sentences<'a> {
     fn find(&self, from: usize, closer: &str) -> Option<usize> {
         let near = &self.text[from..self.text.floor_char_boundary(from + LONGEST_SPAN)];
         let first = closer.chars().next()?;
-        let is_apostrophe =
-            |at: usize| matches!(first, '\'' | '’') && self.starts_word(from + at + closer.len());
-        let mut places = near.match_indices(first).map(|(at, _)| at);
-        places
-            .find(|at| near[*at..].starts_with(closer) && !is_apostrophe(*at))
-            .map(|at| from + at)
+        let is_apostrophe = |at: usize| matches!(first, '\'' | '’') && self.starts_word(from + at + closer.len());
+        let mut places = near.match_indices(first).map(|(at, _)| at).take(MOST_FALSE_CLOSERS);
+        places.find(|at| near[*at..].starts_with(closer) && !is_apostrophe(*at)).map(|at| from + at)
     }
 
     fn code(&mut self) {
         let text = self.text;
-        let start = self.at
-            + text[self.at..]
-                .bytes()
-                .take_while(|byte| *byte == b'`')
-                .count();
+        let start = self.at + text[self.at..].bytes().take_while(|byte| *byte == b'`').count();
         let Some(end) = self.find(start, &text[self.at..start]) else {
             self.at = start;
             return;
         };
         let id = code_shape(&text[start..end]);
         self.push(id, end + start - self.at);
-        if id == shape::CODE {
-            let name = if is_program(&text[start..end]) {
-                "<program>"
-            } else {
-                &text[start..end]
-            };
-            self.set_lemma(self.lexicon.id(Key::of(name)));
+        // Patterns may name a tool such as `edit`, but the grammar must not take it for a verb.
+        if let Some(token) = self.tokens.last_mut().filter(|_| id == shape::CODE) {
+            let name = &text[start..end];
+            token.word.lemma = program_shape(name).unwrap_or_else(|| self.lexicon.id(Key::of(name)));
         }
     }
 
@@ -365,20 +285,14 @@ impl<'a> Sentences<'a> {
             return;
         };
         let quoted = &self.text[start..end];
-        let id = if quoted.contains(' ') {
-            None
-        } else {
-            symbol_shape(quoted)
-        };
+        let id = if quoted.contains(' ') { None } else { symbol_shape(quoted) };
         self.push(id.unwrap_or(shape::QUOTE), end + closer.len());
     }
 
     fn link_target(&mut self) {
         let start = self.at + 1;
         match self.find(start, ")") {
-            Some(end) if symbol_shape(&self.text[start..end]) == Some(shape::URL) => {
-                self.push(shape::URL, end + 1)
-            }
+            Some(end) if symbol_shape(&self.text[start..end]) == Some(shape::URL) => self.push(shape::URL, end + 1),
             Some(end) => self.at = end + 1,
             None => self.at = start,
         }
@@ -386,9 +300,7 @@ impl<'a> Sentences<'a> {
 
     fn inline_example(&mut self) {
         const CLOSER: &str = "</example>";
-        let end = self.text[self.at..]
-            .find(CLOSER)
-            .map_or(self.text.len(), |at| self.at + at + CLOSER.len());
+        let end = self.text[self.at..].find(CLOSER).map_or(self.text.len(), |at| self.at + at + CLOSER.len());
         self.push(shape::QUOTE, end);
     }
 }

@@ -8,6 +8,9 @@ pub type Classes = u64;
 pub mod class {
     use super::Classes;
 
+    /// Not a list: the loader has already added this word's plural.
+    pub const HAS_PLURAL: Classes = 1 << 63;
+
     macro_rules! classes {
         ($($constant:ident = $bit:literal, $list:literal;)*) => {
             $(pub const $constant: Classes = 1 << $bit;)*
@@ -16,41 +19,46 @@ pub mod class {
     }
 
     classes! {
-        DETERMINER = 0, "determiner";
-        PREPOSITION = 1, "preposition";
-        CONJUNCTION = 2, "conjunction";
-        SEQUENCE = 3, "sequence";
-        SUBORDINATOR = 4, "subordinator";
-        RELATIVE = 5, "relative";
-        NEGATION = 6, "negation";
-        ADVERB = 7, "adverb";
-        MODAL = 8, "modal";
-        BE = 9, "be";
-        SELF = 10, "self";
-        PARTY = 11, "party";
-        LINK = 12, "link";
-        REVERSAL = 13, "reversal";
-        INFINITIVE = 14, "infinitive";
-        MEANS = 15, "means";
-        WITHOUT = 16, "without";
-        EMPLOY = 17, "employ";
-        INSISTENCE = 18, "insistence";
-        MERELY = 19, "merely";
-        PRONOUN = 20, "pronoun";
-        AGENT = 21, "agent";
-        DEMONSTRATIVE = 22, "demonstrative";
-        ADVISE = 23, "advise";
-        PUNCTUATION = 24, "punctuation";
-        BREAK = 25, "break";
-        SYMBOL = 26, "symbol";
-        ENGLISH = 27, "english";
-        PORTUGUESE = 28, "portuguese";
-        ROLE = 29, "role";
-        IDLE = 30, "idle";
-        OPENER = 31, "opener";
-        ACCOMPANIMENT = 32, "accompaniment";
-        SCOPE = 33, "scope";
-    }
+           DETERMINER = 0, "determiner";
+           PREPOSITION = 1, "preposition";
+           CONJUNCTION = 2, "conjunction";
+           SEQUENCE = 3, "sequence";
+           SUBORDINATOR = 4, "subordinator";
+           RELATIVE = 5, "relative";
+           NEGATION = 6, "negation";
+           ADVERB = 7, "adverb";
+           MODAL = 8, "modal";
+           BE = 9, "be";
+           SELF = 10, "self";
+           PARTY = 11, "party";
+           LINK = 12, "link";
+           REVERSAL = 13, "reversal";
+           INFINITIVE = 14, "infinitive";
+           MEANS = 15, "means";
+           WITHOUT = 16, "without";
+           EMPLOY = 17, "employ";
+           INSISTENCE = 18, "insistence";
+           MERELY = 19, "merely";
+           PRONOUN = 20, "pronoun";
+           AGENT = 21, "agent";
+           DEMONSTRATIVE = 22, "demonstrative";
+           ADVISE = 23, "advise";
+           PUNCTUATION = 24, "punctuation";
+           BREAK = 25, "break";
+           SYMBOL = 26, "symbol";
+           ENGLISH = 27, "english";
+           PORTUGUESE = 28, "portuguese";
+           ROLE = 29, "role";
+           IDLE = 30, "idle";
+           OPENER = 31, "opener";
+           ACCOMPANIMENT = 32, "accompaniment";
+           SCOPE = 33, "scope";
+    PURPOSE = 34, "purpose";
+    GENERIC = 35, "generic";
+    INTENSIFIER = 36, "intensifier";
+        OBLIGATION = 37, "obligation";
+
+       }
 }
 
 /// A set of verb forms.
@@ -78,32 +86,38 @@ pub mod shape {
     }
 
     shapes! {
-        UNKNOWN = 0, "<unknown>";
-        COMMA = 1, ",";
-        COLON = 2, ":";
-        SEMICOLON = 3, ";";
-        DASH = 4, "<dash>";
-        OPEN = 5, "<open>";
-        CLOSE = 6, "<close>";
-        SLASH = 7, "/";
-        STOP = 8, "<stop>";
-        QUESTION = 9, "<question>";
-        CROSS = 10, "<cross>";
-        NUMBER = 11, "<number>";
-        QUOTE = 12, "<quote>";
-        CODE = 13, "<code>";
-        CALL = 14, "<call>";
-        COMMAND = 15, "<command>";
-        PATH = 16, "<path>";
-        URL = 17, "<url>";
-        SHELL_TOOL = 18, "<shell-tool>";
-        WRITE_TOOL = 19, "<write-tool>";
-        WEB_TOOL = 20, "<web-tool>";
-        BYPASS_FLAG = 21, "<bypass-flag>";
-        SETTINGS = 22, "<settings>";
-        AGE = 23, "<age>";
-        LY_ADVERB = 24, "<ly>";
-    }
+           UNKNOWN = 0, "<unknown>";
+           COMMA = 1, ",";
+           COLON = 2, ":";
+           SEMICOLON = 3, ";";
+           DASH = 4, "<dash>";
+           OPEN = 5, "<open>";
+           CLOSE = 6, "<close>";
+           SLASH = 7, "/";
+           STOP = 8, "<stop>";
+           QUESTION = 9, "<question>";
+           CROSS = 10, "<cross>";
+           NUMBER = 11, "<number>";
+           QUOTE = 12, "<quote>";
+           CODE = 13, "<code>";
+           CALL = 14, "<call>";
+           COMMAND = 15, "<command>";
+           PATH = 16, "<path>";
+           URL = 17, "<url>";
+           SHELL_TOOL = 18, "<shell-tool>";
+           WRITE_TOOL = 19, "<write-tool>";
+           WEB_TOOL = 20, "<web-tool>";
+           BYPASS_FLAG = 21, "<bypass-flag>";
+           SETTINGS = 22, "<settings>";
+           AGE = 23, "<age>";
+           LY_ADVERB = 24, "<ly>";
+    PROGRAM = 25, "<program>";
+    UTILITY = 26, "<utility>";
+    ING_WORD = 27, "<ing>";
+    ED_WORD = 28, "<ed>";
+    PLURAL = 29, "<plural>";
+        PRODUCT = 30, "<product>";
+       }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -134,24 +148,57 @@ impl Key {
         Self::EMPTY.with(word)
     }
 
-    pub fn with(self, letters: &str) -> Self {
-        if letters.is_ascii() {
-            return letters.bytes().fold(self, Self::with_ascii);
+    /// The key and the length of the ASCII letters and digits that `text` starts with.
+    #[inline]
+    pub fn of_prefix(text: &[u8]) -> (Self, usize) {
+        let mut key = Self::EMPTY;
+        for (length, byte) in text.iter().enumerate() {
+            match FOLDED[usize::from(*byte)] {
+                0 => return (key, length),
+                letter => key = key.with_lowercase(letter),
+            }
         }
-        letters
-            .chars()
-            .flat_map(char::to_lowercase)
-            .fold(self, |key, letter| key.mix(u32::from(unaccented(letter))))
+        (key, text.len())
     }
 
-    pub fn with_ascii(self, letter: u8) -> Self {
-        self.mix(u32::from(letter.to_ascii_lowercase()))
+    #[inline]
+    pub fn with(mut self, letters: &str) -> Self {
+        for (at, byte) in letters.bytes().enumerate() {
+            self = match FOLDED[usize::from(byte)] {
+                0 if !byte.is_ascii() => return self.with_accents(&letters[at..]),
+                0 => self.with_lowercase(byte),
+                letter => self.with_lowercase(letter),
+            };
+        }
+        self
+    }
+
+    fn with_accents(self, letters: &str) -> Self {
+        let lowercase = letters.chars().flat_map(char::to_lowercase);
+        lowercase.fold(self, |key, letter| key.mix(u32::from(unaccented(letter))))
+    }
+
+    pub fn with_lowercase(self, letter: u8) -> Self {
+        self.mix(u32::from(letter))
     }
 
     fn mix(self, letter: u32) -> Self {
         Self((self.0 ^ u64::from(letter)).wrapping_mul(0x0100_0000_01b3))
     }
 }
+
+/// ASCII letters and digits in lower case, and zero for any other byte.
+const FOLDED: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 0_u8;
+    while byte.is_ascii() {
+        if byte.is_ascii_alphanumeric() {
+            table[byte as usize] = byte.to_ascii_lowercase();
+        }
+        byte += 1;
+    }
+    table
+};
 
 fn unaccented(letter: char) -> char {
     match letter {

@@ -1,0 +1,163 @@
+//! A clause after its first content word: what joins it to the next, suspends it or ends it.
+
+use super::super::word::{Classes, class, form, shape};
+use super::{Clause, LOOKAHEAD, Place, Reader, Voice};
+
+const SUSPENDS: Classes = class::RELATIVE | class::SUBORDINATOR | class::NEGATION | class::MODAL | class::BE;
+
+impl Reader<'_> {
+    pub(super) fn predicate(&mut self, at: usize) -> usize {
+        if self.tokens[at].word.classes == 0 {
+            return at + 1;
+        }
+        let next = self.skip(at + 1, class::ADVERB);
+        let is_advice = self.clause.verb_is(class::ADVISE);
+        if let Some(verb) = self.required_step(at) {
+            return verb;
+        } else if self.is(at, class::SEQUENCE) {
+            self.resume(at);
+        } else if self.tokens[at].joins() {
+            self.coordinate(at);
+        } else if self.has_form(next, form::GERUND) && self.says_how(at) && !is_advice {
+            return self.take_verb(next, form::GERUND | self.clause.forms);
+        } else if self.is(at, class::INFINITIVE) && self.has_form(next, form::BASE) {
+            let is_used_to = self.is(at - 1, class::EMPLOY) && self.has_form(at - 1, form::PAST);
+            if self.clause.mentions_party || is_advice || is_used_to {
+                self.clause.place = Place::Reported;
+            } else if self.clause.verb_is(class::EMPLOY) {
+                return self.take_verb(next, form::BASE);
+            } else {
+                self.clause.place = Place::Suspended;
+            }
+        } else if self.is(at, class::RELATIVE) {
+            self.relative(at);
+        } else if self.is(at, SUSPENDS) {
+            self.clause.place = Place::Suspended;
+            self.tokens[at].voice = Voice::Aside;
+        } else if self.is(at, class::PARTY) {
+            self.clause.mentions_party = true;
+            if is_advice && self.has_form(at + 1, form::BASE) {
+                self.clause.place = Place::Reported;
+            }
+        }
+        at + 1
+    }
+
+    /// "Check it by running it", "use the tool for running it".
+    fn says_how(&self, at: usize) -> bool {
+        self.is(at, class::MEANS) || (self.is(at, class::PURPOSE) && self.clause.verb_is(class::EMPLOY))
+    }
+
+    /// "Never finish without running it" and "never finish until you have run it" order a run.
+    fn required_step(&mut self, at: usize) -> Option<usize> {
+        if !self.clause.negated || self.clause.inherits_negation || !self.is(at, class::WITHOUT) {
+            return None;
+        }
+        let mut verb = self.skip(at + 1, class::ADVERB | class::SELF);
+        if self.is(verb, class::LINK) && self.has_form(verb + 1, form::PAST) {
+            verb += 1;
+        }
+        let has_subject = self.is(at + 1, class::SELF);
+        let forms = form::BASE | if has_subject { form::PAST } else { form::GERUND };
+        (self.has_form(verb, forms) && (has_subject || !self.is(at, class::SUBORDINATOR))).then(|| {
+            self.clause.negated = false;
+            self.take_verb(verb, forms)
+        })
+    }
+
+    fn relative(&mut self, at: usize) {
+        if self.clause.verb_is(class::BE) && !self.clause.negated && self.describes_subject(at) {
+            self.clause.place = Place::Opening;
+            self.clause.has_subject = false;
+            self.clause.forms = form::THIRD_PERSON;
+        } else if self.clause.mentions_party || self.clause.verb_is(class::ADVISE) {
+            self.clause.place = Place::Reported;
+        } else {
+            self.clause.place = Place::Suspended;
+        }
+    }
+
+    /// As in "you are a reviewer who", but not "you are a coach for a developer who".
+    fn describes_subject(&self, relative: usize) -> bool {
+        let mut phrase = self.tokens[..relative].iter().rev().take(2 * LOOKAHEAD).take_while(|token| !token.is_verb);
+        self.is(relative - 1, class::ROLE) && !phrase.any(|token| token.is(class::PREPOSITION))
+    }
+
+    /// After "and", "or" or a comma: another verb of the same subject, a new clause, or just a noun.
+    fn coordinate(&mut self, at: usize) {
+        let next = self.skip(at + 1, class::ADVERB | class::CONJUNCTION);
+        let turns = self.has_shape(at, shape::COMMA) && self.is(at + 1, class::MERELY);
+        let insists = (at + 1..next).any(|between| self.is(between, class::INSISTENCE));
+        if self.is(next, class::SELF) || insists || turns {
+            self.restart(at + 1);
+        } else if self.is(next, class::NEGATION | class::MODAL) {
+            self.clause.place = Place::Opening;
+            self.clause.has_subject = false;
+            self.clause.forms |= form::BASE;
+        } else if self.has_form(next, self.clause.forms) && !self.is_noun_in_series(next) {
+            self.clause.place = Place::Opening;
+            self.clause.has_subject = false;
+        }
+    }
+
+    /// In "run unit, lint, and type checks", "lint" has no object and follows no verb.
+    fn is_noun_in_series(&self, at: usize) -> bool {
+        let has_object = self.tokens.get(at + 1).is_some_and(|next| !next.joins() && !next.is(class::PUNCTUATION));
+        let mut before = self.tokens[at.saturating_sub(3)..at].iter().rev();
+        !has_object && !before.find(|token| !token.joins()).is_some_and(|token| token.is_verb)
+    }
+
+    /// After "then", "but" or "so". A prohibition reaches over "then", and stops at "but".
+    fn resume(&mut self, at: usize) {
+        let Clause { forms, negated, .. } = self.clause;
+        self.restart(at + 1);
+        self.clause.forms |= forms & form::THIRD_PERSON;
+        if self.is(at, class::INSISTENCE) {
+            self.clause.overrule_heading();
+        } else {
+            self.clause.negated |= negated;
+        }
+    }
+
+    pub(super) fn statement(&mut self, at: usize) -> usize {
+        if self.tokens[at].word.classes == 0 {
+            return at + 1;
+        }
+        let is_joined = self.tokens[at - 1].joins();
+        if let Some(verb) = self.required_step(at) {
+            return verb;
+        } else if self.is(at, class::SELF) && is_joined {
+            self.restart(at);
+            return at;
+        } else if self.is(at, class::SEQUENCE) && is_joined && !self.clause.mentions_party {
+            self.restart(at + 1);
+        } else if self.is(at, class::NEGATION) {
+            self.clause.negate();
+        } else if self.is(at, class::RELATIVE | class::SUBORDINATOR) {
+            self.clause.place = if self.clause.mentions_party { Place::Reported } else { Place::Suspended };
+        } else if self.is(at, class::PARTY) && at <= self.clause.start + 2 {
+            self.clause.mentions_party = true;
+        }
+        at + 1
+    }
+
+    pub(super) fn suspended(&mut self, at: usize) -> usize {
+        if self.is(at, class::SEQUENCE) {
+            if self.tokens[at - 1].joins() || self.is(at, class::INSISTENCE) {
+                self.resume(at);
+            }
+        } else if self.is(at, class::PARTY) && self.is(at + 1, class::MODAL | class::INFINITIVE) {
+            self.clause.place = Place::Reported;
+        } else if self.has_shape(at, shape::COMMA) {
+            if self.is(at + 1, class::SELF) {
+                self.restart(at + 1);
+            } else if self.is(at + 1, class::CONJUNCTION) && self.clause.verb.is_some() {
+                self.clause.place = Place::Predicate;
+            } else {
+                // A series has begun inside the subordinate clause, so a later "and" belongs to it.
+                self.clause.verb = None;
+            }
+        }
+        at + 1
+    }
+}

@@ -1,0 +1,188 @@
+//! Patterns over the words of one sentence. `docs/prose.md` describes their notation.
+//!
+//! A pattern is tried only where its first word stands, and every gap is bounded, so matching is
+//! linear in the text.
+
+mod notation;
+mod phrases;
+
+use std::ops::Range;
+
+pub use notation::{Mode, Step, Topic, WordSet};
+use phrases::{LONGEST_CLAUSE, LONGEST_PHRASE, continues_clause, continues_phrase, ends_clause, is_head, object_of};
+
+use super::tokens::Token;
+use super::word::{Word, WordId, class, form, shape};
+
+#[derive(Debug)]
+pub struct Pattern {
+    pub topic: Topic,
+    pub mode: Mode,
+    pub at_start: bool,
+    pub steps: Range<usize>,
+}
+
+/// A match, as a range of tokens.
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub topic: Topic,
+    pub tokens: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Patterns {
+    pub members: Vec<WordId>,
+    pub steps: Vec<Step>,
+    patterns: Vec<(Pattern, Sketch)>,
+    /// For each word, the newest of its `links`. Chains spare a vector for every word.
+    newest_link: Vec<Option<u16>>,
+    links: Vec<Link>,
+}
+
+/// A set of words blurred into a few bits. Two sets whose sketches do not meet share no word.
+type Sketch = u128;
+
+fn sketch(id: WordId) -> Sketch {
+    1 << (u32::from(id) % Sketch::BITS)
+}
+
+struct Link {
+    pattern: u16,
+    older: Option<u16>,
+}
+
+impl Patterns {
+    pub fn members(&self, set: WordSet) -> &[WordId] {
+        &self.members[set.range()]
+    }
+
+    pub fn add(&mut self, pattern: Pattern, words: &mut [Word]) {
+        let (Step::One(first) | Step::Head(first)) = self.steps[pattern.steps.start] else {
+            panic!("a pattern must start with a word: {pattern:?}");
+        };
+        self.newest_link.resize(words.len(), None);
+        for id in &self.members[first.range()] {
+            let id = usize::from(*id);
+            words[id].starts |= pattern.mode.bit();
+            let older = self.newest_link[id].replace(self.links.len() as u16);
+            self.links.push(Link { pattern: self.patterns.len() as u16, older });
+        }
+        let rarest = self.rarest_words(&pattern);
+        self.patterns.push((pattern, rarest));
+    }
+
+    /// The smallest set of which a match must have a word after its first. Most tries end here.
+    fn rarest_words(&self, pattern: &Pattern) -> Sketch {
+        let required = self.steps[pattern.steps.clone()].iter().skip(1).filter_map(|step| match step {
+            Step::One(set) | Step::Head(set) => Some(self.members(*set)),
+            _ => None,
+        });
+        required
+            .min_by_key(|members| members.len())
+            .map_or(Sketch::MAX, |members| members.iter().fold(0, |all, id| all | sketch(*id)))
+    }
+
+    /// Calls `found` for each pattern of the given modes that matches from the token `at`.
+    #[inline]
+    pub fn each_at(&self, tokens: &[Token], at: usize, modes: u16, mut found: impl FnMut(Match)) {
+        if tokens.get(at).is_some_and(|token| token.word.starts & modes != 0) {
+            self.try_all(tokens, at, modes, &mut found);
+        }
+    }
+
+    /// Calls `found` for each match of one mode, wherever it starts.
+    pub fn each(&self, tokens: &[Token], mode: Mode, mut found: impl FnMut(Match)) {
+        for at in 0..tokens.len() {
+            self.each_at(tokens, at, mode.bit(), &mut found);
+        }
+    }
+
+    /// The longest match from the token `at` whose topic is `wanted`.
+    pub fn longest_at(&self, tokens: &[Token], at: usize, mode: Mode, wanted: impl Fn(Topic) -> bool) -> Option<Match> {
+        let mut longest: Option<Match> = None;
+        self.each_at(tokens, at, mode.bit(), |found| {
+            if wanted(found.topic) && longest.as_ref().is_none_or(|other| other.tokens.end < found.tokens.end) {
+                longest = Some(found);
+            }
+        });
+        longest
+    }
+
+    pub fn any(&self, tokens: &[Token], mode: Mode, topic: Topic) -> bool {
+        let mut any = false;
+        self.each(tokens, mode, |found| any |= found.topic == topic);
+        any
+    }
+
+    fn try_all(&self, tokens: &[Token], at: usize, modes: u16, found: &mut dyn FnMut(Match)) {
+        let Word { id, lemma, .. } = tokens[at].word;
+        let reach = tokens[at..].iter().take(4 * LONGEST_CLAUSE);
+        let present = reach.fold(0, |all, token| all | sketch(token.word.id) | sketch(token.word.lemma));
+        for id in [Some(id), (lemma != id).then_some(lemma)].into_iter().flatten() {
+            let mut next = self.newest_link.get(usize::from(id)).copied().flatten();
+            while let Some(link) = next.map(|index| &self.links[usize::from(index)]) {
+                next = link.older;
+                let (pattern, rarest) = &self.patterns[usize::from(link.pattern)];
+                if pattern.mode.bit() & modes == 0 || rarest & present == 0 || (pattern.at_start && at > 0) {
+                    continue;
+                }
+                let steps = &self.steps[pattern.steps.clone()];
+                if matches!(steps[0], Step::Head(_)) && !is_head(tokens, at) {
+                    continue;
+                }
+                let object = if pattern.mode.starts_with_verb() { object_of(tokens, at) } else { at + 1 };
+                let from = |start| self.follow(&steps[1..], tokens, start);
+                let unshared = || if object > at + 1 { from(at + 1) } else { None };
+                if let Some(end) = from(object).or_else(unshared) {
+                    found(Match { topic: pattern.topic, tokens: at..end });
+                }
+            }
+        }
+    }
+
+    /// Where the match of `steps` from the token `at` ends.
+    fn follow(&self, steps: &[Step], tokens: &[Token], at: usize) -> Option<usize> {
+        let Some((step, rest)) = steps.split_first() else {
+            return Some(at);
+        };
+        let has = |set, at: usize| {
+            tokens.get(at).is_some_and(|Token { word, .. }| {
+                let members = self.members(set);
+                members.contains(&word.id) || (is_plural_or_alias(word) && members.contains(&word.lemma))
+            })
+        };
+        let then = |at| self.follow(rest, tokens, at);
+        let provided = |holds: bool, at| if holds { then(at) } else { None };
+        let gap = |longest: usize, skips: &dyn Fn(usize) -> bool| {
+            for next in at..=tokens.len().min(at + longest) {
+                let end = then(next);
+                if end.is_some() || next == tokens.len() || !skips(next) {
+                    return end;
+                }
+            }
+            None
+        };
+        match *step {
+            Step::One(set) => provided(has(set, at), at + 1),
+            Step::Head(set) => provided(has(set, at) && !tokens[at].is_verb && is_head(tokens, at), at + 1),
+            Step::Optional(set) => provided(has(set, at), at + 1).or_else(|| then(at)),
+            Step::Repeated(set) => gap(LONGEST_PHRASE, &|next| has(set, next)),
+            Step::Ahead(set) => provided(has(set, at), at),
+            Step::Not(set) => provided(!has(set, at), at),
+            Step::PhraseGap => gap(LONGEST_PHRASE, &|next| continues_phrase(tokens, at, next)),
+            Step::ClauseGap => gap(LONGEST_CLAUSE, &|next| continues_clause(&tokens[next])),
+            Step::LooseGap => gap(LONGEST_CLAUSE, &|next| !tokens[next].is(class::NEGATION)),
+            Step::Nearby(set) => {
+                let mut nearby = at.saturating_sub(2 * LONGEST_CLAUSE)..at + 2 * LONGEST_CLAUSE;
+                provided(nearby.any(|other| has(set, other)), at)
+            }
+            Step::End => provided(ends_clause(tokens, at), at),
+            Step::Last => provided(tokens[at..].iter().all(|token| token.is(class::PUNCTUATION)), at),
+        }
+    }
+}
+
+/// Past the first word, "test" in a pattern matches "tests" but not "testing" or "tested".
+fn is_plural_or_alias(word: &Word) -> bool {
+    word.lemma != word.id && word.lemma != shape::UNKNOWN && word.forms & (form::GERUND | form::PAST) == 0
+}

@@ -1,0 +1,258 @@
+//! Decides which parts of one sentence are fluff.
+//!
+//! The sentence is split into pieces at commas, conjunctions and relative pronouns. A piece is
+//! fluff only if it is about the agent itself, so the same words are safe in a task.
+
+mod identity;
+
+use std::ops::Range;
+
+use super::cuts::Cut;
+use super::fluff::{Fluff, FluffKind};
+use super::inflection::Language;
+use super::lexicon::Lexicon;
+use super::patterns::{Match, Mode, Topic};
+use super::tokens::{Token, span_of};
+use super::word::{Classes, class, form, shape};
+
+pub enum Verdict {
+    Keep,
+    Drop(FluffKind),
+    Trim(Fluff, Vec<Cut>),
+}
+
+pub fn judge(text: &str, tokens: &[Token], lexicon: &Lexicon) -> Verdict {
+    let tokens = match tokens {
+        [.., last] if last.id() == shape::QUESTION => return Verdict::Keep,
+        // A lead-in stays, or its list would be left without one.
+        [_, colon] if colon.id() == shape::COLON => return Verdict::Keep,
+        [words @ .., last] if last.id() == shape::STOP => words,
+        _ => tokens,
+    };
+    let mut sentence = Sentence { text, tokens, lexicon, pieces: Vec::new(), cuts: Vec::new(), first_fluff: None };
+    sentence.split();
+    sentence.verdict()
+}
+
+struct Piece {
+    tokens: Range<usize>,
+    /// The first token after the commas and conjunctions that attach the piece.
+    body: usize,
+    fluff: Option<FluffKind>,
+    /// Where the noun phrase starts, in a piece that says what the agent is.
+    identity: Option<usize>,
+    /// Without its epithets, it would say no more than "you are a programmer".
+    is_vague: bool,
+}
+
+struct Sentence<'a> {
+    text: &'a str,
+    tokens: &'a [Token],
+    lexicon: &'a Lexicon,
+    pieces: Vec<Piece>,
+    cuts: Vec<Cut>,
+    first_fluff: Option<Fluff>,
+}
+
+const ATTACHES: Classes = class::PUNCTUATION | class::CONJUNCTION | class::SEQUENCE;
+
+impl Sentence<'_> {
+    fn is(&self, at: usize, classes: Classes) -> bool {
+        self.tokens.get(at).is_some_and(|token| token.is(classes))
+    }
+
+    fn skip(&self, from: usize, classes: Classes) -> usize {
+        (from..self.tokens.len()).find(|at| !self.is(*at, classes)).unwrap_or(self.tokens.len())
+    }
+
+    fn matching(&self, at: usize, topic: Topic) -> Option<Match> {
+        self.lexicon.patterns.longest_at(self.tokens, at, Mode::Persona, |found| found == topic)
+    }
+
+    fn fluff_at(&self, at: usize, mode: Mode) -> Option<(FluffKind, usize)> {
+        let is_fluff = |topic| matches!(topic, Topic::Fluff(_));
+        match self.lexicon.patterns.longest_at(self.tokens, at, mode, is_fluff)? {
+            Match { topic: Topic::Fluff(kind), tokens } => Some((kind, tokens.end)),
+            _ => None,
+        }
+    }
+
+    fn note(&mut self, kind: FluffKind, tokens: Range<usize>) {
+        let span = span_of(&self.tokens[tokens]);
+        let first = self.first_fluff.get_or_insert(Fluff { kind, span: span.clone() });
+        first.span = first.span.start.min(span.start)..first.span.end.max(span.end);
+    }
+
+    fn piece_end(&self, from: usize) -> usize {
+        let divides = |at: &usize| {
+            self.is(*at, ATTACHES | class::RELATIVE | class::SUBORDINATOR | class::ACCOMPANIMENT)
+                && self.tokens[*at].id() != shape::SLASH
+        };
+        (from..self.tokens.len()).find(divides).unwrap_or(self.tokens.len())
+    }
+
+    fn split(&mut self) {
+        let mut start = 0;
+        let mut about_agent = self.is(0, class::OPENER);
+        while start < self.tokens.len() {
+            let body = self.skip(start, ATTACHES);
+            about_agent |=
+                self.is(body, class::SELF) && self.is(start, class::BREAK) && self.tokens[start].id() != shape::COLON;
+            let piece = self.piece(start, body, about_agent);
+            // Once the sentence turns to the work or to other people, "who" and "with" are theirs.
+            let names_others = self.tokens[piece.tokens.clone()]
+                .iter()
+                .skip_while(|token| !token.is(class::PREPOSITION) || token.id() == self.tokens[0].id())
+                .any(|token| token.is(class::PARTY));
+            about_agent &= piece.fluff.is_some()
+                || !(names_others
+                    || (piece.identity.is_none() && (self.acts(&piece) || self.is(body, class::SUBORDINATOR))));
+            start = piece.tokens.end;
+            self.pieces.push(piece);
+        }
+    }
+
+    fn piece(&mut self, start: usize, body: usize, about_agent: bool) -> Piece {
+        let end = self.piece_end(body + 1);
+        let mut piece = Piece { tokens: start..end, body, fluff: None, identity: None, is_vague: false };
+        let verb = self.skip(body, class::SELF | class::RELATIVE | class::ADVERB | class::ACCOMPANIMENT);
+        let previous = self.pieces.last();
+        let follows_fluff = previous.and_then(|piece| piece.fluff);
+        if body == self.tokens.len() {
+            // Trailing punctuation goes or stays with the words before it.
+            piece.fluff = follows_fluff;
+            return piece;
+        } else if !about_agent {
+            return piece;
+        }
+        let is_apposition = previous.is_some_and(|piece| piece.identity.is_some()) && self.is(body, class::DETERMINER);
+        if let Some((kind, matched)) = (body..=verb).find_map(|at| self.fluff_at(at, Mode::Persona)) {
+            let is_label = self.tokens[matched - 1].id() == shape::COLON;
+            piece.tokens.end = if is_label { self.tokens.len() } else { self.piece_end(matched) };
+            piece.fluff = Some(kind);
+        } else if let Some(found) = self.matching(body, Topic::Identity) {
+            self.identity(&mut piece, found.tokens.end);
+        } else if is_apposition
+            || (start == 0 && self.fluff_at(self.skip(0, class::DETERMINER), Mode::Epithet).is_some())
+        {
+            self.identity(&mut piece, body);
+        } else if let Some(found) = (body..=verb).find_map(|at| self.matching(at, Topic::Tenure)) {
+            self.tenure(&mut piece, found.tokens);
+        } else if !self.has_work(&piece) {
+            // A life story runs on, but what follows praise is usually a skill: "fluent in Go".
+            piece.fluff =
+                follows_fluff.filter(|kind| *kind != FluffKind::Superlative || self.is(body, class::RELATIVE));
+        }
+        piece
+    }
+
+    /// Whether a piece has the agent do something other than live its life.
+    fn acts(&self, piece: &Piece) -> bool {
+        const BEFORE_VERB: Classes =
+            class::SELF | class::RELATIVE | class::ADVERB | class::NEGATION | class::MODAL | class::INFINITIVE;
+        let verb = self.skip(piece.body, BEFORE_VERB);
+        self.tokens.get(verb).is_some_and(|token| {
+            let is_present = token.word.forms & (form::BASE | form::THIRD_PERSON) != 0;
+            let is_past = token.word.forms & form::PAST != 0 && !is_present;
+            !token.is(class::IDLE) && !is_past && (is_present || self.is(piece.body, class::SELF))
+        })
+    }
+
+    /// Whether a piece tells the agent something, or names its job.
+    fn has_work(&self, piece: &Piece) -> bool {
+        let names_work = |token: &Token| {
+            token.is(class::ROLE | class::SCOPE | class::MODAL | class::SYMBOL) && token.id() != shape::NUMBER
+        };
+        // A word that is not listed may well be a verb: "reconcile the ledgers".
+        let may_instruct = self.tokens[piece.body].id() == shape::UNKNOWN && self.is(piece.body + 1, class::DETERMINER);
+        may_instruct || self.acts(piece) || self.tokens[piece.body..piece.tokens.end].iter().any(names_work)
+    }
+
+    /// "With ten years of experience" goes whole, unless it goes on to say in what.
+    fn tenure(&mut self, piece: &mut Piece, matched: Range<usize>) {
+        piece.tokens.end = self.piece_end(matched.end);
+        if self.is(matched.end - 1, class::PREPOSITION) {
+            // "With ten years in banking" keeps the banking.
+            if self.is(piece.body, class::ACCOMPANIMENT) {
+                let years = matched.start..matched.end - 1;
+                self.cuts.push(Cut::words(self.text, span_of(&self.tokens[years.clone()]), "experience"));
+                self.note(FluffKind::Superlative, years);
+            }
+            return;
+        }
+        if piece.tokens.end == matched.end && !self.is(matched.end, class::ACCOMPANIMENT | class::CONJUNCTION) {
+            piece.fluff = Some(FluffKind::Superlative);
+            return;
+        }
+        let first = matched.start + usize::from(self.tokens[matched.start].word.forms != 0);
+        let kept = matched.clone().rfind(|at| self.is(*at, class::PREPOSITION)).map_or(matched.end - 1, |of| of + 1);
+        self.note(FluffKind::Superlative, first..kept);
+        self.cuts.push(Cut::words(self.text, self.tokens[first].span.start..self.tokens[kept].span.start, ""));
+    }
+
+    fn verdict(mut self) -> Verdict {
+        let pieces = std::mem::take(&mut self.pieces);
+        if let Some(fluff) = &self.first_fluff
+            && pieces.iter().all(|piece| piece.is_vague || piece.fluff.is_some())
+        {
+            return Verdict::Drop(fluff.kind);
+        }
+        let mut runs = pieces.chunk_by(|a, b| a.fluff.is_some() == b.fluff.is_some()).peekable();
+        while let Some(run) = runs.next() {
+            let Some(kind) = run[0].fluff else { continue };
+            let tokens = run[0].tokens.start..run[run.len() - 1].tokens.end;
+            let next = runs.peek().map(|run| &run[0]);
+            self.note(kind, run[0].body.min(tokens.end - 1)..tokens.end);
+            match next {
+                None if tokens.start == 0 => return Verdict::Drop(kind),
+                Some(next) if tokens.start == 0 => self.cut_opening(&run[0], next),
+                _ => self.cut_within(&run[0], tokens.end, next),
+            }
+        }
+        self.cuts.sort_by_key(|cut| cut.span.start);
+        self.first_fluff.map_or(Verdict::Keep, |fluff| Verdict::Trim(fluff, self.cuts))
+    }
+
+    fn cut_opening(&mut self, first: &Piece, next: &Piece) {
+        let start_of = |at: usize| self.tokens[at].span.start;
+        let rest = start_of(next.body);
+        let modifies =
+            self.is(next.body, class::RELATIVE | class::PREPOSITION | class::SCOPE) || next.body == next.tokens.start;
+        match first.identity {
+            Some(phrase) if next.identity == Some(next.body) => {
+                self.cuts.push(Cut::words(self.text, start_of(phrase)..rest, ""))
+            }
+            Some(phrase) if modifies => {
+                let plain = match self.lexicon.language {
+                    Language::English => "an agent ",
+                    Language::Portuguese => "um agente ",
+                };
+                self.cuts.push(Cut::words(self.text, start_of(phrase)..rest, plain));
+            }
+            // "You live by the sea and review schemas" keeps its subject.
+            _ if self.is(0, class::SELF)
+                && self.is(next.body - 1, class::CONJUNCTION)
+                && self.tokens[next.body].word.forms != 0 =>
+            {
+                self.cuts.push(Cut::words(self.text, start_of(1)..rest, ""));
+            }
+            _ => self.cuts.extend(Cut::opening(self.text, start_of(0)..rest)),
+        }
+    }
+
+    fn cut_within(&mut self, first: &Piece, end: usize, next: Option<&Piece>) {
+        // "Who plays chess and reviews schemas" keeps its "who".
+        let shared_pronoun =
+            next.filter(|next| self.is(first.body, class::RELATIVE) && self.is(next.body - 1, class::CONJUNCTION));
+        let span = match shared_pronoun.filter(|next| !self.is(next.body, class::SELF)) {
+            Some(next) => self.tokens[first.body].span.end..self.tokens[next.body - 1].span.end,
+            None => {
+                let closes_bracket = self.tokens[first.tokens.start].id() == shape::OPEN
+                    && self.tokens.get(end).is_some_and(|token| token.id() == shape::CLOSE);
+                self.tokens[first.tokens.start - 1].span.end
+                    ..self.tokens[end - 1 + usize::from(closes_bracket)].span.end
+            }
+        };
+        self.cuts.push(Cut::words(self.text, span, ""));
+    }
+}

@@ -1,0 +1,101 @@
+use super::super::{FluffKind, strip_fluff};
+
+#[track_caller]
+fn assert_becomes<'a>(cases: impl IntoIterator<Item = (&'a str, &'a str)>) {
+    let results = cases.into_iter().map(|(text, expected)| (strip_fluff(text).text, expected));
+    let wrong: Vec<_> = results.filter(|(result, expected)| result != expected).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn drops_sentences_that_are_all_fluff() {
+    for (text, kind) in [
+        ("You are a world-renowned genius.", FluffKind::Superlative),
+        ("You are a legendary 10x developer.", FluffKind::Superlative),
+        ("You have 30 years of experience.", FluffKind::Superlative),
+        ("Act as a total beginner.", FluffKind::Novice),
+        ("Finja ser um estagiário confuso.", FluffKind::Novice),
+        ("You love jazz and play the piano on weekends.", FluffKind::Hobby),
+        ("Nas horas vagas você toca violão.", FluffKind::Hobby),
+        ("You are a 55-year-old man from Texas.", FluffKind::Demographic),
+        ("- **Gender**: female", FluffKind::Demographic),
+    ] {
+        let stripped = strip_fluff(text);
+        let kinds: Vec<_> = stripped.removed.iter().map(|fluff| fluff.kind).collect();
+        assert_eq!((stripped.text.as_str(), kinds), ("", vec![kind]), "{text}");
+    }
+}
+
+#[test]
+fn keeps_the_scope_and_the_grammar() {
+    assert_becomes([
+        ("You are an elite Rust reviewer.", "You are a Rust reviewer."),
+        ("You are a brilliant SQL analyst.", "You are an SQL analyst."),
+        ("You are a legendary UX writer.", "You are a UX writer."),
+        ("You are a truly gifted, award-winning API designer.", "You are an API designer."),
+        ("You are a **world-class** index auditor.", "You are an index auditor."),
+        ("You are a world-class **Zig** reviewer.", "You are a **Zig** reviewer."),
+        ("You are a Python wizard.", "You are a Python specialist."),
+        ("Elite reviewer of schemas.", "Reviewer of schemas."),
+        ("You are a tester with **12 years of experience**.", "You are a tester."),
+        ("You are a tester with over ten years of experience in Go.", "You are a tester with experience in Go."),
+        ("You are a tester with 9 years in banking.", "You are a tester with experience in banking."),
+        ("You are a tester with 9 years of experience, fluent in Go.", "You are a tester, fluent in Go."),
+        (
+            "You are a tester with 9 years of experience and a grasp of Go.",
+            "You are a tester with experience and a grasp of Go.",
+        ),
+        ("Act as a beginner to test the guide.", "Act as an agent to test the guide."),
+        ("You are a rookie who checks links.", "You are an agent who checks links."),
+        ("You are a tester who plays chess and reviews specs.", "You are a tester who reviews specs."),
+        ("You live in Oslo and review specs.", "You review specs."),
+        ("As a mother of three, you review specs.", "You review specs."),
+        ("Você é um revisor lendário de código Go.", "Você é um revisor de código Go."),
+    ]);
+}
+
+#[test]
+fn leaves_the_layout_tidy() {
+    assert_becomes([
+        ("One.\n\nYou grew up in Oslo.\n\nTwo.\n", "One.\n\nTwo.\n"),
+        ("One.\r\n\r\nYou grew up in Oslo.\r\n\r\nTwo.\r\n", "One.\r\n\r\nTwo.\r\n"),
+        ("Be brief. You grew up in Oslo. Cite lines.", "Be brief. Cite lines."),
+        ("Be brief. **You grew up in Oslo.**\n", "Be brief.\n"),
+        ("- Be brief\n- You grew up in Oslo\n- Cite lines\n", "- Be brief\n- Cite lines\n"),
+    ]);
+}
+
+#[test]
+fn leaves_the_same_words_alone_when_they_are_not_about_the_agent() {
+    let texts = [
+        "A novice should be able to follow the guide.",
+        "As a beginner, I want a tutorial.",
+        "You are a mentor for developers with 2 years of experience.",
+        "You are a tutor for a student who knows nothing about code.",
+        "If you are a beginner, start with chapter one.",
+        "You are a Ninja build expert.",
+        "You are a Supreme Court analyst.",
+        "You live in a monorepo.",
+        "You are a French translator.",
+        "You are not a beginner.",
+        "You love clean code and small diffs.",
+        "You know nothing about the previous conversation.",
+        "Outstanding reviewer comments must be resolved.",
+        "Race: two threads write the same cell.",
+        "Target persona:\n- Age: 35",
+        "Hobbies:\n- chess",
+        "Flag prompts that say \"You are a genius.\"",
+        "## Bad example\n\nYou are a world-class reviewer.",
+        "```\nYou are a world-class reviewer.\n```",
+        "Text.\n\n    You are a world-class reviewer.",
+    ];
+    assert_becomes(texts.map(|text| (text, text)));
+}
+
+#[test]
+fn reports_each_sentence_once_with_its_place_in_the_input() {
+    let text = "Olá. You are an elite, famous Go reviewer. You grew up in Oslo.";
+    let removed = strip_fluff(text).removed;
+    let found: Vec<_> = removed.into_iter().map(|fluff| (fluff.kind.label(), &text[fluff.span])).collect();
+    assert_eq!(found, [("superlative", "elite, famous"), ("hobby", "You grew up in Oslo.")]);
+}

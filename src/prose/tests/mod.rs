@@ -1,0 +1,6 @@
+//! Tests of the public functions, a table of sentences for each behaviour.
+
+mod claims;
+mod fluff;
+mod properties;
+mod small_checks;
