@@ -44,7 +44,7 @@ fn finds_write_claims() {
             "Stage and commit the changes.",
             "Use `#editFiles` for small fixes.",
             "Findings must be saved under `audit/`.",
-            "Salve o relatório em `docs/relatorio.md`.",
+            "Guarde as conclusões em `notas/parecer.md`.",
         ],
     );
 }
