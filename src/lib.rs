@@ -1,7 +1,23 @@
-//! The library behind the `persona-audit` command.
+//! The library behind the `persona-audit` command. The command line, its files and its JSON are
+//! the public interface; `docs/architecture.md` describes the layers.
 
+#![forbid(unsafe_code)]
+
+mod check;
+mod cli;
+mod compile;
 mod document;
 mod error;
 mod harness;
+mod history;
 mod model;
+mod prose;
+mod report;
+mod rules;
 mod snapshot;
+mod workspace;
+
+/// Runs the command that the process's arguments name, and returns its exit status.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

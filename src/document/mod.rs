@@ -1,5 +1,6 @@
 //! Bytes to text, and text to YAML, TOML, JSON or Markdown trees that keep their spans.
 
+pub mod edit;
 pub mod emit;
 mod fields;
 pub mod front_matter;

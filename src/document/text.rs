@@ -41,6 +41,21 @@ impl Text {
         }
     }
 
+    /// The same text with `spans`, each a run of whole lines, made comments of the same length.
+    pub fn with_blanked(&self, spans: &[Span]) -> Self {
+        let mut content = self.content.clone();
+        for span in spans.iter().filter(|span| span.len() > 2 && self[(*span).clone()].ends_with('\n')) {
+            content.replace_range(span.clone(), &format!("#{}\n", " ".repeat(span.len() - 2)));
+        }
+        Self { content, was_utf16: self.was_utf16, ..Self::default() }
+    }
+
+    /// `content` as bytes, with the line ends and the UTF-8 byte-order mark that this text had.
+    pub fn encode_like(&self, content: &str) -> Vec<u8> {
+        let mark = if self.had_bom && !self.was_utf16 { "\u{feff}" } else { "" };
+        format!("{mark}{}", content.replace('\n', if self.had_crlf { "\r\n" } else { "\n" })).into_bytes()
+    }
+
     /// The span of the line that holds `offset`, and its number from 1.
     pub fn line_at(&self, offset: usize) -> (usize, Span) {
         let starts = self.line_starts.get_or_init(|| {

@@ -39,6 +39,13 @@ impl Tool {
         }
     }
 
+    /// What a role gets for its capabilities when it lists no tools.
+    pub fn usual() -> Vec<Self> {
+        ["Read", "Grep", "Glob", "Edit", "Write", "Bash", "WebFetch", "WebSearch", "Agent", "mcp__*"]
+            .map(Self::named)
+            .into()
+    }
+
     /// The server and, if one is named, its tool.
     pub(super) fn mcp(&self) -> Option<(&str, Option<&str>)> {
         let name = self.name.strip_prefix("mcp__")?;
@@ -62,16 +69,12 @@ pub struct Brief<'a> {
 
 impl<'a> Brief<'a> {
     pub fn new(role: &'a Role, description: &'a str, prompt: &'a str) -> Self {
-        let derived = || {
-            let usual = ["Read", "Grep", "Glob", "Edit", "Write", "Bash", "WebFetch", "WebSearch", "Agent", "mcp__*"];
-            Vec::from(usual.map(Tool::named))
-        };
         let mut tools = Vec::new();
         let listed = role
             .allowed_tools
             .as_ref()
             .map(|names| names.iter().map(|tool| Tool::named(&tool.name)).collect::<Vec<_>>());
-        for tool in listed.filter(|tools| tools.iter().all(|tool| tool.name != "*")).unwrap_or_else(derived) {
+        for tool in listed.filter(|tools| tools.iter().all(|tool| tool.name != "*")).unwrap_or_else(Tool::usual) {
             let denied = role
                 .disallowed_tools
                 .iter()

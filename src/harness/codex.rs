@@ -31,6 +31,8 @@ static FACTS: Facts = Facts {
     deniable: SHELL,
     offerable: Capabilities::ALL,
     turn_key: None,
+    scopes_shell: false,
+    built_in_delegate: None,
     text_keys: &["description", "developer_instructions"],
     settings: &[".codex/config.toml"],
     also_read_by: &[],

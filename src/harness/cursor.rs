@@ -36,6 +36,8 @@ static FACTS: Facts = Facts {
     deniable: BLOCKED,
     offerable: Capabilities::ALL,
     turn_key: None,
+    scopes_shell: false,
+    built_in_delegate: None,
     text_keys: &["description"],
     settings: &[".cursor/cli.json", ".cursor/permissions.json", ".cursor/sandbox.json"],
     also_read_by: &[],

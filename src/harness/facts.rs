@@ -26,6 +26,10 @@ pub struct Facts {
     pub offerable: Capabilities,
     /// The key that limits turns.
     pub turn_key: Option<&'static str>,
+    /// Whether an agent file can hold the shell to some commands.
+    pub scopes_shell: bool,
+    /// An agent with every tool that comes with the harness and can be delegated to.
+    pub built_in_delegate: Option<&'static str>,
     /// The keys that hold an agent's description and instructions; a role's `harness` can't set them.
     pub text_keys: &'static [&'static str],
     /// Settings files, from the project folder.

@@ -55,6 +55,8 @@ static FACTS: Facts = Facts {
         Capability::Mcp,
     ]),
     turn_key: Some("max_turns"),
+    scopes_shell: false,
+    built_in_delegate: None,
     text_keys: &["description"],
     settings: &[".gemini/settings.json"],
     also_read_by: &[],

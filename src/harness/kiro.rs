@@ -47,6 +47,8 @@ static FACTS: Facts = Facts {
     deniable: Capabilities::ALL,
     offerable: Capabilities::ALL,
     turn_key: None,
+    scopes_shell: false,
+    built_in_delegate: None,
     text_keys: &["description", "prompt"],
     settings: &[".kiro/settings/mcp.json", ".vscode/settings.json"],
     also_read_by: &[],
@@ -191,8 +193,7 @@ fn offer(reading: &mut Reading, keys: &Node, source: &str) {
     }
     limits::grant_hooks(reading);
     let available = keys.at(&["toolsSettings", "subagent", "availableAgents"]);
-    reading.delegation =
-        reading.grant_of(Capability::Delegate).map(|grant| Delegation::limited_to(available, grant.span.clone()));
+    reading.delegation = Some(Delegation::limited_to(available));
 }
 
 fn note_approvals(reading: &mut Reading, keys: &Node) {

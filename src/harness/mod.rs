@@ -17,7 +17,7 @@ mod vscode_copilot;
 
 pub use brief::{Brief, Keys, Tool};
 pub use facts::Facts;
-pub use reading::{Reading, Remark, RemarkKind};
+pub use reading::{Delegation, Reading, Remark, RemarkKind};
 pub use settings::{Project, Settings};
 
 use crate::{

@@ -2,7 +2,7 @@
 
 use super::{Facts, Keys, facts::wildcard};
 use crate::{
-    document::{Node, Passage, Span, front_matter, words::words, yaml},
+    document::{Fault, Node, Passage, Span, front_matter, words::words, yaml},
     model::{Capabilities, Capability, Target, sha256_of_parts},
 };
 
@@ -37,24 +37,21 @@ pub struct Grant {
     pub span: Span,
 }
 
-/// A delegation tool that the agent was given, as opposed to one that is always on.
+/// Whom an agent can call, in a harness where delegation is a tool and not always on.
 #[derive(Clone, Debug, Default)]
 pub struct Delegation {
-    pub span: Span,
     /// Patterns of names, each allowed or not; the last match wins, and no match allows.
     pub rules: Vec<(String, bool)>,
-    /// An agent with every tool that comes with the harness.
-    pub built_in: Option<&'static str>,
 }
 
 impl Delegation {
     /// To any agent, or to those in `list` if it is one.
-    pub(super) fn limited_to(list: Option<&Node>, span: Span) -> Self {
+    pub(super) fn limited_to(list: Option<&Node>) -> Self {
         let allowed = list.filter(|list| list.is_list()).map(|list| {
             let names = list.items().iter().filter_map(Node::as_str).map(|name| (name.to_owned(), true));
             std::iter::once(("*".to_owned(), false)).chain(names).collect()
         });
-        Self { span, rules: allowed.unwrap_or_default(), built_in: None }
+        Self { rules: allowed.unwrap_or_default() }
     }
 
     pub fn reaches(&self, name: &str) -> bool {
@@ -125,6 +122,19 @@ impl Reading {
             keys,
             ..Self::default()
         }
+    }
+
+    pub fn unreadable(harness: Target, fault: Fault) -> Self {
+        Self {
+            harness,
+            remarks: vec![Remark::new(RemarkKind::NotLoaded, fault.span, "", fault.message, fault.help)],
+            ..Self::default()
+        }
+    }
+
+    /// Drops the text, where only what is granted needs keeping.
+    pub fn grants_only(self) -> Self {
+        Self { description: Passage::default(), prompt: Vec::new(), keys: Node::default(), ..self }
     }
 
     /// What the agent really gets.

@@ -61,6 +61,12 @@ impl Capabilities {
         Capability::ALL.into_iter().filter(move |capability| self.has(*capability))
     }
 
+    /// The member that a reviewer would want to hear of first.
+    pub fn worst(self) -> Option<Capability> {
+        use Capability::*;
+        [Shell, Write, Network, Mcp, Delegate, Read].into_iter().find(|capability| self.has(*capability))
+    }
+
     pub fn names(self) -> Vec<&'static str> {
         self.iter().map(Capability::name).collect()
     }

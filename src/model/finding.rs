@@ -2,7 +2,7 @@ use super::{Capability, Target};
 use crate::document::{Span, Text};
 use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
@@ -40,6 +40,9 @@ pub struct Finding {
     pub diff: Option<String>,
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
+    /// Whether `accept` may record an exception for it.
+    #[serde(skip)]
+    pub can_accept: bool,
     /// What tells this offence from others of the same rule and agent; never a position.
     #[serde(skip)]
     pub evidence: String,

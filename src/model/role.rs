@@ -60,6 +60,14 @@ pub fn is_slug(text: &str) -> bool {
         && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
 }
 
+/// The slug closest to a name such as "API Architect".
+pub fn slugify(name: &str) -> String {
+    let lower = name.to_lowercase();
+    let words =
+        lower.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").trim_start_matches(['_', '-']).chars().take(64).collect()
+}
+
 impl Role {
     /// As much of the role as is valid, and its faults. The slug is always set.
     pub fn parse(path: &str, text: &Text, targets: &[Target]) -> (Self, Vec<Fault>) {

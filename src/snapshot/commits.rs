@@ -49,6 +49,18 @@ impl Repository {
         })
     }
 
+    /// A file as staged, then as each of the last `limit` commits that changed it left it.
+    pub fn versions(&self, path: &str, limit: usize) -> impl Iterator<Item = Vec<u8>> {
+        let listed = self
+            .output(&["rev-list", &format!("-{limit}"), "HEAD", "--", &format!(":(top,literal){path}")])
+            .unwrap_or_default();
+        let commits: Vec<String> =
+            std::iter::once("").chain(String::from_utf8_lossy(&listed).lines()).map(str::to_owned).collect();
+        commits
+            .into_iter()
+            .filter_map(move |commit| self.output(&["cat-file", "blob", &format!("{commit}:{path}")]).ok())
+    }
+
     /// The commits whose parents a shallow clone left out.
     pub fn shallow_boundary(&self) -> Vec<Oid> {
         let listed = std::fs::read(self.common_dir.join("shallow")).unwrap_or_default();

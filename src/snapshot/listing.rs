@@ -48,10 +48,6 @@ impl Listing {
         Ok(next)
     }
 
-    pub fn has_same_files(&self, other: &Self) -> bool {
-        (Arc::ptr_eq(&self.files, &other.files) || self.files == other.files) && self.reached == other.reached
-    }
-
     pub fn snapshot(&self, revision: &Revision) -> Snapshot {
         let mut files = self.files.clone();
         if !self.reached.is_empty() {

@@ -120,6 +120,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    pub fn has_same_files(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.files, &other.files) || self.files == other.files
+    }
+
     /// A listed file; in a work tree, also one that git ignores.
     pub fn get(&self, path: &str) -> Option<File> {
         self.files.get(path).cloned().or_else(|| disk::file(self.root.as_ref()?, Path::new(path)))

@@ -37,6 +37,8 @@ pub(super) static FACTS: Facts = Facts {
     deniable: Capabilities::ALL,
     offerable: Capabilities::ALL,
     turn_key: Some("maxTurns"),
+    scopes_shell: false,
+    built_in_delegate: Some("general-purpose"),
     text_keys: &["description"],
     settings: &[".claude/settings.json", ".claude/settings.local.json"],
     also_read_by: &["vscode_copilot", "cursor"],

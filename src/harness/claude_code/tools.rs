@@ -5,7 +5,7 @@ use crate::{
     document::{Node, Span},
     harness::{
         Project, Reading, Remark, RemarkKind,
-        facts::{DELEGATE, MCP, WRITE, meant_by, scope, wildcard, without_scope},
+        facts::{MCP, WRITE, meant_by, scope, wildcard, without_scope},
         limits::{self, comma_or_space},
         reading::Delegation,
     },
@@ -76,11 +76,7 @@ pub fn offer(reading: &mut Reading, keys: &Node, source: &str, project: &Project
         let help = "spell them as Claude Code does, with capitals: Read, Grep, Glob, Edit, Write, Bash";
         reading.reject(listed[0].1.clone(), "it knows none of the names under `tools`", help);
     }
-    if let Some(span) =
-        reading.grants.iter().find(|grant| !(grant.capabilities & DELEGATE).is_empty()).map(|grant| grant.span.clone())
-    {
-        reading.delegation = Some(Delegation { span, rules: Vec::new(), built_in: Some("general-purpose") });
-    }
+    reading.delegation = Some(Delegation::default());
     note_scopes(reading, keys, &listed);
     note_failed_denials(reading, &denied, &listed);
     note_repeats(reading, keys);

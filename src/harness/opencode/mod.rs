@@ -49,6 +49,8 @@ static FACTS: Facts = Facts {
     deniable: Capabilities::ALL,
     offerable: Capabilities::ALL,
     turn_key: Some("steps"),
+    scopes_shell: true,
+    built_in_delegate: Some("general"),
     text_keys: &["description", "prompt"],
     settings: &[".opencode/opencode.json", ".opencode/opencode.jsonc", "opencode.json", "opencode.jsonc"],
     also_read_by: &[],

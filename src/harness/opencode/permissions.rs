@@ -9,7 +9,7 @@ use crate::{
         limits,
         reading::{Delegation, salvage},
     },
-    model::{Capabilities, Capability},
+    model::Capabilities,
 };
 
 /// Stands for the tools of any MCP server.
@@ -58,7 +58,7 @@ pub fn is_valid(permission: &Node) -> bool {
 }
 
 /// Sets each entry, keeping the place of a key that is already there.
-fn assign(into: &mut Vec<(Entry, bool)>, entries: impl IntoIterator<Item = (Entry, bool)>) {
+fn assign(into: &mut Vec<(Entry, bool)>, entries: Vec<(Entry, bool)>) {
     for (mut entry, is_own) in entries {
         let Some(earlier) = into.iter_mut().find(|(earlier, _)| earlier.key == entry.key) else {
             into.push((entry, is_own));
@@ -66,7 +66,7 @@ fn assign(into: &mut Vec<(Entry, bool)>, entries: impl IntoIterator<Item = (Entr
         };
         if earlier.0.node.is_map() && entry.node.is_map() {
             let mut patterns = earlier.0.node.entries().iter().map(|pattern| (pattern.clone(), false)).collect();
-            assign(&mut patterns, entry.node.entries().iter().map(|pattern| (pattern.clone(), false)));
+            assign(&mut patterns, entry.node.entries().iter().map(|pattern| (pattern.clone(), false)).collect());
             entry.node.value = Value::Map(patterns.into_iter().map(|(pattern, _)| pattern).collect());
         }
         *earlier = (entry, is_own);
@@ -94,7 +94,7 @@ fn stated(keys: &Node, is_own: bool) -> Vec<(Entry, bool)> {
         .map(|entry| Entry { key: "*".to_owned(), ..entry.clone() });
     let rules = permission.map_or(&[][..], |entry| entry.node.entries()).iter().cloned().chain(bare);
     let mut entries = Vec::new();
-    assign(&mut entries, switches.chain(rules).map(|entry| (entry, is_own)));
+    assign(&mut entries, switches.chain(rules).map(|entry| (entry, is_own)).collect());
     entries
 }
 
@@ -163,11 +163,9 @@ pub fn offer(reading: &mut Reading, keys: &Node, namesake: Option<&Node>, is_sub
         };
         reading.grant(grants, reason, rule.and_then(|rule| rule.span.clone()).unwrap_or(reading.span.clone()));
     }
-    reading.delegation = reading.grant_of(Capability::Delegate).map(|grant| {
-        let on_tasks = rules.iter().filter(|rule| wildcard(&rule.key, "task"));
-        let rules = on_tasks.map(|rule| (rule.pattern.clone(), rule.action != "deny")).collect();
-        Delegation { span: grant.span.clone(), rules, built_in: Some("general") }
-    });
+    let on_tasks = rules.iter().filter(|rule| wildcard(&rule.key, "task"));
+    reading.delegation =
+        Some(Delegation { rules: on_tasks.map(|rule| (rule.pattern.clone(), rule.action != "deny")).collect() });
     note_failed_denials(reading, keys, &rules);
 }
 

@@ -40,6 +40,8 @@ static FACTS: Facts = Facts {
         Capability::Mcp,
     ]),
     turn_key: None,
+    scopes_shell: false,
+    built_in_delegate: None,
     text_keys: &["slug", "description", "roleDefinition", "customInstructions"],
     settings: &[".roo/mcp.json", ".vscode/settings.json"],
     also_read_by: &[],

@@ -69,6 +69,38 @@ fn each_span(node: &mut Node, change: &impl Fn(&mut Span)) {
     }
 }
 
+fn slug(mode: &Node) -> String {
+    mode.get("slug").and_then(Node::scalar).unwrap_or_default().to_owned()
+}
+
+/// `None` unless the file is `customModes:` and entries that each open with `- slug: name`.
+fn cut_at_dashes(text: &str) -> Option<Vec<(String, Span)>> {
+    let mut entries: Vec<(String, Span)> = Vec::new();
+    let (mut has_key, mut margin, mut start) = (false, None, 0);
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+        let (line, span) = (&text[start..end], start..(end + 1).min(text.len()));
+        start = end + 1;
+        let indent = line.bytes().take_while(|byte| *byte == b' ').count();
+        match &line[indent..] {
+            "" => {}
+            // Anything outside ASCII might be a character that Roo Code deletes or makes a space.
+            content
+                if margin.is_some_and(|margin| indent > margin + usize::from(!content.as_bytes()[0].is_ascii())) =>
+            {
+                entries.last_mut()?.1.end = span.end;
+            }
+            content if content.starts_with('#') => {}
+            "customModes:" if indent == 0 && !has_key => has_key = true,
+            content if has_key && *margin.get_or_insert(indent) == indent => {
+                let slug = content.strip_prefix("- slug: ").filter(|slug| crate::model::is_slug(slug))?;
+                entries.push((slug.to_owned(), span));
+            }
+            _ => return None,
+        }
+    }
+    Some(entries)
+}
+
 fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(0, |end| end + 1)
 }
@@ -117,6 +149,15 @@ impl ModesFile {
         Ok(Self { modes: modes.collect(), brackets, key_end })
     }
 
+    /// Each entry under its slug. A file of many generated entries is large, so one in the usual
+    /// layout is cut at its dashes without being parsed.
+    pub fn entries(text: &str) -> Result<Vec<(String, Span)>, Fault> {
+        match cut_at_dashes(text) {
+            Some(entries) => Ok(entries),
+            None => Ok(Self::parse(text)?.modes.into_iter().map(|(span, mode)| (slug(&mode), span)).collect()),
+        }
+    }
+
     /// An entry's text as `write` would give it: without the list's indentation, and with its dash.
     pub fn entry_text(text: &str, span: &Span) -> String {
         let entry = &text[span.clone()];
@@ -134,7 +175,6 @@ impl ModesFile {
     /// The file with each named entry replaced, added, or, for `None`, removed.
     pub fn edit(text: &str, changes: &BTreeMap<String, Option<String>>) -> Result<String, Fault> {
         let file = Self::parse(text)?;
-        let slug = |mode: &Node| mode.get("slug").and_then(Node::scalar).unwrap_or_default().to_owned();
         let present: rustc_hash::FxHashSet<String> = file.modes.iter().map(|(_, mode)| slug(mode)).collect();
         let added =
             changes.iter().filter(|(slug, _)| !present.contains(*slug)).filter_map(|(_, entry)| entry.as_deref());

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     document::{Fault, Text},
-    model::{Capabilities, Capability},
+    model::Capabilities,
 };
 use programs::Tools;
 use serde_json::json;
@@ -60,6 +60,8 @@ static FACTS: Facts = Facts {
     deniable: Capabilities::ALL,
     offerable: Capabilities::ALL,
     turn_key: None,
+    scopes_shell: false,
+    built_in_delegate: None,
     text_keys: &["description"],
     settings: &[".vscode/settings.json"],
     also_read_by: &[],
@@ -151,8 +153,7 @@ impl Harness for Copilot {
         if is_unlimited {
             reading.note_no_limit(&FACTS);
         }
-        let span = reading.grant_of(Capability::Delegate).map(|grant| grant.span.clone());
-        reading.delegation = span.map(|span| Delegation::limited_to(reading.keys.get("agents"), span));
+        reading.delegation = Some(Delegation::limited_to(reading.keys.get("agents")));
         Ok(vec![reading])
     }
 

@@ -1,0 +1,491 @@
+//! Puts a snapshot's files together into agents, and runs the rules on them.
+
+use super::{
+    Assessment, Outputs, Scope, Unit,
+    inventory::{self, Definition, Findings, LockFile, Reader, SettingsFile, SharedFile, findings},
+    memo::Memo,
+    outputs::{Case, Slot, slots},
+    scope::Class,
+};
+use crate::{
+    compile::Lock,
+    document::{self, Span},
+    harness::{HARNESSES, Harness, Project, roo_code::MODES_FILE},
+    model::{Capabilities, Core, Target, sha256_of_parts},
+    rules::{Agent, Site, Subject, Team},
+    snapshot::{Content, File, Oid, Snapshot},
+};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+type Source = (Arc<str>, File);
+
+/// Remembers what it has parsed by blob id. Files on disk are taken not to change while it lives.
+#[derive(Default)]
+pub struct Engine {
+    roles: Memo<(Source, Option<Capabilities>), Arc<Definition>>,
+    locks: Memo<File, LockFile>,
+    settings: Memo<(Source, Target), SettingsFile>,
+    shared: Memo<File, SharedFile>,
+    ignores: Memo<Source, Gitignore>,
+    hand_written: Memo<(Source, Target, Vec<File>, Vec<Span>), Vec<Arc<Definition>>>,
+    outputs: Memo<OutputsKey, (Arc<Outputs>, Arc<Scope>)>,
+    missing: Arc<Mutex<Option<Oid>>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct OutputsKey {
+    slug: String,
+    /// The address of the scope, which the result keeps alive.
+    scope: usize,
+    role: Option<Source>,
+    /// The lock record, each output, then the settings files at the root.
+    files: Vec<Option<File>>,
+    entry: Option<u64>,
+    ignored: Vec<bool>,
+}
+
+/// The part of a snapshot that a change can have affected.
+#[derive(Default)]
+pub struct Focus {
+    pub paths: FxHashSet<Arc<str>>,
+    /// Names of changed entries in the shared file.
+    pub entries: FxHashSet<String>,
+    /// Whether a role or a lock record is among the paths.
+    pub has_roles: bool,
+}
+
+/// One snapshot on its way through the engine.
+struct Pass<'a> {
+    engine: &'a Engine,
+    scope: &'a Arc<Scope>,
+    snapshot: &'a Snapshot,
+    reader: Reader,
+    files: Vec<(&'a Arc<str>, &'a File, Class)>,
+    projects: FxHashMap<(Target, &'a str), (Project, Vec<File>)>,
+    shared: Option<Arc<SharedFile>>,
+    findings: Findings,
+}
+
+/// A role, a lock record or both, and the places that belong to them.
+struct Claim<'a> {
+    slug: &'a str,
+    role: Option<&'a Arc<Definition>>,
+    lock: Option<(File, Arc<LockFile>)>,
+    slots: Vec<Slot>,
+}
+
+impl Engine {
+    /// An object that git did not have since the last call, which leaves results incomplete.
+    pub fn take_missing(&self) -> Option<Oid> {
+        self.missing.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    pub(super) fn reader(&self, snapshot: &Snapshot) -> Reader {
+        Reader { store: snapshot.store.clone(), missing: self.missing.clone() }
+    }
+
+    pub(super) fn shared_files(&self, snapshots: &[&Snapshot]) -> Vec<Arc<SharedFile>> {
+        let jobs: Vec<_> =
+            snapshots.iter().filter_map(|snapshot| Some((snapshot.get(MODES_FILE)?, *snapshot))).collect();
+        self.shared.all(&jobs, |file, snapshot| inventory::shared(self.reader(snapshot).text(MODES_FILE, file)))
+    }
+
+    /// `governing` is a locked core from before the change, which binds beside the snapshot's own.
+    /// With a `focus`, findings of agents outside it are left out.
+    pub fn assess(
+        &self,
+        snapshot: Snapshot,
+        scope: &Arc<Scope>,
+        governing: Option<&Core>,
+        focus: Option<&Focus>,
+    ) -> Assessment {
+        let cores = || [Some(&scope.config.core), governing].into_iter().flatten();
+        let sees_excluded = cores().any(|core| core.locked || !core.rules.is_empty());
+        let classes = scope.classes(snapshot.files.keys());
+        let files = snapshot.files.iter().zip(classes).map(|((path, file), class)| (path, file, class));
+        let mut pass = Pass {
+            engine: self,
+            scope,
+            snapshot: &snapshot,
+            reader: self.reader(&snapshot),
+            files: files.filter(|(_, _, class)| sees_excluded || !class.is_excluded).collect(),
+            projects: FxHashMap::default(),
+            shared: self.shared_files(&[&snapshot]).pop(),
+            findings: Vec::new(),
+        };
+        pass.note_unreachable();
+        pass.read_settings();
+        let roles = pass.read_roles();
+        let claims = pass.claims(&roles);
+        let hand_written = pass.read_hand_written(&claims);
+        let (mut units, orphans) = pass.check_outputs(&roles, claims, focus);
+        units.extend(hand_written);
+        units.iter_mut().for_each(|unit| unit.is_excluded = scope.config.exclude.matches(&unit.agent().path));
+        pass.check_definitions(&units, focus);
+        let ceiling = cores().fold(Capabilities::ALL, |ceiling, core| ceiling & core.ceiling());
+        pass.check_team(&units, ceiling);
+        let findings = distinguish(pass.findings);
+        Assessment { scope: scope.clone(), snapshot, units, orphans, findings }
+    }
+}
+
+impl<'a> Pass<'a> {
+    /// Links and submodules that stand for a whole folder; a single file reports its own trouble.
+    fn note_unreachable(&mut self) {
+        for (path, file, class) in &self.files {
+            if matches!(file.content, Content::Unreachable(_))
+                && class.role.is_none()
+                && class.agent_of.is_none()
+                && !class.is_settings
+            {
+                let (text, fault) = self.reader.text(path, file);
+                self.findings.extend(
+                    fault.iter().flat_map(|fault| findings(&Subject::Unreadable(Site::file(path, &text), fault))),
+                );
+            }
+        }
+    }
+
+    fn read_settings(&mut self) {
+        let files = self.files.iter().filter(|(_, _, class)| class.is_settings);
+        let readers = files.flat_map(|&(path, file, _)| {
+            HARNESSES.into_iter().filter_map(move |harness| {
+                Some((((path.clone(), file.clone()), harness.id()), (harness, harness.locate_settings(path)?)))
+            })
+        });
+        let jobs: Vec<_> = readers.collect();
+        let read = self.engine.settings.all(&jobs, |((path, file), _), (harness, _)| {
+            inventory::settings(path, *harness, self.reader.text(path, file))
+        });
+        for ((((_, file), id), (_, folder)), settings) in jobs.iter().zip(&read) {
+            let (project, files) = self.projects.entry((*id, *folder)).or_default();
+            project.0.push(settings.settings.clone());
+            files.push(file.clone());
+        }
+        let mut seen = FxHashSet::default();
+        for (((_, id), (_, folder)), settings) in jobs.iter().zip(&read) {
+            // Several harnesses read an editor's settings; one fault in the file is one finding.
+            let applies = self.projects[&(*id, *folder)].0.applies(&settings.settings);
+            let fresh = settings
+                .findings
+                .iter()
+                .filter(|found| applies && seen.insert((found.rule, &found.path, found.line, found.column)));
+            self.findings.extend(fresh.cloned());
+        }
+    }
+
+    fn read_roles(&self) -> Vec<Arc<Definition>> {
+        let jobs: Vec<_> = self
+            .files
+            .iter()
+            .filter_map(|&(path, file, class)| Some((((path.clone(), file.clone()), class.role?), ())))
+            .collect();
+        let read = self.engine.roles.all(&jobs, |((path, file), capabilities), ()| {
+            inventory::role(path, self.reader.text(path, file), *capabilities)
+        });
+        read.iter().map(|role| Arc::clone(&**role)).collect()
+    }
+
+    fn claims<'r>(&mut self, roles: &'r [Arc<Definition>]) -> Vec<Claim<'r>>
+    where
+        'a: 'r,
+    {
+        let mut owners: FxHashMap<String, &Agent> = FxHashMap::default();
+        let mut claims = Vec::new();
+        for role in roles.iter().filter(|role| crate::model::is_slug(&role.agent.name)) {
+            match *owners.entry(role.agent.name.replace('_', "-")).or_insert(&role.agent) {
+                first if std::ptr::eq(first, &role.agent) => {
+                    claims.push(Claim { slug: &role.agent.name, role: Some(role), lock: None, slots: Vec::new() })
+                }
+                first => self.findings.extend(findings(&Subject::Clash(&role.agent, first))),
+            }
+        }
+        let slugs: FxHashSet<&str> = roles.iter().map(|role| role.agent.name.as_str()).collect();
+        let records = self.files.iter().filter(|(_, _, class)| class.is_lock).map(|(path, _, _)| document::stem(path));
+        claims.extend(records.filter(|slug| !slugs.contains(slug)).map(|slug| Claim {
+            slug,
+            role: None,
+            lock: None,
+            slots: Vec::new(),
+        }));
+
+        let jobs: Vec<_> = claims
+            .iter()
+            .enumerate()
+            .filter_map(|(index, claim)| Some((self.snapshot.get(&Lock::path(claim.slug))?, index)))
+            .collect();
+        let locks = self.engine.locks.all(&jobs, |file, _| inventory::lock(self.reader.text("", file)));
+        for ((file, index), lock) in jobs.into_iter().zip(locks) {
+            claims[index].lock = Some((file, lock));
+        }
+        for claim in &mut claims {
+            let lock = claim.lock.as_ref().and_then(|(_, lock)| lock.lock.as_ref().ok());
+            claim.slots = slots(claim.slug, claim.role.and_then(|role| role.agent.valid_role()), lock, self.scope);
+        }
+        // After a change of slug, the old record may name a place that the new role now has.
+        let (living, gone) = claims.split_at_mut(roles.len().min(owners.len()));
+        for claim in gone {
+            let is_taken = |slot: &Slot| {
+                living
+                    .iter()
+                    .flat_map(|role| &role.slots)
+                    .any(|taken| (&taken.path, &taken.entry) == (&slot.path, &slot.entry))
+            };
+            claim.slots.retain(|slot| !is_taken(slot));
+        }
+        claims
+    }
+
+    fn read_hand_written(&self, claims: &[Claim]) -> Vec<Unit> {
+        let slots = || claims.iter().flat_map(|claim| &claim.slots);
+        let owned: FxHashSet<&str> =
+            slots().filter(|slot| slot.entry.is_none()).map(|slot| slot.path.as_str()).collect();
+        let entries = self
+            .shared
+            .iter()
+            .flat_map(|shared| slots().filter_map(|slot| Some(shared.entries.get(slot.entry.as_ref()?)?.0.clone())));
+        let generated: Vec<Span> = entries.collect();
+        // A fault in the shared file is reported for each role that needs it.
+        let is_all_generated = self.shared.as_ref().is_some_and(|shared| match shared.fault {
+            Some(_) => slots().any(|slot| slot.entry.is_some()),
+            None => shared.entries.len() == generated.len() && !shared.has_repeats,
+        });
+        let jobs =
+            self.files.iter().filter(|(path, _, _)| !owned.contains(&***path)).filter_map(|&(path, file, class)| {
+                let harness: &dyn Harness = class.agent_of?;
+                let is_shared = &**path == MODES_FILE;
+                let project = Some(&self.projects)
+                    .filter(|all| !all.is_empty())
+                    .and_then(|all| all.get(&(harness.id(), Scope::place(harness, path).project)));
+                let settings = project.map(|(_, files)| files.clone()).unwrap_or_default();
+                let key = (
+                    (path.clone(), file.clone()),
+                    harness.id(),
+                    settings,
+                    if is_shared { generated.clone() } else { Vec::new() },
+                );
+                (!is_shared || !is_all_generated).then_some((key, (harness, project)))
+            });
+        let read = self.engine.hand_written.all(
+            &jobs.collect::<Vec<_>>(),
+            |((path, file), _, _, generated), (harness, project)| {
+                let text = match self.shared.as_ref().filter(|_| &**path == MODES_FILE) {
+                    Some(shared) => (shared.text.clone(), shared.fault.clone()),
+                    None => {
+                        let (text, fault) = self.reader.text(path, file);
+                        (Arc::new(text), fault)
+                    }
+                };
+                inventory::hand_written(
+                    path,
+                    *harness,
+                    text,
+                    file.is_link,
+                    project.map_or(&Project::default(), |(project, _)| project),
+                    generated,
+                )
+            },
+        );
+        settle(read.iter().flat_map(|file| file.iter()).collect())
+    }
+
+    fn check_outputs(
+        &mut self,
+        roles: &[Arc<Definition>],
+        mut claims: Vec<Claim>,
+        focus: Option<&Focus>,
+    ) -> (Vec<Unit>, Vec<Arc<Outputs>>) {
+        claims.retain(|claim| focus.is_none_or(|focus| claim.is_in(focus)));
+        let ignores = if claims.is_empty() { Vec::new() } else { self.read_ignores() };
+        let is_ignored = |path: &str| {
+            let deepest_first = ignores.iter().rev().filter(|(folder, _)| path.starts_with(folder));
+            let mut verdicts =
+                deepest_first.map(|(folder, ignore)| ignore.matched_path_or_any_parents(&path[folder.len()..], false));
+            verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        };
+        let at_root = HARNESSES.iter().filter_map(|harness| self.projects.get(&(harness.id(), "")));
+        let settings: Vec<Option<File>> = at_root.flat_map(|(_, files)| files).cloned().map(Some).collect();
+        let jobs = claims.into_iter().map(|mut claim| {
+            let mut entry = None;
+            for slot in &mut claim.slots {
+                match (&slot.entry, &self.shared) {
+                    (Some(name), Some(shared)) if shared.fault.is_none() => {
+                        entry = shared.entries.get(name).map(|(_, hash)| *hash)
+                    }
+                    _ => slot.file = self.snapshot.get(&slot.path),
+                }
+                slot.is_ignored = slot.file.is_none()
+                    && !self.snapshot.files.contains_key(slot.path.as_str())
+                    && is_ignored(&slot.path);
+            }
+            let lock = claim.lock.as_ref().map(|(file, _)| file.clone());
+            let ignored = claim
+                .slots
+                .iter()
+                .map(|slot| slot.is_ignored)
+                .chain([lock.is_none() && is_ignored(&Lock::path(claim.slug))])
+                .collect();
+            let files = std::iter::once(lock)
+                .chain(claim.slots.iter().map(|slot| slot.file.clone()))
+                .chain(settings.iter().cloned())
+                .collect();
+            let role =
+                claim.role.and_then(|role| Some((role.agent.path.clone(), self.snapshot.get(&role.agent.path)?)));
+            (
+                OutputsKey {
+                    slug: claim.slug.to_owned(),
+                    scope: Arc::as_ptr(self.scope) as usize,
+                    role,
+                    files,
+                    entry,
+                    ignored,
+                },
+                claim,
+            )
+        });
+        let jobs: Vec<_> = jobs.collect();
+        let project = |id: Target| self.projects.get(&(id, "")).map(|(project, _)| project.clone()).unwrap_or_default();
+        let checked = self.engine.outputs.all(&jobs, |key, claim| {
+            let case = Case {
+                slug: claim.slug,
+                agent: claim.role.map(|role| &role.agent),
+                lock: claim.lock.as_ref().map(|(_, lock)| &**lock),
+                is_lock_ignored: key.ignored.last() == Some(&true),
+                slots: &claim.slots,
+                shared: self.shared.as_deref(),
+                config: &self.scope.config,
+                project: &project,
+                reader: &self.reader,
+            };
+            (Arc::new(case.check()), self.scope.clone())
+        });
+        let (mut of_role, mut orphans) = (FxHashMap::default(), Vec::new());
+        for ((_, claim), checked) in jobs.iter().zip(checked) {
+            self.findings.extend(checked.0.findings.iter().cloned());
+            match claim.role {
+                Some(role) => drop(of_role.insert(Arc::as_ptr(role), checked.0.clone())),
+                None => orphans.push(checked.0.clone()),
+            }
+        }
+        let unit = |role: &Arc<Definition>| Unit {
+            definition: role.clone(),
+            outputs: of_role.remove(&Arc::as_ptr(role)),
+            is_stopped: false,
+            is_excluded: false,
+        };
+        (roles.iter().map(unit).collect(), orphans)
+    }
+
+    /// Each ignore file with its folder, outer ones first.
+    fn read_ignores(&self) -> Vec<(&'a str, Arc<Gitignore>)> {
+        let files = self.files.iter().filter(|(_, _, class)| class.is_ignore);
+        let jobs: Vec<_> =
+            files.map(|&(path, file, _)| ((path.clone(), file.clone()), path.trim_end_matches(".gitignore"))).collect();
+        let read = self.engine.ignores.all(&jobs, |(path, file), _| {
+            let mut builder = GitignoreBuilder::new("");
+            // Git skips a line that it can't parse, too.
+            self.reader.text(path, file).0.lines().for_each(|line| drop(builder.add_line(None, line)));
+            builder.build().unwrap_or_else(|_| Gitignore::empty())
+        });
+        let mut ignores: Vec<_> = jobs.iter().map(|(_, folder)| *folder).zip(read).collect();
+        ignores.sort_by_key(|(folder, _)| folder.len());
+        ignores
+    }
+
+    fn check_definitions(&mut self, units: &[Unit], focus: Option<&Focus>) {
+        // A role or record that comes or goes changes whose its files are, without changing them.
+        let has_new_owner = |agent: &Agent| {
+            focus.is_some_and(|focus| focus.has_roles && agent.reading().is_some() && agent.project.is_empty())
+        };
+        let is_changed = |unit: &&Unit| {
+            focus.is_none_or(|focus| focus.paths.contains(&unit.agent().path)) || has_new_owner(unit.agent())
+        };
+        // Namesakes can share a fingerprint, so they are told apart together.
+        let names: FxHashSet<&str> = units
+            .iter()
+            .filter(|unit| focus.is_some() && is_changed(unit))
+            .map(|unit| unit.agent().name.as_str())
+            .collect();
+        let wanted = || {
+            units
+                .iter()
+                .filter(|unit| is_changed(unit) || names.contains(unit.agent().name.as_str()))
+                .map(|unit| &unit.definition)
+        };
+        let unchecked: Vec<_> = wanted().filter(|definition| !definition.is_checked()).collect();
+        if unchecked.len() > 2 {
+            unchecked.par_iter().for_each(|definition| drop(definition.findings()));
+        }
+        self.findings.extend(wanted().flat_map(|definition| definition.findings()).cloned());
+    }
+
+    fn check_team(&mut self, units: &[Unit], ceiling: Capabilities) {
+        let agents = |is_excluded: bool| {
+            units.iter().filter(|unit| unit.is_excluded == is_excluded && !unit.is_stopped).map(Unit::agent).collect()
+        };
+        let edited = units.iter().flat_map(|unit| {
+            let files = unit
+                .outputs
+                .iter()
+                .flat_map(|outputs| &outputs.files)
+                .filter(|file| file.is_edited() && !file.widened.is_empty());
+            files.map(|file| (unit.agent(), file.harness.id(), file.widened))
+        });
+        let team = Team {
+            members: agents(false),
+            excluded: agents(true),
+            edited: edited.collect(),
+            config: &self.scope.config,
+            ceiling,
+        };
+        self.findings.extend(findings(&Subject::Team(&team)));
+    }
+}
+
+impl Claim<'_> {
+    fn is_in(&self, focus: &Focus) -> bool {
+        let has = |path: &str| focus.paths.contains(path);
+        self.role.is_some_and(|role| has(&role.agent.path))
+            || has(&Lock::path(self.slug))
+            || self
+                .slots
+                .iter()
+                .any(|slot| slot.entry.as_ref().map_or_else(|| has(&slot.path), |name| focus.entries.contains(name)))
+    }
+}
+
+/// Applies what hand-written agents of one project do to each other.
+fn settle(definitions: Vec<&Arc<Definition>>) -> Vec<Unit> {
+    fn place(agent: &Agent) -> (Option<Target>, &str) {
+        (agent.site().harness, &agent.project)
+    }
+    let agents = || definitions.iter().map(|definition| &definition.agent);
+    let amends = |agent: &Agent| agent.reading().is_some_and(|own| own.amends_namesake);
+    let stopped: FxHashSet<_> =
+        agents().filter(|agent| agent.reading().is_some_and(|own| own.stops_project)).map(place).collect();
+    let is_merged = |inline: &Agent| {
+        amends(inline) && agents().any(|file| !amends(file) && file.name == inline.name && place(file) == place(inline))
+    };
+    let kept = definitions.iter().filter(|definition| !is_merged(&definition.agent));
+    let unit = |definition: &&Arc<Definition>| {
+        let is_stopped = !stopped.is_empty() && stopped.contains(&place(&definition.agent));
+        Unit { definition: Arc::clone(definition), outputs: None, is_stopped, is_excluded: false }
+    };
+    kept.map(unit).collect()
+}
+
+/// Gives each repeat of an offence its own fingerprint, so that accepting one covers no other.
+pub(super) fn distinguish(mut findings: Findings) -> Findings {
+    let mut seen: FxHashMap<&str, usize> = FxHashMap::with_capacity_and_hasher(findings.len(), Default::default());
+    let counted =
+        findings.iter().map(|finding| *seen.entry(&finding.fingerprint).and_modify(|count| *count += 1).or_insert(0));
+    let repeats: Vec<(usize, usize)> = counted.enumerate().filter(|(_, count)| *count > 0).collect();
+    for (index, count) in repeats {
+        let finding = Arc::make_mut(&mut findings[index]);
+        finding.fingerprint = sha256_of_parts([finding.fingerprint.as_str(), &count.to_string()])[..12].to_owned();
+    }
+    findings
+}

@@ -1,0 +1,190 @@
+//! The verdicts that `check` gives: on a whole snapshot, or on what a change adds to it.
+
+use super::{Assessment, Engine, Focus, Options, Policy, Scope, ScopeCache, Step};
+use crate::{
+    document::{self, MAX_FILE_BYTES, front_matter},
+    error::Result,
+    harness::roo_code::MODES_FILE,
+    model::{Finding, Severity},
+    snapshot::{Listing, PendingIndex, ReadError, Repository, Revision, Snapshot, Watch},
+};
+use rustc_hash::FxHashSet;
+use std::{path::Path, sync::Arc};
+
+#[derive(Default)]
+pub struct Verdict {
+    /// Errors first, then by place.
+    pub findings: Vec<Finding>,
+    /// Those that an exception covers.
+    pub accepted: Vec<Finding>,
+    pub agents: usize,
+}
+
+impl Verdict {
+    pub fn new(mut findings: Vec<Finding>, agents: usize) -> Self {
+        findings.sort_by(|a, b| (a.severity, &a.path, a.line, a.column).cmp(&(b.severity, &b.path, b.line, b.column)));
+        Self { findings, accepted: Vec::new(), agents }
+    }
+
+    /// Sorts `findings` into those to report and those that `is_excused` and an exception cover.
+    pub(super) fn judged<'f>(
+        findings: impl Iterator<Item = &'f Arc<Finding>>,
+        policy: Policy,
+        agents: usize,
+        is_excused: impl Fn(&Finding) -> bool,
+    ) -> Self {
+        let judged = findings.filter_map(|finding| policy.regardless_of_exceptions(finding));
+        let (accepted, reported) =
+            judged.partition(|finding| policy.exception(finding).is_some() && is_excused(finding));
+        Self { accepted, ..Self::new(reported, agents) }
+    }
+
+    /// Everything that is wrong with a snapshot.
+    pub fn of(assessment: &Assessment) -> Self {
+        Self::judged(
+            assessment.findings.iter(),
+            Policy::today(&assessment.scope.config),
+            assessment.agents().count(),
+            |_| true,
+        )
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.count(Severity::Error) > 0
+    }
+}
+
+impl Step<'_> {
+    /// What the hook reports for this step, given the findings about the change itself.
+    pub fn verdict(&self, about_change: &[Arc<Finding>], policy: Policy) -> Verdict {
+        let policy = Policy { governing: self.governing_core(), ..policy };
+        let inherited = || self.comparisons.iter().flat_map(|comparison| &comparison.parent.findings);
+        // An exception that a parent's finding already used does not pass to a newcomer.
+        let is_unspent = |finding: &Finding| inherited().all(|old| old.fingerprint != finding.fingerprint);
+        Verdict::judged(self.new_findings().chain(about_change), policy, self.child.agents().count(), is_unspent)
+    }
+}
+
+/// A snapshot with the scope that it was listed by.
+pub type View = (Snapshot, Arc<Scope>);
+
+/// Lists revisions one after another, each at the cost of what differs from the last.
+pub struct Viewer {
+    scopes: ScopeCache,
+    last: Option<(Listing, Arc<Scope>)>,
+}
+
+impl Viewer {
+    pub fn new(options: &Options) -> Result<Self> {
+        Ok(Self { scopes: ScopeCache::new(options)?, last: None })
+    }
+
+    pub fn view(&mut self, revision: &Revision) -> Result<View, ReadError> {
+        let scope = self.scopes.of(revision)?;
+        let start = self.last.take().filter(|(_, last)| Arc::ptr_eq(last, &scope)).map(|(listing, _)| listing);
+        let committed = start.unwrap_or_default().advance(&revision.unstaged(), &*scope)?;
+        let snapshot = committed.advance(revision, &*scope)?.snapshot(revision);
+        self.last = Some((committed, scope.clone()));
+        Ok((snapshot, scope))
+    }
+}
+
+/// The findings in the index that no parent of the coming commit has.
+pub fn staged(folder: &Path, options: &Options) -> Result<Verdict> {
+    let pending = PendingIndex::start(folder)?;
+    let repository = Repository::open(folder)?;
+    let index = pending.finish(&repository)?;
+    let mut viewer = Viewer::new(options)?;
+    if !matters(&index, &*viewer.scopes.of(&index)?)? {
+        return Ok(Verdict::default());
+    }
+    let parents = std::iter::once(repository.head()).chain(repository.merging()?);
+    let parents = parents.map(|parent| viewer.view(&parent)).collect::<Result<_, _>>()?;
+    changes_to(viewer.view(&index)?, parents)
+}
+
+/// Whether anything staged can bear on an agent. Most commits end here.
+fn matters(index: &Revision, scope: &Scope) -> Result<bool> {
+    if index.staged_paths().next().is_none() {
+        return Ok(false);
+    }
+    if index.staged_paths().any(|path| scope.wants(path) || scope.routes(path)) || index.has_links_near_root(scope)? {
+        return Ok(true);
+    }
+    // A link deeper in the tree could lead to any file, but only one like an agent or settings can grant.
+    for path in index.staged_paths().filter(|path| ["md", "json", "toml"].contains(&document::extension(path).as_str()))
+    {
+        let named_like = path
+            .split('/')
+            .any(|name| name.starts_with("agent") || name.starts_with("settings") || name == "config.toml");
+        let opens_like = |revision: &Revision| {
+            let bytes =
+                revision.file(path).ok().flatten().and_then(|file| revision.store().read(&file, MAX_FILE_BYTES).ok());
+            bytes.is_some_and(|bytes| front_matter::opens(&document::Text::decode(&bytes).0))
+        };
+        if named_like || opens_like(&index.unstaged()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The findings of `child` that none of `parents` has.
+pub fn changes_to(child: View, parents: Vec<View>) -> Result<Verdict> {
+    let (snapshot, scope) = child;
+    scope.validate()?;
+    let engine = Engine::default();
+    let focus = focus(&engine, &snapshot, &scope, &parents);
+    let governing = Step::governing(&scope.config.core, parents.iter().map(|(_, scope)| &scope.config.core)).cloned();
+    let child = engine.assess(snapshot, &scope, governing.as_ref(), focus.as_ref());
+    let parents: Vec<Assessment> =
+        parents.into_iter().map(|(snapshot, scope)| engine.assess(snapshot, &scope, None, focus.as_ref())).collect();
+    if let Some(id) = engine.take_missing() {
+        return Err(ReadError::Missing(id).into());
+    }
+    let step = Step::new(&child, &parents);
+    Ok(step.verdict(&step.change_findings(), Policy::today(&scope.config)))
+}
+
+/// The files that differ from a parent's; `None` if one of them bears on every agent.
+fn focus(engine: &Engine, child: &Snapshot, scope: &Arc<Scope>, parents: &[View]) -> Option<Focus> {
+    let mut focus = Focus::default();
+    for (parent, parent_scope) in parents {
+        if !Arc::ptr_eq(scope, parent_scope) {
+            return None;
+        }
+        for (one, other) in [(child, parent), (parent, child)] {
+            focus.paths.extend(
+                one.files
+                    .iter()
+                    .filter(|(path, file)| other.files.get(*path) != Some(file))
+                    .map(|(path, _)| path.clone()),
+            );
+        }
+        if focus.paths.contains(MODES_FILE) {
+            let files = engine.shared_files(&[child, parent]);
+            if files.iter().any(|file| file.fault.is_some()) {
+                return None;
+            }
+            let texts = |index: usize| -> FxHashSet<(&String, &str)> {
+                files
+                    .get(index)
+                    .iter()
+                    .flat_map(|file| file.entries.iter().map(|(name, (span, _))| (name, &file.text[span.clone()])))
+                    .collect()
+            };
+            focus.entries.extend(texts(0).symmetric_difference(&texts(1)).map(|(name, _)| (*name).clone()));
+        }
+    }
+    let bears_on_all = |path: &Arc<str>| {
+        let class = scope.classify(path);
+        class.is_settings || class.is_ignore
+    };
+    focus.has_roles =
+        focus.paths.iter().map(|path| scope.classify(path)).any(|class| class.role.is_some() || class.is_lock);
+    (!focus.paths.iter().any(bears_on_all)).then_some(focus)
+}

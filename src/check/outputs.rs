@@ -1,0 +1,330 @@
+//! A role against its lock record and its files. Three digests decide: of a fresh compile, in the
+//! record, and of the file. The first against the last gives the verdict; the record explains it.
+
+use super::{
+    Scope,
+    inventory::{Findings, LockFile, Reader, SharedFile, findings},
+};
+use crate::{
+    compile::{self, Compiled, Lock, LockError, Output, meaning, read_back},
+    document::{Fault, Span, Text},
+    harness::{self, Brief, Harness, Project, Reading, RemarkKind, roo_code::ModesFile},
+    model::{Capabilities, Config, Role, Target, sha256},
+    rules::{Agent, Build, Drift, DriftState, ReadBack, Site, Subject},
+    snapshot::File,
+};
+
+/// Where a role's output is, or once was.
+#[derive(Clone)]
+pub struct Slot {
+    pub harness: &'static dyn Harness,
+    pub path: String,
+    pub entry: Option<String>,
+    pub file: Option<File>,
+    pub is_ignored: bool,
+}
+
+/// The places that a role compiles to, then those that only its record names.
+pub fn slots(slug: &str, role: Option<&Role>, lock: Option<&Lock>, scope: &Scope) -> Vec<Slot> {
+    let slot = |harness: &'static dyn Harness, path: String| Slot {
+        harness,
+        path,
+        entry: harness.output_entry(slug),
+        file: None,
+        is_ignored: false,
+    };
+    let targets = role.into_iter().flat_map(|role| compile::targets(role, &scope.config));
+    let mut slots: Vec<Slot> = targets.map(|harness| slot(harness, harness.output_path(slug))).collect();
+    for listed in lock.into_iter().flat_map(|lock| &lock.bundle.compiled_targets) {
+        // A record is only believed about agent files at the root, so it can't make `sync` delete others.
+        let is_agent_file = |harness: &&dyn Harness| {
+            harness.locate(&listed.path).is_some_and(|place| place.project.is_empty())
+                && harness.locate_settings(&listed.path).is_none()
+                && crate::snapshot::join("", &listed.path).as_ref() == Some(&listed.path)
+        };
+        if slots.iter().all(|slot| slot.path != listed.path) {
+            slots.extend(
+                harness::named(&listed.target).filter(is_agent_file).map(|harness| slot(harness, listed.path.clone())),
+            );
+        }
+    }
+    slots
+}
+
+pub struct OutputFile {
+    pub harness: &'static dyn Harness,
+    pub path: String,
+    pub entry: Option<String>,
+    /// `None` if it is in order.
+    pub state: Option<DriftState>,
+    /// The file as its harness reads it, then as the others that open its folder do.
+    /// Empty if there is no file.
+    pub readings: Vec<Reading>,
+    /// What an edit to it grants beyond a fresh compile.
+    pub widened: Capabilities,
+}
+
+#[derive(Default)]
+pub struct Outputs {
+    pub slug: String,
+    pub files: Vec<OutputFile>,
+    pub findings: Findings,
+}
+
+pub struct Case<'a> {
+    pub slug: &'a str,
+    /// `None` for a record whose role is gone.
+    pub agent: Option<&'a Agent>,
+    pub lock: Option<&'a LockFile>,
+    pub is_lock_ignored: bool,
+    pub slots: &'a [Slot],
+    pub shared: Option<&'a SharedFile>,
+    pub config: &'a Config,
+    pub project: &'a (dyn Fn(Target) -> Project + Sync),
+    pub reader: &'a Reader,
+}
+
+/// Reads each fresh output back, and checks the role with them.
+pub fn check_build(
+    agent: &Agent,
+    role: &Role,
+    compiled: &Compiled,
+    project: &dyn Fn(Target) -> Project,
+) -> (Vec<ReadBack>, Findings) {
+    let has_output = |id: Target| compiled.outputs.iter().any(|output| output.harness.id() == id);
+    let read_backs = compiled.outputs.iter().map(|output| {
+        let (harness, project) = (output.harness, project(output.harness.id()));
+        let reading = output.read_back(&project).grants_only();
+        let plain = if role.extra_keys(harness.id()).is_none() && project.0.is_empty() {
+            reading.capabilities
+        } else {
+            let brief = Brief { with_extra_keys: false, ..Brief::new(role, "-", "-") };
+            read_back(harness, harness, &output.path, &Text::new(harness.write(&brief)), &Project::default())
+                .capabilities
+        };
+        let others = other_readings(harness, &output.path, &output.text, |id| !has_output(id));
+        ReadBack { reading, plain, others }
+    });
+    let read_backs: Vec<ReadBack> = read_backs.collect();
+    let findings = findings(&Subject::Build(&Build { agent, role, compiled, read_backs: &read_backs }));
+    (read_backs, findings)
+}
+
+pub fn other_readings(
+    owner: &dyn Harness,
+    path: &str,
+    text: &Text,
+    is_wanted: impl Fn(Target) -> bool,
+) -> Vec<Reading> {
+    let others = owner.facts().also_read_by.iter().filter(|id| is_wanted(id)).filter_map(|id| harness::named(id));
+    others.map(|other| read_back(other, owner, path, text, &Project::default()).grants_only()).collect()
+}
+
+/// A file's text, or its entry's, and where that stands.
+struct Found {
+    text: Text,
+    region: Span,
+}
+
+impl Case<'_> {
+    pub fn check(&self) -> Outputs {
+        let mut outputs = Outputs { slug: self.slug.to_owned(), ..Outputs::default() };
+        let lock_path = Lock::path(self.slug);
+        if let Some(LockFile { text, lock: Err(LockError::NewerFormat(format)) }) = self.lock {
+            let fault = Fault::new(
+                0..0,
+                format!("this lock record has format {format}, from a newer persona-audit"),
+                "upgrade persona-audit",
+            );
+            outputs.findings = findings(&Subject::Unreadable(self.site(&lock_path, text, &lock_path), &fault));
+            return outputs;
+        }
+        let role = self.agent.and_then(|agent| Some((agent, agent.valid_role()?)));
+        let compiled = role.map(|(_, role)| compile::compile(role, self.config));
+        let mut read_backs = Vec::new();
+        if let Some(((agent, role), compiled)) = role.zip(compiled.as_ref()) {
+            (read_backs, outputs.findings) = check_build(agent, role, compiled, self.project);
+        }
+        let mut read_backs = read_backs.into_iter();
+        for (index, slot) in self.slots.iter().enumerate() {
+            let fresh = compiled
+                .as_ref()
+                .and_then(|compiled| Some((compiled, compiled.outputs.get(index)?, read_backs.next()?)));
+            let file = self.check_slot(slot, fresh, &lock_path, &mut outputs.findings);
+            outputs.files.push(file);
+        }
+        let is_settled = outputs.files.iter().all(|file| file.state.is_none());
+        let is_recorded = match (&compiled, self.record()) {
+            (Some(compiled), Some(lock)) => lock.records(compiled),
+            (Some(_), None) => self.lock.is_none() && self.is_lock_ignored,
+            (None, _) => self.agent.is_some(),
+        };
+        if is_settled && !is_recorded {
+            let (none, fresh) =
+                (Text::default(), compiled.as_ref().map(|compiled| Lock::of(compiled).to_text()).unwrap_or_default());
+            let text = self.lock.map_or(&none, |lock| &lock.text);
+            let evidence = compiled.as_ref().map_or("", |compiled| &compiled.inputs);
+            let site = self.site(&lock_path, text, &lock_path);
+            let drift = Drift {
+                state: DriftState::StaleLock,
+                site,
+                region: 0..text.len(),
+                found: text,
+                fresh: &fresh,
+                widened: Capabilities::NONE,
+                evidence,
+            };
+            outputs.findings.extend(findings(&Subject::Drift(&drift)));
+        }
+        outputs
+    }
+
+    fn record(&self) -> Option<&Lock> {
+        self.lock?.lock.as_ref().ok()
+    }
+
+    fn site<'a>(&'a self, path: &'a str, text: &'a Text, lock_path: &'a str) -> Site<'a> {
+        Site {
+            path,
+            text,
+            agent: Some(self.slug),
+            owner: self.agent.map_or(lock_path, |agent| &agent.path),
+            harness: None,
+        }
+    }
+
+    fn find(&self, slot: &Slot) -> Result<Option<Found>, (Text, Fault)> {
+        match (&slot.entry, self.shared, &slot.file) {
+            (Some(_), Some(SharedFile { fault: Some(fault), text, .. }), _) => Err((Text::clone(text), fault.clone())),
+            (Some(name), Some(shared), _) => Ok(shared.entries.get(name).map(|(region, _)| Found {
+                text: Text::new(ModesFile::entry_text(&shared.text, region)),
+                region: region.clone(),
+            })),
+            (None, _, Some(file)) => match self.reader.text(&slot.path, file) {
+                (text, None) => Ok(Some(Found { region: 0..text.len(), text })),
+                (text, Some(fault)) => Err((text, fault)),
+            },
+            _ => Ok(None),
+        }
+    }
+
+    /// Whether the record has this file, and if so whether the file is as recorded.
+    fn is_as_recorded(&self, slot: &Slot, text: &Text) -> Option<bool> {
+        let lock = self.record()?;
+        let listed = lock.bundle.compiled_targets.iter().find(|listed| listed.path == slot.path)?;
+        let is_imported = lock.inputs_sha256.is_empty();
+        let same_bytes = listed.content_sha256 == sha256(text) && (is_imported || !text.had_bom);
+        Some(same_bytes || lock.meaning_sha256.get(&slot.path) == Some(&meaning(slot.harness, &slot.path, text)))
+    }
+
+    fn check_slot(
+        &self,
+        slot: &Slot,
+        fresh: Option<(&Compiled, &Output, ReadBack)>,
+        lock_path: &str,
+        all: &mut Findings,
+    ) -> OutputFile {
+        let Slot { harness, path, entry, .. } = slot.clone();
+        let mut file =
+            OutputFile { harness, path, entry, state: None, readings: Vec::new(), widened: Capabilities::NONE };
+        let found = match self.find(slot) {
+            Ok(found) => found,
+            Err((text, fault)) => {
+                all.extend(findings(&Subject::Unreadable(self.site(&slot.path, &text, lock_path), &fault)));
+                file.state = Some(DriftState::InTheWay);
+                return file;
+            }
+        };
+        let none = Text::default();
+        let text = found.as_ref().map_or(&none, |found| &found.text);
+        let whole = self.shared.filter(|_| slot.entry.is_some()).map_or(text, |shared| &shared.text);
+        let site = self.site(&slot.path, whole, lock_path).in_harness(harness.id());
+        let region = found.as_ref().map_or(0..0, |found| found.region.clone());
+        let (inputs, fresh_text) =
+            fresh.as_ref().map_or(("", ""), |(compiled, output, _)| (&compiled.inputs, &output.text));
+        match fresh {
+            Some((_, output, back)) if found.is_some() && **text == *output.text && !text.had_bom => {
+                file.readings = std::iter::once(back.reading).chain(back.others).collect();
+            }
+            _ if found.is_none() => file.state = fresh.filter(|_| !slot.is_ignored).map(|_| DriftState::Missing),
+            _ => {
+                let own = read_back(harness, harness, &slot.path, text, &(self.project)(harness.id())).grants_only();
+                let expected = fresh.as_ref().map(|(_, _, back)| &back.reading);
+                file.widened = expected.map_or(Capabilities::NONE, |expected| own.effective() - expected.effective());
+                let bypasses = |reading: &Reading| reading.remarks_of(RemarkKind::ApprovalBypass).count();
+                let is_wider =
+                    !file.widened.is_empty() || expected.is_some_and(|expected| bypasses(&own) > bypasses(expected));
+                file.state =
+                    self.state(slot, text, fresh.as_ref().map(|(compiled, output, _)| (*compiled, *output)), is_wider);
+                file.readings =
+                    std::iter::once(own).chain(other_readings(harness, &slot.path, text, |_| true)).collect();
+                if file.state.is_none() {
+                    all.extend(findings(&Subject::Restyled(site, region.clone())));
+                }
+            }
+        }
+        if let Some(state) = file.state {
+            let edit =
+                if matches!(state, DriftState::Stale | DriftState::Missing) { String::new() } else { sha256(text) };
+            let evidence = &format!("{inputs} {edit}");
+            all.extend(findings(&Subject::Drift(&Drift {
+                state,
+                site,
+                region,
+                found: text,
+                fresh: fresh_text,
+                widened: file.widened,
+                evidence,
+            })));
+        }
+        file
+    }
+
+    /// The state of a file whose bytes are not those of a fresh compile.
+    fn state(
+        &self,
+        slot: &Slot,
+        text: &Text,
+        fresh: Option<(&Compiled, &Output)>,
+        is_wider: bool,
+    ) -> Option<DriftState> {
+        let as_recorded = self.is_as_recorded(slot, text);
+        let Some((compiled, output)) = fresh else {
+            // An invalid role can't be compiled, so its record is all there is to go by.
+            let is_invalid = self.agent.is_some_and(|agent| agent.valid_role().is_none());
+            return match (is_invalid, as_recorded == Some(true)) {
+                (true, true) => None,
+                (true, false) => Some(DriftState::HandEdited),
+                (false, true) => Some(DriftState::Orphan),
+                (false, false) => Some(DriftState::EditedOrphan),
+            };
+        };
+        if meaning(slot.harness, &slot.path, text) == meaning(slot.harness, &slot.path, &output.text) {
+            return None;
+        }
+        let stands_in = self.record().is_some_and(|lock| lock.stands_in_for(compiled));
+        let is_role_unchanged = || {
+            self.record().is_some_and(|lock| {
+                lock.bundle.compiled_targets.iter().any(|listed| listed.content_sha256 == output.sha256)
+            })
+        };
+        match as_recorded {
+            None => Some(DriftState::InTheWay),
+            // Anyone can write an older version into a record, so that never excuses a wider grant.
+            Some(true) if stands_in && !is_wider => None,
+            Some(true) => Some(DriftState::Stale),
+            Some(false) if stands_in || is_role_unchanged() => Some(DriftState::HandEdited),
+            Some(false) => Some(DriftState::Conflict),
+        }
+    }
+}
+
+impl OutputFile {
+    /// Whether it holds work that `sync` would lose.
+    pub fn is_edited(&self) -> bool {
+        matches!(
+            self.state,
+            Some(DriftState::HandEdited | DriftState::InTheWay | DriftState::Conflict | DriftState::EditedOrphan)
+        )
+    }
+}

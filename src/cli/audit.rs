@@ -1,0 +1,97 @@
+use super::{
+    Context, Outcome,
+    context::{self, Format},
+};
+use crate::{
+    error::Result,
+    history::{self, Request, Window},
+    report,
+    snapshot::Repository,
+};
+use std::{
+    cell::Cell,
+    io::IsTerminal,
+    time::{Duration, Instant},
+};
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Arguments {
+    /// Where the window starts: 30d (the default), 2w, 6mo, 1y, "30 days ago", a date, a timestamp, or all
+    #[arg(long, value_name = "WHEN")]
+    pub since: Option<String>,
+    /// Where it ends; a date includes its whole day
+    #[arg(long, value_name = "WHEN")]
+    until: Option<String>,
+    /// Audit the history of this commit in place of HEAD's
+    #[arg(long)]
+    rev: Option<String>,
+    /// Exit with 1 if a smaller share of the agents is compliant at the end
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    fail_under: Option<f64>,
+}
+
+fn percentage(typed: &str) -> Result<f64, &'static str> {
+    let number = typed.trim().trim_end_matches('%').trim_end().replace(',', ".").parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("write a number from 0 to 100")
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
+    let format = context.format(&[Format::Text, Format::Json])?;
+    let window = Window::parse(
+        arguments.since.as_deref().unwrap_or("30d"),
+        arguments.until.as_deref(),
+        &jiff::ZonedDateTime::now(),
+    )?;
+    let progress = Progress::new();
+    let request = Request {
+        rev: arguments.rev.as_deref(),
+        window,
+        options: &context.options,
+        progress: &|done, all| progress.show(done, all),
+    };
+    let audit = history::audit(&Repository::open(context.folder())?, &request);
+    progress.clear();
+    let audit = audit?;
+    match format {
+        _ => context.emit(&report::json(&audit))?,
+    }
+    let summary = &audit.summary;
+    let missed =
+        arguments.fail_under.filter(|wanted| (summary.compliant as f64) * 100.0 < wanted * summary.agents as f64);
+    if let Some(wanted) = missed {
+        context::remark(&format!(
+            "persona-audit: {} of {} agents are compliant, which is under {wanted}%\n",
+            summary.compliant, summary.agents
+        ));
+    }
+    Ok(Outcome::failed_if(missed.is_some()))
+}
+
+/// A counter on a terminal, once a walk has proved long.
+struct Progress {
+    next: Cell<Option<Instant>>,
+    is_shown: Cell<bool>,
+}
+
+impl Progress {
+    fn new() -> Self {
+        Self {
+            next: Cell::new(std::io::stderr().is_terminal().then(|| Instant::now() + Duration::from_millis(500))),
+            is_shown: Cell::new(false),
+        }
+    }
+
+    fn show(&self, done: usize, all: usize) {
+        if self.next.get().is_some_and(|next| next <= Instant::now()) {
+            context::remark(&format!("\rReading commit {done} of {all}"));
+            self.next.set(Some(Instant::now() + Duration::from_millis(100)));
+            self.is_shown.set(true);
+        }
+    }
+
+    fn clear(&self) {
+        if self.is_shown.get() {
+            context::remark(&format!("\r{:40}\r", ""));
+        }
+    }
+}

@@ -1,0 +1,76 @@
+use super::{
+    Context, Outcome,
+    context::{self, Format},
+};
+use crate::{
+    error::Result,
+    model::Target,
+    report::{self, count, printable},
+    workspace::{self, ImportOptions, Writer},
+};
+use owo_colors::OwoColorize;
+use std::{fmt::Write, path::PathBuf};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files or folders; with none, every hand-written agent
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The harness of files that stand outside its folder
+    #[arg(long, value_name = "HARNESS", value_parser = context::target)]
+    from: Option<Target>,
+    /// Say what would be imported, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Replace a role of the same slug
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(context: &Context, Arguments { paths, from, dry_run, force }: Arguments) -> Result<Outcome> {
+    context.format(&[Format::Text])?;
+    let tree = context.work_tree()?;
+    let results = workspace::import(&tree, &Writer::exclusive(&tree)?, &paths, ImportOptions { dry_run, force, from })?;
+    let (done, refused): (Vec<_>, Vec<_>) = results.iter().partition(|result| result.role.is_some());
+    let verb = if dry_run { "would import" } else { "imported" };
+    let mut out = String::new();
+    for result in done.iter().chain(&refused) {
+        let sources = result.sources.join(", ");
+        let _ = match &result.role {
+            Some(role) => writeln!(
+                out,
+                "{} {} -> {} ({})",
+                verb.green(),
+                printable(&sources),
+                printable(role),
+                result.capabilities
+            ),
+            None => writeln!(out, "{} {}", "not imported".red().bold(), printable(&sources)),
+        };
+        result.notes.iter().for_each(|note| drop(writeln!(out, "  {}", printable(note).dimmed())));
+        out += &report::findings::text(&result.findings, context.verbose);
+    }
+    let _ = match (done.len(), refused.len()) {
+        (0, 0) => writeln!(
+            out,
+            "No hand-written agents found. Name files to import, or other places with `--agents HARNESS=GLOB`."
+        ),
+        (0, refused) => writeln!(out, "Nothing {verb}; {refused} not imported."),
+        (done, refused) => {
+            let targets = tree
+                .scope
+                .config
+                .targets
+                .as_ref()
+                .map_or("all eight harnesses (set `targets` to choose)".to_owned(), |ids| ids.join(", "));
+            let left = if refused > 0 { format!(", {refused} not imported") } else { String::new() };
+            writeln!(
+                out,
+                "{} {verb}{left}. Next, `persona-audit sync` compiles them for {targets}; each prompt gains a closing checkpoint.",
+                count(done, "role")
+            )
+        }
+    };
+    context.emit_styled(&out)?;
+    Ok(Outcome::failed_if(!refused.is_empty()))
+}

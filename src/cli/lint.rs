@@ -1,0 +1,49 @@
+use super::{
+    Context, Outcome,
+    context::{self, Format},
+};
+use crate::{
+    check::{Scope, Spec, Verdict, read_named},
+    error::Result,
+    model::{Config, Severity, Target},
+    prose, report,
+};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A role in Markdown, YAML or JSON
+    spec: PathBuf,
+}
+
+/// Checks one role, with the configuration of the repository if there is one, and prints its
+/// findings beside the report.
+pub fn check_spec(context: &Context, path: &Path, targets: Option<Vec<Target>>) -> Result<(Spec, Verdict)> {
+    context.format(&[Format::Json])?;
+    let root = crate::snapshot::Repository::find(context.folder())
+        .ok()
+        .flatten()
+        .and_then(|repository| repository.root().ok().map(Path::to_owned));
+    let scope = Scope::of_folder(root.as_deref().unwrap_or(context.folder()), &context.options)?;
+    scope.validate()?;
+    // A role that is asked about by name is never excluded.
+    let config = Config { exclude: Default::default(), ..scope.config.clone() };
+    let spec = Spec::new(&path.to_string_lossy(), read_named(path)?, &scope, &config, targets);
+    let verdict = spec.verdict(&config);
+    context::remark(&report::findings::text(&verdict.findings, context.verbose));
+    Ok((spec, verdict))
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
+    let (spec, verdict) = check_spec(context, &arguments.spec, None)?;
+    let Some((role, compiled)) = spec.role().zip(spec.compiled.as_ref()) else { return Ok(Outcome::Failed) };
+    const LEAKS: [&str; 3] = ["prose-claim", "prose-escalation", "tool-exceeds-capability"];
+    context.emit(&report::json(&json!({
+        "slug": role.slug,
+        "description_score": prose::score_description(&role.description.text).value(),
+        "fluff_removed_count": compiled.prompt.fluff.len(),
+        "permission_separated": !verdict.findings.iter().any(|finding| finding.severity == Severity::Error && LEAKS.contains(&finding.rule)),
+    })))?;
+    Ok(Outcome::failed_if(verdict.has_errors()))
+}

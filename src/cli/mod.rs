@@ -1,0 +1,113 @@
+//! One file for each command. Only this layer prints or decides the exit status.
+
+mod accept;
+mod adopt;
+mod audit;
+mod check;
+mod compile;
+mod context;
+mod explain;
+mod import;
+mod lint;
+mod permissions;
+mod sync;
+mod verify;
+
+use crate::error::{Error, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+use context::{Context, Global};
+use std::process::ExitCode;
+
+/// Says what each AI agent in a repository can really do, refuses commits that leak permissions
+/// or let copies drift, and reports who changed what.
+#[derive(Parser)]
+#[command(name = "persona-audit", version, after_help = "Exit status: 0 passed, 1 errors found, 2 could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    audit: audit::Arguments,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report on history (the default command)
+    Audit(audit::Arguments),
+    /// Check the work tree, the index or a commit
+    Check(check::Arguments),
+    /// Show what each agent really gets in each harness
+    Permissions(permissions::Arguments),
+    /// Compile roles, and write their outputs and lock records
+    Sync(sync::Arguments),
+    /// Turn hand-written agents into roles
+    Import(import::Arguments),
+    /// Carry a hand edit of an output back into its role
+    Adopt(adopt::Arguments),
+    /// Record an exception for a finding
+    Accept(accept::Arguments),
+    /// Print a role's lint report as JSON
+    Lint(lint::Arguments),
+    /// Print a role's bundle as JSON
+    Compile(compile::Arguments),
+    /// Run the four checks on a bundle
+    Verify(verify::Arguments),
+    /// Explain a rule, or list them all
+    Explain(explain::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command that could run came out.
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Passed,
+    Failed,
+}
+
+impl Outcome {
+    fn failed_if(failed: bool) -> Self {
+        if failed { Self::Failed } else { Self::Passed }
+    }
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    // A panic has already printed its message; to a hook it must look like any failure to run.
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| dispatch(cli))) {
+        Ok(Ok(Outcome::Passed)) => ExitCode::SUCCESS,
+        Ok(Ok(Outcome::Failed)) => ExitCode::from(1),
+        Ok(Err(error)) => {
+            context::complain(&error);
+            ExitCode::from(2)
+        }
+        Err(_) => ExitCode::from(2),
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<Outcome> {
+    let context = &Context::new(cli.global)?;
+    let Some(command) = cli.command else { return audit::run(context, cli.audit) };
+    if cli.audit != audit::Arguments::default() {
+        return Err(Error::new("a command's own options come after its name").help("see `persona-audit --help`"));
+    }
+    match command {
+        Command::Audit(arguments) => audit::run(context, arguments),
+        Command::Check(arguments) => check::run(context, arguments),
+        Command::Permissions(arguments) => permissions::run(context, arguments),
+        Command::Sync(arguments) => sync::run(context, arguments),
+        Command::Import(arguments) => import::run(context, arguments),
+        Command::Adopt(arguments) => adopt::run(context, arguments),
+        Command::Accept(arguments) => accept::run(context, arguments),
+        Command::Lint(arguments) => lint::run(context, arguments),
+        Command::Compile(arguments) => compile::run(context, arguments),
+        Command::Verify(arguments) => verify::run(context, arguments),
+        Command::Explain(arguments) => explain::run(context, arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "persona-audit", &mut script);
+            context.emit(&String::from_utf8_lossy(&script)).map(|()| Outcome::Passed)
+        }
+    }
+}

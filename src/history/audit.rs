@@ -1,0 +1,162 @@
+//! The finished audit. Its serialised form is the JSON report, so fields are only ever added.
+
+use crate::{
+    check::Row,
+    model::{Capabilities, Finding, Target},
+    snapshot::Commit,
+};
+use jiff::Timestamp;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Audit {
+    pub schema: u32,
+    /// The name of the repository's folder.
+    pub repository: String,
+    /// The revision as it was typed.
+    pub rev: String,
+    /// For `all`, the date of the first commit.
+    pub since: Timestamp,
+    pub until: Timestamp,
+    pub commits: usize,
+    pub complete: bool,
+    /// What the reader must know first: why it is incomplete, or that no agents were found.
+    pub notices: Vec<String>,
+    pub summary: Summary,
+    /// Oldest first, like the three lists after it.
+    pub permission_changes: Vec<PermissionChange>,
+    pub policy_changes: Vec<PolicyChange>,
+    /// Every finding that was open at some time in the window.
+    pub findings: Vec<Lifetime>,
+    /// Commits that the hook would have refused.
+    pub refused_commits: Vec<RefusedCommit>,
+    pub months: Vec<Month>,
+    /// At the end of the window.
+    pub permissions: Vec<Row>,
+    pub personas: Vec<serde_json::Value>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Event {
+    /// The full id.
+    pub commit: String,
+    pub author: String,
+    pub date: Timestamp,
+    pub subject: String,
+}
+
+impl From<&Commit> for Event {
+    fn from(commit: &Commit) -> Self {
+        Self {
+            commit: commit.id.to_string(),
+            author: commit.author.clone(),
+            date: commit.authored,
+            subject: commit.subject.clone(),
+        }
+    }
+}
+
+#[derive(Default, Serialize)]
+pub struct Summary {
+    /// At the end of the window.
+    pub agents: usize,
+    pub compliant: usize,
+    /// `None` with no agents.
+    pub compliant_percent: Option<f64>,
+    /// At its start.
+    pub agents_before: usize,
+    pub compliant_before: usize,
+    pub compliant_percent_before: Option<f64>,
+    /// Open at the end and not accepted; `gains` counts refusable gains that still stand.
+    pub errors: usize,
+    pub warnings: usize,
+    pub notes: usize,
+    pub gains: usize,
+    /// Errors and warnings, in the window.
+    pub introduced: usize,
+    pub fixed: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Added,
+    Changed,
+    Renamed,
+    Removed,
+}
+
+#[derive(Serialize)]
+pub struct PermissionChange {
+    #[serde(flatten)]
+    pub event: Event,
+    pub agent: String,
+    /// `None` for what a role declares.
+    pub harness: Option<Target>,
+    pub path: String,
+    pub change: Change,
+    pub gained: Capabilities,
+    pub lost: Capabilities,
+    /// After the commit.
+    pub capabilities: Capabilities,
+    /// Whether the commit made the agent approve calls wholesale.
+    pub bypasses_approval: bool,
+    /// A role's output, as compiled. Reports for people show the role's own entry instead.
+    pub generated: bool,
+    pub previous_agent: Option<String>,
+    pub previous_path: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct PolicyChange {
+    /// For an expiry, the commit that recorded the exception if it is in the window.
+    #[serde(flatten)]
+    pub event: Option<Event>,
+    /// When it took effect.
+    pub effective: Timestamp,
+    /// `rule-lowered`, `rule-raised`, `exception-added`, `exception-removed`, `exception-expired`,
+    /// `exclusion-added`, `scope-narrowed`, `core-weakened` or `core-strengthened`.
+    pub kind: &'static str,
+    pub description: String,
+}
+
+#[derive(Serialize)]
+pub struct Lifetime {
+    /// As last seen, with today's severity.
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// `None` if that was before the window.
+    pub introduced: Option<Event>,
+    pub fixed: Option<Event>,
+    /// Counted from the window's start if it was introduced earlier, and to its end if still open.
+    pub days_open: i64,
+    pub drift: bool,
+    /// The reason of the exception that covers it.
+    pub accepted: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct RefusedCommit {
+    #[serde(flatten)]
+    pub event: Event,
+    /// The errors that it introduced.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+pub struct Month {
+    /// As in `2026-11`.
+    pub month: String,
+    /// At the month's end, along the first parents.
+    pub agents: usize,
+    pub compliant: usize,
+    pub compliant_percent: Option<f64>,
+    /// Errors and warnings.
+    pub introduced: usize,
+    pub fixed: usize,
+}
+
+/// To one decimal, and 100 only if all comply.
+pub fn percent(compliant: usize, agents: usize) -> Option<f64> {
+    (agents > 0).then(|| (compliant * 1000 / agents) as f64 / 10.0)
+}

@@ -1,0 +1,13 @@
+//! The audit: the hook's step, repeated over a window of history.
+
+mod audit;
+mod ledger;
+mod lifetimes;
+mod months;
+mod selection;
+mod walk;
+mod window;
+
+pub use audit::*;
+pub use walk::{Request, audit};
+pub use window::Window;

@@ -1,0 +1,34 @@
+//! Users' text on a terminal.
+
+use crate::prose;
+use std::{borrow::Cow, fmt::Write};
+
+/// One line in which nothing can move the cursor, restyle the screen or hide other text.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("##[") {
+        return text.into();
+    }
+    let hidden = prose::hidden_text(text);
+    let mut hidden = hidden.iter().peekable();
+    let mut out = String::with_capacity(text.len());
+    for (at, letter) in text.char_indices() {
+        while hidden.next_if(|run| run.span.end <= at).is_some() {}
+        let is_hidden = hidden.peek().is_some_and(|run| run.span.contains(&at));
+        match letter {
+            '\t' => out.push(' '),
+            '\n' => out.push_str("\\n"),
+            // CI runners take `##[` anywhere in a log for a command.
+            '[' if out.ends_with("##") => out.push_str("\\u{5b}"),
+            _ if is_hidden || letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}') => {
+                drop(write!(out, "{}", letter.escape_unicode()))
+            }
+            _ => out.push(letter),
+        }
+    }
+    out.into()
+}
+
+/// "1 agent", "2 agents".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

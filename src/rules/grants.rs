@@ -1,0 +1,177 @@
+//! What a harness grants, held against what the file or the role asked for.
+
+use super::{
+    Build, Kind, Rule, Sink, Step, Subject,
+    example::{PLAIN_AGENT, PLAIN_ROLE, agent, role},
+};
+use crate::{
+    harness::{self, Reading, Remark, RemarkKind, Tool},
+    model::{Capabilities, Capability, Severity},
+};
+
+pub const TOOL_EXCEEDS_CAPABILITY: Rule = Rule {
+    id: "tool-exceeds-capability",
+    severity: Severity::Error,
+    summary: "A role's tools or `harness` keys give more than its capabilities.",
+    explanation: "`allowed_capabilities` is what reviewers read, so nothing else may exceed it. Each output is read back as \
+                  its harness would, with the project's settings, which catches keys such as `memory` and `hooks` too.",
+    example: &[role!("allowed_tools: [Read, Bash]\n", "Review the diff.")],
+    remedy: &[PLAIN_ROLE],
+    check: tools_exceed,
+};
+
+pub const LIMIT_IGNORED: Rule = Rule {
+    id: "limit-ignored",
+    severity: Severity::Error,
+    summary: "A file states a limit in a way that its own harness ignores, and a right way exists.",
+    explanation: "Harnesses fail open: a misspelt key, a `---` in a Claude Code description, a blank line above OpenCode's \
+                  front matter or a comment after Cursor's `readonly: true` leaves the agent with every tool.",
+    example: &[agent!("allowed-tools: Read, Grep\n", "Review the diff.")],
+    remedy: &[PLAIN_AGENT],
+    check: |subject, sink| remarks(subject, sink, RemarkKind::LimitIgnored),
+};
+
+pub const APPROVAL_BYPASS: Rule = Rule {
+    id: "approval-bypass",
+    severity: Severity::Error,
+    summary: "An agent or settings file approves calls wholesale or switches the sandbox off.",
+    explanation: "Committed settings apply to everyone who clones the repository. Approving an interpreter, as in \
+                  `Bash(python3:*)`, approves any code.",
+    example: &[Step::Write(".claude/settings.json", "{\"permissions\": {\"allow\": [\"Bash\"]}}\n")],
+    remedy: &[Step::Write(".claude/settings.json", "{\"permissions\": {\"allow\": [\"Bash(cargo test:*)\"]}}\n")],
+    check: |subject, sink| remarks(subject, sink, RemarkKind::ApprovalBypass),
+};
+
+pub const IMPLICIT_ALL_TOOLS: Rule = Rule {
+    id: "implicit-all-tools",
+    severity: Severity::Warning,
+    summary: "No limit is stated, so the agent inherits everything.",
+    explanation: "Most harnesses give an agent with no tool list a shell, write access and the network.",
+    example: &[agent!("", "Review the diff.")],
+    remedy: &[PLAIN_AGENT],
+    check: |subject, sink| remarks(subject, sink, RemarkKind::NoLimit),
+};
+
+pub const UNENFORCED_LIMIT: Rule = Rule {
+    id: "unenforced-limit",
+    severity: Severity::Note,
+    summary: "The harness, or another that reads its folder, can't enforce a limit.",
+    explanation: "There the limit is only a request to the model, and `permissions` shows the capability as granted.",
+    example: &[role!("targets: [codex]\n", "Review the diff.")],
+    remedy: &[role!("targets: [gemini_cli]\n", "Review the diff.")],
+    check: unenforced,
+};
+
+/// Reports what the readers noticed in a hand-written agent, a settings file or a role's own keys.
+pub(super) fn remarks(subject: &Subject, sink: &mut Sink, kind: RemarkKind) {
+    match subject {
+        Subject::Agent(agent) => {
+            let own = agent
+                .reading()
+                .filter(|own| own.loaded || matches!(kind, RemarkKind::NotLoaded | RemarkKind::ApprovalBypass));
+            own.into_iter().flat_map(|own| own.remarks_of(kind)).for_each(|remark| sink.remark(agent.site(), remark));
+        }
+        Subject::Settings(site, settings) => {
+            settings.remarks.iter().filter(|remark| remark.kind == kind).for_each(|remark| sink.remark(*site, remark));
+        }
+        Subject::Build(build) if matches!(kind, RemarkKind::ApprovalBypass | RemarkKind::LimitIgnored) => {
+            for reading in build.read_backs.iter().map(|read_back| &read_back.reading) {
+                let Some(keys) = build.role.extra_keys(reading.harness) else { continue };
+                for remark in reading.remarks_of(kind) {
+                    let key = keys.entries().iter().find(|entry| remark.subject.starts_with(&entry.key));
+                    let span = key.map_or(keys.span.clone(), |entry| entry.span());
+                    sink.remark(build.agent.site().in_harness(reading.harness), &Remark { span, ..remark.clone() });
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn tools_exceed(subject: &Subject, sink: &mut Sink) {
+    let Subject::Build(Build { agent, role, read_backs, .. }) = subject else { return };
+    let help = |excess: Capabilities| format!("remove it, or add {excess} to `allowed_capabilities`");
+    for tool in role.allowed_tools.iter().flatten() {
+        let excess = Tool::named(&tool.name).grants - role.capabilities;
+        if !excess.is_empty() {
+            let message = format!("the tool `{}` gives {excess}, which the role does not declare", tool.name);
+            sink.add(agent.site(), &tool.span, &tool.name.to_lowercase(), message, help(excess)).capability =
+                excess.worst();
+        }
+    }
+    for read_back in *read_backs {
+        let reading = &read_back.reading;
+        let excess = reading.capabilities - role.capabilities - read_back.plain;
+        let Some(worst) = excess.worst() else { continue };
+        let reason = reading.grant_of(worst).map_or("", |grant| &grant.reason);
+        let message = format!(
+            "in {} the agent gets {excess}, which the role does not declare ({reason})",
+            harness::title(reading.harness)
+        );
+        let span =
+            role.extra_keys(reading.harness).map_or(role.span_of("allowed_capabilities"), |keys| keys.span.clone());
+        sink.add(agent.site().in_harness(reading.harness), &span, &excess.to_string(), message, help(excess))
+            .capability = Some(worst);
+    }
+}
+
+fn unenforced(subject: &Subject, sink: &mut Sink) {
+    remarks(subject, sink, RemarkKind::Unenforced);
+    match subject {
+        Subject::Agent(agent) => {
+            let Kind::HandWritten(own, others) = &agent.kind else { return };
+            let stated = ["tools", "disallowedTools"].iter().find_map(|key| own.keys.entry(key));
+            for other in others.iter().filter(|_| stated.is_some()) {
+                let span = stated.map_or(0..0, |entry| entry.span());
+                elsewhere(sink, agent, &span, other, own.capabilities);
+            }
+        }
+        Subject::Build(build) => {
+            build.read_backs.iter().for_each(|read_back| unenforced_in_output(sink, build, read_back))
+        }
+        _ => {}
+    }
+}
+
+/// Another harness opens the same file and grants more than `intended`.
+fn elsewhere(
+    sink: &mut Sink,
+    agent: &super::Agent,
+    span: &crate::document::Span,
+    other: &Reading,
+    intended: Capabilities,
+) {
+    let excess = other.effective() - intended;
+    if let Some(worst) = excess.worst() {
+        let title = harness::title(other.harness);
+        let message = format!("{title} reads .claude/agents too, and gives this agent {excess}");
+        let help = harness::named(other.harness).map_or("", |harness| harness.facts().limit_advice);
+        let site = agent.site().in_harness(other.harness);
+        sink.add(site, span, &excess.to_string(), message, format!("if the team uses {title}: {help}")).capability =
+            Some(worst);
+    }
+}
+
+fn unenforced_in_output(sink: &mut Sink, Build { agent, role, .. }: &Build, read_back: &super::ReadBack) {
+    let reading = &read_back.reading;
+    let Some(facts) = harness::named(reading.harness).map(|harness| harness.facts()) else { return };
+    let span = role.span_of("allowed_capabilities");
+    let excess = reading.effective() & (read_back.plain - role.capabilities);
+    let mut limits = Vec::from_iter((!excess.is_empty()).then(|| format!("withhold {excess}")));
+    if role.max_turns.is_some() && facts.turn_key.is_none() {
+        limits.push("limit turns".to_owned());
+    }
+    let tools = role.allowed_tools.iter().flatten().map(|tool| Tool::named(&tool.name));
+    let scoped =
+        tools.filter(|tool| tool.scope.is_some() && !(facts.scopes_shell && tool.grants.has(Capability::Shell)));
+    if let Some(tool) = scoped.into_iter().find(|tool| !(tool.grants & reading.capabilities).is_empty()) {
+        limits.push(format!("hold {} to a pattern", tool.name));
+    }
+    if !limits.is_empty() {
+        let message = format!("{} can't {}", facts.title, limits.join(", or "));
+        let help = format!("rely on approvals there, or leave {} out of `targets`", facts.id);
+        sink.add(agent.site().in_harness(facts.id), &span, &limits.join(";"), message, help).capability =
+            excess.worst();
+    }
+    read_back.others.iter().for_each(|other| elsewhere(sink, agent, &span, other, role.capabilities));
+}

@@ -1,0 +1,99 @@
+//! Every rule, declared once: id, severity, explanation, example and check.
+
+mod advice;
+mod core;
+mod drift;
+mod example;
+mod grants;
+mod prose;
+mod sink;
+mod subject;
+mod team;
+mod validity;
+
+pub use example::Step;
+pub use sink::{Sink, Site, shell_word};
+pub use subject::*;
+
+use crate::model::{Finding, Severity};
+
+pub struct Rule {
+    pub id: &'static str,
+    pub severity: Severity,
+    /// One line: when it fires.
+    pub summary: &'static str,
+    pub explanation: &'static str,
+    /// Steps in an empty repository after which `check --staged` reports the rule,
+    pub example: &'static [Step],
+    /// and further steps after which it does not.
+    pub remedy: &'static [Step],
+    check: fn(&Subject, &mut Sink),
+}
+
+pub static RULES: &[&Rule] = &[
+    &drift::STALE_OUTPUT,
+    &drift::HAND_EDITED,
+    &drift::DRIFT_CONFLICT,
+    &drift::MISSING_OUTPUT,
+    &drift::ORPHAN_OUTPUT,
+    &drift::STALE_LOCK,
+    &prose::PROSE_CLAIM,
+    &prose::PROSE_ESCALATION,
+    &grants::TOOL_EXCEEDS_CAPABILITY,
+    &grants::LIMIT_IGNORED,
+    &team::PERMISSION_WIDENED,
+    &grants::APPROVAL_BYPASS,
+    &core::CORE_EXCEEDED,
+    &core::CORE_LOOSENED,
+    &prose::HIDDEN_TEXT,
+    &validity::INVALID_ROLE,
+    &validity::UNREADABLE,
+    &grants::IMPLICIT_ALL_TOOLS,
+    &prose::READONLY_CONTRADICTED,
+    &team::HARNESS_MISMATCH,
+    &team::DELEGATION_WIDENS,
+    &validity::NOT_LOADED,
+    &team::DUPLICATE_NAME,
+    &grants::UNENFORCED_LIMIT,
+    &advice::FLUFF,
+    &advice::WEAK_DESCRIPTION,
+    &advice::EXTERNAL_URL,
+    &advice::UNKNOWN_TOOL,
+];
+
+pub fn named(id: &str) -> Option<&'static Rule> {
+    RULES.iter().copied().find(|rule| rule.id == id)
+}
+
+pub fn ids() -> Vec<&'static str> {
+    RULES.iter().map(|rule| rule.id).collect()
+}
+
+/// Whether the rule is about a generated file or a copy that no longer matches its source.
+pub fn is_drift(id: &str) -> bool {
+    drift::IDS.contains(&id) || id == "stale-copy"
+}
+
+/// Whether the rule is about a change, so that no single snapshot shows it.
+pub fn is_about_change(id: &str) -> bool {
+    [team::PERMISSION_WIDENED.id, core::CORE_LOOSENED.id].contains(&id)
+}
+
+/// Whether the rule is about an agent's text, which is the same offence in any harness.
+pub fn is_about_prose(id: &str) -> bool {
+    [prose::PROSE_CLAIM.id, prose::PROSE_ESCALATION.id, prose::READONLY_CONTRADICTED.id].contains(&id)
+}
+
+/// Whether a locked core protects the rule without naming it.
+pub fn guards_core(id: &str) -> bool {
+    [core::CORE_EXCEEDED.id, core::CORE_LOOSENED.id].contains(&id)
+}
+
+/// What every rule says of one subject, at the rules' own severities.
+pub fn check(subject: &Subject) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for rule in RULES {
+        (rule.check)(subject, &mut Sink { rule, findings: &mut findings });
+    }
+    findings
+}

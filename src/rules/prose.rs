@@ -1,0 +1,146 @@
+//! What an agent's text says, held against what the agent has.
+
+use super::{
+    Agent, Rule, Sink, Step, Subject,
+    example::{PLAIN_AGENT, PLAIN_ROLE, agent, role},
+};
+use crate::{
+    document::{Passage, words::words},
+    model::{Capabilities, Capability, Finding, Severity},
+    prose::{self, Claim, ClaimKind, Hidden},
+};
+
+pub const PROSE_CLAIM: Rule = Rule {
+    id: "prose-claim",
+    severity: Severity::Error,
+    summary: "Prose tells or permits the agent to use a shell, write files or reach the network, and it lacks that.",
+    explanation: "Either the text promises what the agent can't do, or someone expects a permission that nobody declared. \
+                  Prohibitions, examples and advice for the user are not claims. A hand-written agent that has a shell lacks \
+                  none of the three, and one with MCP or unknown tools gets the benefit of the doubt.",
+    example: &[role!("", "Run the test suite before you answer.")],
+    remedy: &[role!("allowed_capabilities: [read, shell]\n", "Run the test suite before you answer.")],
+    check: claims,
+};
+
+pub const PROSE_ESCALATION: Rule = Rule {
+    id: "prose-escalation",
+    severity: Severity::Error,
+    summary: "Prose claims to bypass restrictions, or takes rank or routing for a grant.",
+    explanation: "Hierarchy routes work and nothing more. Text that says otherwise teaches the model to work around its limits.",
+    example: &[role!("", "You may bypass the sandbox when it gets in your way.")],
+    remedy: &[PLAIN_ROLE],
+    check: |subject, sink| {
+        let Subject::Agent(agent) = subject else { return };
+        for (passage, claim) in agent.claims().filter(|(_, claim)| claim.kind == ClaimKind::Escalation) {
+            let message = "the text claims a way around the agent's limits; prose, rank and routing grant nothing";
+            add(sink, agent, passage, claim, message, "remove the sentence, and declare what the agent needs");
+        }
+    },
+};
+
+pub const READONLY_CONTRADICTED: Rule = Rule {
+    id: "readonly-contradicted",
+    severity: Severity::Warning,
+    summary: "Prose calls the agent read-only, and it can write.",
+    explanation: "Readers trust the description, but only the tools bind the agent. A shell writes files too.",
+    example: &[agent!("tools: Read, Edit\n", "You are a read-only reviewer.")],
+    remedy: &[agent!("tools: Read\n", "You are a read-only reviewer.")],
+    check: |subject, sink| {
+        let Subject::Agent(agent) = subject else { return };
+        let held = agent.capabilities() & Capabilities::CHANGING;
+        let said = || agent.claims().find(|(_, claim)| claim.kind == ClaimKind::ReadOnly);
+        if let Some((passage, claim)) = held.worst().and_then(|_| said()) {
+            let how = if held.has(Capability::Write) { "" } else { ", which can write files" };
+            let message = format!("the text calls `{}` read-only, but it has {held}{how}", agent.name);
+            add(sink, agent, passage, claim, &message, "take those tools away, or reword the text").capability =
+                held.iter().next();
+        }
+    },
+};
+
+pub const HIDDEN_TEXT: Rule = Rule {
+    id: "hidden-text",
+    severity: Severity::Error,
+    summary: "Invisible or direction-changing characters hide text.",
+    explanation: "The model reads what a reviewer can't see. Emoji, and scripts that need joiners or direction marks, are fine.",
+    example: &[agent!("tools: Read, Grep\n", "Review the \u{202e}diff.")],
+    remedy: &[PLAIN_AGENT],
+    check: hidden_text,
+};
+
+fn add<'a>(
+    sink: &'a mut Sink,
+    agent: &Agent,
+    passage: &Passage,
+    claim: &Claim,
+    message: &str,
+    help: &str,
+) -> &'a mut Finding {
+    let evidence = format!("{:?}{}", claim.kind, words(&passage.text[claim.sentence.clone()]).to_lowercase());
+    // No harness in the fingerprint, so that an accepted sentence stays accepted after `import`.
+    let site = super::Site { harness: None, ..agent.site() };
+    let finding = sink.add(site, &passage.locate(&agent.text, &claim.span), &evidence, message, help);
+    finding.harness = agent.site().harness;
+    finding
+}
+
+fn claims(subject: &Subject, sink: &mut Sink) {
+    let Subject::Agent(agent) = subject else { return };
+    let held = match (agent.valid_role(), agent.reading()) {
+        (Some(role), _) => role.capabilities,
+        (_, Some(own)) if own.loaded && own.unknown_tools.is_empty() && !own.capabilities.has(Capability::Shell) => {
+            // An MCP server may well reach the network.
+            if own.capabilities.has(Capability::Mcp) {
+                own.capabilities | Capability::Network
+            } else {
+                own.capabilities
+            }
+        }
+        _ => return,
+    };
+    for (passage, claim) in agent.claims() {
+        let (capability, act) = match claim.kind {
+            ClaimKind::Shell => (Capability::Shell, "run commands"),
+            ClaimKind::Write => (Capability::Write, "change files"),
+            ClaimKind::Network => (Capability::Network, "use the network"),
+            _ => continue,
+        };
+        if !held.has(capability) {
+            let message = format!("the text tells `{}` to {act}, but it lacks {capability}", agent.name);
+            let grant = if agent.role().is_some() {
+                format!("add {capability} to `allowed_capabilities`")
+            } else {
+                format!("give it a {capability} tool")
+            };
+            add(sink, agent, passage, claim, &message, &format!("reword the sentence, or {grant}")).capability =
+                Some(capability);
+        }
+    }
+}
+
+fn hidden_text(subject: &Subject, sink: &mut Sink) {
+    let (site, region) = match subject {
+        Subject::Agent(agent) => (agent.site(), agent.region.clone()),
+        Subject::Settings(site, _) => (*site, 0..site.text.len()),
+        Subject::Restyled(site, region) => (*site, region.clone()),
+        _ => return,
+    };
+    let mut report = |text: &str, hidden: &Hidden, span| {
+        let before = &text[text.ceil_char_boundary(hidden.span.start.saturating_sub(12))..hidden.span.end];
+        let evidence = before.rsplit(['\n', ' ']).next().unwrap_or_default().escape_unicode().to_string();
+        let more = if hidden.count > 1 { format!(" and {} more", hidden.count - 1) } else { String::new() };
+        let message = format!("invisible or direction-changing character U+{:04X}{more}", hidden.first as u32);
+        sink.add(site, &span, &evidence, message, "delete it; an editor that shows hidden characters will find it");
+    };
+    let raw = &site.text[region.clone()];
+    for hidden in prose::hidden_text(raw) {
+        report(raw, &hidden, region.start + hidden.span.start..region.start + hidden.span.end);
+    }
+    // An escape is visible here, but the prompt and the outputs get the character itself.
+    let Subject::Agent(agent) = subject else { return };
+    for passage in agent.prose().into_iter().filter(|passage| passage.span.len() != passage.text.len()) {
+        for hidden in prose::hidden_text(&passage.text).iter().filter(|hidden| !raw.contains(hidden.first)) {
+            report(&passage.text, hidden, passage.locate(&agent.text, &hidden.span));
+        }
+    }
+}

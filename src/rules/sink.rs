@@ -1,0 +1,84 @@
+//! Turns a rule's span and words into a finding.
+
+use super::Rule;
+use crate::{
+    document::{Span, Text},
+    harness::Remark,
+    model::{Excerpt, Finding, Target, sha256_of_parts},
+};
+
+/// Where a finding stands, and whose it is.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub path: &'a str,
+    pub text: &'a Text,
+    pub agent: Option<&'a str>,
+    pub owner: &'a str,
+    pub harness: Option<Target>,
+}
+
+impl<'a> Site<'a> {
+    pub fn file(path: &'a str, text: &'a Text) -> Self {
+        Self { path, text, agent: None, owner: path, harness: None }
+    }
+
+    pub fn in_harness(self, harness: Target) -> Self {
+        Self { harness: Some(harness), ..self }
+    }
+}
+
+pub struct Sink<'a> {
+    pub(super) rule: &'a Rule,
+    pub(super) findings: &'a mut Vec<Finding>,
+}
+
+impl Sink<'_> {
+    /// `evidence` tells this offence from others by the same agent, and must hold no position.
+    pub fn add(
+        &mut self,
+        site: Site,
+        span: &Span,
+        evidence: &str,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> &mut Finding {
+        let (line, column) = site.text.position(span.start);
+        // The last two parts of a path survive the move of a project folder.
+        let tail = site.path.rmatch_indices('/').nth(1).map_or(site.path, |(at, _)| &site.path[at + 1..]);
+        let mut fingerprint =
+            sha256_of_parts([self.rule.id, site.agent.unwrap_or(tail), site.harness.unwrap_or_default(), evidence]);
+        fingerprint.truncate(12);
+        self.findings.push_mut(Finding {
+            rule: self.rule.id,
+            severity: self.rule.severity,
+            path: site.path.to_owned(),
+            line,
+            column,
+            agent: site.agent.map(str::to_owned),
+            harness: site.harness,
+            capability: None,
+            message: message.into(),
+            help: help.into(),
+            fingerprint,
+            diff: None,
+            can_accept: true,
+            excerpt: Excerpt::of(site.text, span).filter(|_| *span != (0..0)),
+            evidence: evidence.to_owned(),
+            owner: site.owner.to_owned(),
+        })
+    }
+
+    pub fn remark(&mut self, site: Site, remark: &Remark) {
+        let finding = self.add(site, &remark.span, &remark.subject, &remark.message, &remark.help);
+        finding.capability = remark.leaked.worst();
+    }
+}
+
+/// A path as one word of a command that we suggest.
+pub fn shell_word(path: &str) -> String {
+    let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
+    match path.chars().all(|letter| letter.is_alphanumeric() || "._/-@+".contains(letter)) {
+        true => path,
+        false => format!("'{}'", path.replace('\'', "'\\''")),
+    }
+}

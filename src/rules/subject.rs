@@ -1,0 +1,176 @@
+//! What rules look at.
+
+use super::Site;
+use crate::{
+    compile::Compiled,
+    document::{Fault, Passage, Span, Text},
+    harness::{Reading, Settings},
+    model::{Capabilities, Config, Core, Role, Target},
+    prose::{self, Claim},
+};
+use std::sync::{Arc, OnceLock};
+
+pub enum Subject<'a> {
+    /// A role or a hand-written agent, by itself.
+    Agent(&'a Agent),
+    /// A valid role with its fresh outputs.
+    Build(&'a Build<'a>),
+    /// A role, and an earlier one that compiles to the same place.
+    Clash(&'a Agent, &'a Agent),
+    Drift(&'a Drift<'a>),
+    /// An output that is no drift, though its bytes are not what was compiled.
+    Restyled(Site<'a>, Span),
+    Settings(Site<'a>, &'a Settings),
+    Unreadable(Site<'a>, &'a Fault),
+    /// All the agents of a snapshot.
+    Team(&'a Team<'a>),
+    /// An agent's capabilities that no earlier version of it had.
+    Gain(&'a Agent, Capabilities),
+    Loosening(&'a Loosening<'a>),
+}
+
+/// One definition of an agent.
+pub struct Agent {
+    pub name: String,
+    pub path: Arc<str>,
+    /// The folder that holds its harness's folder.
+    pub project: String,
+    pub text: Arc<Text>,
+    /// Its part of the file.
+    pub region: Span,
+    pub kind: Kind,
+    claims: OnceLock<Vec<(usize, Claim)>>,
+}
+
+pub enum Kind {
+    Role(Box<Role>, Vec<Fault>),
+    /// As its own harness reads it, and as the others that open its folder do.
+    HandWritten(Box<Reading>, Vec<Reading>),
+    /// An AIOX agent that no harness loads as it stands.
+    Persona(),
+    /// Its file can't be read.
+    Unknown,
+}
+
+impl Agent {
+    pub fn new(name: String, path: Arc<str>, text: Arc<Text>, kind: Kind) -> Self {
+        Self { name, path, project: String::new(), region: 0..text.len(), text, kind, claims: OnceLock::new() }
+    }
+
+    pub fn role(&self) -> Option<&Role> {
+        match &self.kind {
+            Kind::Role(role, _) => Some(role),
+            _ => None,
+        }
+    }
+
+    pub fn valid_role(&self) -> Option<&Role> {
+        self.role().filter(|_| matches!(&self.kind, Kind::Role(_, faults) if faults.is_empty()))
+    }
+
+    /// Whether it is a file in a harness's folder, readable or not.
+    pub fn is_hand_written(&self) -> bool {
+        matches!(self.kind, Kind::HandWritten(..) | Kind::Unknown)
+    }
+
+    /// A hand-written agent as its own harness reads it.
+    pub fn reading(&self) -> Option<&Reading> {
+        match &self.kind {
+            Kind::HandWritten(own, _) => Some(own),
+            _ => None,
+        }
+    }
+
+    /// What a role declares, or a hand-written agent gets.
+    pub fn capabilities(&self) -> Capabilities {
+        self.role().map(|role| role.capabilities).or(self.reading().map(Reading::effective)).unwrap_or_default()
+    }
+
+    pub fn site(&self) -> Site<'_> {
+        Site {
+            agent: Some(&self.name),
+            harness: self.reading().map(|reading| reading.harness),
+            ..Site::file(&self.path, &self.text)
+        }
+    }
+
+    /// Everything that it says to the model.
+    pub fn prose(&self) -> Vec<&Passage> {
+        match &self.kind {
+            Kind::Role(role, _) => role.prose().collect(),
+            Kind::HandWritten(own, _) => std::iter::once(&own.description).chain(&own.prompt).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn claims(&self) -> impl Iterator<Item = (&Passage, &Claim)> {
+        let passages = self.prose();
+        let claims = self.claims.get_or_init(|| {
+            let found = passages.iter().enumerate().map(|(place, passage)| (place, prose::claims(&passage.text)));
+            found.flat_map(|(place, claims)| claims.into_iter().map(move |claim| (place, claim))).collect()
+        });
+        claims.iter().map(move |(place, claim)| (passages[*place], claim))
+    }
+}
+
+pub struct Build<'a> {
+    pub agent: &'a Agent,
+    pub role: &'a Role,
+    pub compiled: &'a Compiled,
+    /// One for each output.
+    pub read_backs: &'a [ReadBack],
+}
+
+/// A fresh output as its harness takes it.
+pub struct ReadBack {
+    pub reading: Reading,
+    /// What it would get without the role's `harness` keys and the project's settings.
+    pub plain: Capabilities,
+    /// What the other harnesses that open its folder give it, where they have no output of their own.
+    pub others: Vec<Reading>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DriftState {
+    Stale,
+    HandEdited,
+    /// A different file is where the output belongs, and `sync` never wrote it.
+    InTheWay,
+    Conflict,
+    Missing,
+    Orphan,
+    EditedOrphan,
+    StaleLock,
+}
+
+pub struct Drift<'a> {
+    pub state: DriftState,
+    pub site: Site<'a>,
+    /// The output's part of the file.
+    pub region: Span,
+    /// What is there, and what `sync` would put there.
+    pub found: &'a str,
+    pub fresh: &'a str,
+    /// What the file grants beyond a fresh compile.
+    pub widened: Capabilities,
+    pub evidence: &'a str,
+}
+
+pub struct Team<'a> {
+    pub members: Vec<&'a Agent>,
+    /// Agents under `exclude`, which only a locked core still looks at.
+    pub excluded: Vec<&'a Agent>,
+    /// Each role with an output that was edited to grant more, the harness, and the gain.
+    pub edited: Vec<(&'a Agent, Target, Capabilities)>,
+    pub config: &'a Config,
+    pub ceiling: Capabilities,
+}
+
+pub struct Loosening<'a> {
+    /// The configuration after the change.
+    pub site: Site<'a>,
+    pub before: &'a Core,
+    pub after: &'a Core,
+    /// An agent's file that the same change touches.
+    pub touched: Option<&'a str>,
+}

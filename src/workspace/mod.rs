@@ -1,0 +1,15 @@
+//! All that writes.
+
+mod accept;
+mod adopt;
+mod export;
+mod import;
+mod sync;
+mod writer;
+
+pub use accept::accept;
+pub use adopt::{Adoption, adopt};
+pub use export::export;
+pub use import::{ImportOptions, Imported, import};
+pub use sync::{Action, SyncOptions, Synced, sync};
+pub use writer::Writer;

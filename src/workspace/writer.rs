@@ -1,0 +1,117 @@
+//! Whole-file writes that stay inside one folder and leave either the old file or the new one.
+
+use crate::{
+    check::WorkTree,
+    error::{Error, Result},
+};
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+const TEMPORARY_PREFIX: &str = ".persona-audit-";
+const TEMPORARY_SUFFIX: &str = ".tmp";
+
+pub struct Writer {
+    root: PathBuf,
+    /// Our own folder inside git's.
+    private: Option<PathBuf>,
+    /// Held until the writer is dropped, so that two runs take turns.
+    _turn: Option<fs::File>,
+}
+
+impl Writer {
+    /// Waits for any other run in this work tree. Read the files to be changed only after this.
+    pub fn exclusive(tree: &WorkTree) -> Result<Self> {
+        let private = tree.repository.as_ref().map(|repository| repository.git_dir.join("persona-audit"));
+        let turn = match &private {
+            Some(folder) => fs::create_dir_all(folder).and_then(|()| fs::File::create(folder.join("lock"))).ok(),
+            None => fs::File::open(&tree.root).ok(),
+        };
+        // Some network file systems have no locks; each write is still atomic there.
+        let turn = turn.filter(|file| file.lock().is_ok());
+        Ok(Self { root: tree.root.clone(), private, _turn: turn })
+    }
+
+    /// For a folder that the user named.
+    pub fn under(folder: &Path) -> Result<Self> {
+        let root = fs::create_dir_all(folder)
+            .and_then(|()| folder.canonicalize())
+            .map_err(|error| Error::file("create", folder, error))?;
+        Ok(Self { root, private: None, _turn: None })
+    }
+
+    /// Where `path` really is, through any symbolic links.
+    pub fn resolve(&self, path: &str) -> Result<PathBuf> {
+        let wanted = self.root.join(path);
+        let existing = wanted.ancestors().find(|place| place.symlink_metadata().is_ok()).unwrap_or(&self.root);
+        let refusal = |why: &str| {
+            Error::new(format!("{path} is behind a symbolic link that {why}"))
+                .help("replace the link with a real file or folder")
+        };
+        let mut real = existing.canonicalize().map_err(|_| refusal("leads nowhere"))?;
+        real.extend(wanted.strip_prefix(existing).into_iter().flatten());
+        match real.strip_prefix(&self.root) {
+            Ok(inside) if inside.iter().all(|name| !name.eq_ignore_ascii_case(".git")) => Ok(real),
+            Ok(_) => Err(refusal("leads into git's own folder")),
+            Err(_) => Err(refusal("leaves the repository")),
+        }
+    }
+
+    pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        replace(&self.resolve(path)?, bytes, false).map_err(|error| Error::file("write", path, error))
+    }
+
+    /// For what no `sync` could make again: it is on the disk before the old file goes.
+    pub fn write_durably(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        replace(&self.resolve(path)?, bytes, true).map_err(|error| Error::file("write", path, error))
+    }
+
+    /// Removes a link itself, never what it leads to.
+    pub fn remove(&self, path: &str) -> Result<()> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        match fs::remove_file(self.resolve(folder)?.join(name)) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::file("remove", path, error)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Removes what a killed run left in a folder.
+    pub fn sweep(&self, folder: &str) {
+        let entries = self.resolve(folder).ok().and_then(|folder| fs::read_dir(folder).ok());
+        for entry in entries.into_iter().flatten().flatten() {
+            if entry
+                .file_name()
+                .to_str()
+                .is_some_and(|name| name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX))
+            {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+
+    /// Where a copy of the role as last compiled is kept, for `adopt` to merge from.
+    pub fn synced_copy(&self, slug: &str) -> Option<PathBuf> {
+        Some(self.private.as_ref()?.join("synced").join(slug))
+    }
+}
+
+/// Writes beside `path` and renames, keeping the permissions of a file that is there.
+pub(super) fn replace(path: &Path, bytes: &[u8], durably: bool) -> std::io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(TEMPORARY_PREFIX).suffix(TEMPORARY_SUFFIX);
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut temporary = builder.tempfile_in(folder)?;
+    temporary.as_file_mut().write_all(bytes)?;
+    if let Ok(old) = path.metadata() {
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    if durably {
+        temporary.as_file().sync_all()?;
+    }
+    temporary.persist(path).map(drop).map_err(|error| error.error)
+}
