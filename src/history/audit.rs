@@ -3,6 +3,7 @@
 use crate::{
     check::Row,
     model::{Capabilities, Finding, Target},
+    persona::Review,
     snapshot::Commit,
 };
 use jiff::Timestamp;
@@ -33,7 +34,8 @@ pub struct Audit {
     pub months: Vec<Month>,
     /// At the end of the window.
     pub permissions: Vec<Row>,
-    pub personas: Vec<serde_json::Value>,
+    /// Empty in a repository with no personas.
+    pub personas: Vec<PersonaReview>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -154,6 +156,17 @@ pub struct Month {
     /// Errors and warnings.
     pub introduced: usize,
     pub fixed: usize,
+}
+
+/// Mood, learning and shares rest on all reports up to the window's end; `shifts` are the window's.
+#[derive(Serialize)]
+pub struct PersonaReview {
+    #[serde(flatten)]
+    pub review: Review<Event>,
+    pub path: String,
+    pub reports_in_window: usize,
+    /// What persona text adds to the prompt's estimated tokens.
+    pub token_overhead_percent: f64,
 }
 
 /// To one decimal, and 100 only if all comply.

@@ -1,0 +1,5 @@
+//! Tests of the binary, in temporary repositories.
+
+mod support;
+
+mod rules;
