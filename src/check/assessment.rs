@@ -3,6 +3,7 @@
 use super::{
     Outputs, Scope,
     inventory::{Definition, Findings},
+    personas::Personas,
 };
 use crate::{
     harness::Reading,
@@ -18,6 +19,7 @@ pub struct Assessment {
     pub units: Vec<Unit>,
     /// Lock records whose role is gone.
     pub orphans: Vec<Arc<Outputs>>,
+    pub personas: Personas,
     /// At the rules' own severities, before any exception; see `Policy`.
     pub findings: Findings,
 }
@@ -45,6 +47,10 @@ pub struct Holder<'a> {
 }
 
 impl Unit {
+    pub(super) fn new(definition: Arc<Definition>) -> Self {
+        Self { definition, outputs: None, is_stopped: false, is_excluded: false }
+    }
+
     pub fn agent(&self) -> &Agent {
         &self.definition.agent
     }

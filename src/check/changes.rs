@@ -59,7 +59,9 @@ impl<'a> Comparison<'a> {
         let identity = |holder: &Holder<'a>| (&*holder.agent().path, holder.agent().name.as_str());
         let pairs = self.holders.iter().filter_map(|(before, after)| Some((after.as_ref()?, before.as_ref()?)));
         let mut was: FxHashMap<(&str, &str), (&str, &str)> = FxHashMap::default();
-        pairs.for_each(|(after, before)| drop(was.entry(identity(after)).or_insert(identity(before))));
+        for (after, before) in pairs {
+            was.entry(identity(after)).or_insert(identity(before));
+        }
         let whose = |finding: &'_ Finding, is_new: bool| {
             let own = (finding.owner.as_str(), finding.agent.as_deref().unwrap_or_default());
             let (owner, agent) = was.get(&own).filter(|_| is_new).copied().unwrap_or(own);
@@ -108,7 +110,7 @@ impl<'a> Comparison<'a> {
                 holder.agent().reading().map(|own| own.keys_except(&[])),
             )
         };
-        let is_agent = |holder: &Holder| holder.is_definition() && !matches!(holder.agent().kind, Kind::Persona(..));
+        let is_agent = |holder: &Holder| holder.is_definition() && !matches!(holder.agent().kind, Kind::Aiox(..));
         let changed =
             self.holders.iter().filter(|(before, after)| before.as_ref().map(text) != after.as_ref().map(text));
         changed.filter_map(|(before, after)| after.or(*before)).find(is_agent).map(|holder| holder.path)
@@ -161,6 +163,12 @@ impl<'a> Step<'a> {
                 // A new role that takes a hand-written agent over.
                 let taken_over = holder.unit.holders().filter_map(|output| first.earlier(&output)?);
                 earlier.extend(taken_over.filter(Holder::is_definition));
+            }
+            if let ([before], Kind::Aiox(now)) = (&earlier[..], &holder.agent().kind)
+                && let Kind::Aiox(was) = &before.agent().kind
+            {
+                let ways = now.declared.widened_from(&was.declared);
+                all.extend(ways.iter().flat_map(|way| findings(&Subject::Declaration(holder.agent(), way))));
             }
             let gained = holder.capabilities() - earlier.iter().map(Holder::intended).collect::<Capabilities>();
             if !earlier.is_empty() && !gained.is_empty() {

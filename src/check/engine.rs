@@ -5,6 +5,7 @@ use super::{
     inventory::{self, Definition, Findings, LockFile, Reader, SettingsFile, SharedFile, findings},
     memo::Memo,
     outputs::{Case, Slot, slots},
+    personas,
     scope::Class,
 };
 use crate::{
@@ -20,7 +21,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-type Source = (Arc<str>, File);
+pub(super) type Source = (Arc<str>, File);
 
 /// Remembers what it has parsed by blob id. Files on disk are taken not to change while it lives.
 #[derive(Default)]
@@ -32,6 +33,7 @@ pub struct Engine {
     ignores: Memo<Source, Gitignore>,
     hand_written: Memo<(Source, Target, Vec<File>, Vec<Span>), Vec<Arc<Definition>>>,
     outputs: Memo<OutputsKey, (Arc<Outputs>, Arc<Scope>)>,
+    pub(super) personas: personas::Memos,
     missing: Arc<Mutex<Option<Oid>>>,
 }
 
@@ -58,15 +60,15 @@ pub struct Focus {
 }
 
 /// One snapshot on its way through the engine.
-struct Pass<'a> {
-    engine: &'a Engine,
-    scope: &'a Arc<Scope>,
-    snapshot: &'a Snapshot,
-    reader: Reader,
-    files: Vec<(&'a Arc<str>, &'a File, Class)>,
-    projects: FxHashMap<(Target, &'a str), (Project, Vec<File>)>,
-    shared: Option<Arc<SharedFile>>,
-    findings: Findings,
+pub(super) struct Pass<'a> {
+    pub engine: &'a Engine,
+    pub scope: &'a Arc<Scope>,
+    pub snapshot: &'a Snapshot,
+    pub reader: Reader,
+    pub files: Vec<(&'a Arc<str>, &'a File, Class)>,
+    pub projects: FxHashMap<(Target, &'a str), (Project, Vec<File>)>,
+    pub shared: Option<Arc<SharedFile>>,
+    pub findings: Findings,
 }
 
 /// A role, a lock record or both, and the places that belong to them.
@@ -122,13 +124,14 @@ impl Engine {
         let claims = pass.claims(&roles);
         let hand_written = pass.read_hand_written(&claims);
         let (mut units, orphans) = pass.check_outputs(&roles, claims, focus);
-        units.extend(hand_written);
+        units.extend(hand_written.into_iter().chain(pass.read_aiox()));
         units.iter_mut().for_each(|unit| unit.is_excluded = scope.config.exclude.matches(&unit.agent().path));
         pass.check_definitions(&units, focus);
         let ceiling = cores().fold(Capabilities::ALL, |ceiling, core| ceiling & core.ceiling());
         pass.check_team(&units, ceiling);
+        let personas = pass.check_personas(&units, focus);
         let findings = distinguish(pass.findings);
-        Assessment { scope: scope.clone(), snapshot, units, orphans, findings }
+        Assessment { scope: scope.clone(), snapshot, units, orphans, personas, findings }
     }
 }
 
@@ -370,12 +373,8 @@ impl<'a> Pass<'a> {
                 None => orphans.push(checked.0.clone()),
             }
         }
-        let unit = |role: &Arc<Definition>| Unit {
-            definition: role.clone(),
-            outputs: of_role.remove(&Arc::as_ptr(role)),
-            is_stopped: false,
-            is_excluded: false,
-        };
+        let unit =
+            |role: &Arc<Definition>| Unit { outputs: of_role.remove(&Arc::as_ptr(role)), ..Unit::new(role.clone()) };
         (roles.iter().map(unit).collect(), orphans)
     }
 
@@ -417,7 +416,7 @@ impl<'a> Pass<'a> {
         };
         let unchecked: Vec<_> = wanted().filter(|definition| !definition.is_checked()).collect();
         if unchecked.len() > 2 {
-            unchecked.par_iter().for_each(|definition| drop(definition.findings()));
+            unchecked.par_iter().for_each(|definition| _ = definition.findings());
         }
         self.findings.extend(wanted().flat_map(|definition| definition.findings()).cloned());
     }
@@ -448,7 +447,7 @@ impl<'a> Pass<'a> {
 impl Claim<'_> {
     fn is_in(&self, focus: &Focus) -> bool {
         let has = |path: &str| focus.paths.contains(path);
-        self.role.is_some_and(|role| has(&role.agent.path))
+        self.role.map_or(focus.has_roles, |role| has(&role.agent.path))
             || has(&Lock::path(self.slug))
             || self
                 .slots
@@ -472,7 +471,7 @@ fn settle(definitions: Vec<&Arc<Definition>>) -> Vec<Unit> {
     let kept = definitions.iter().filter(|definition| !is_merged(&definition.agent));
     let unit = |definition: &&Arc<Definition>| {
         let is_stopped = !stopped.is_empty() && stopped.contains(&place(&definition.agent));
-        Unit { definition: Arc::clone(definition), outputs: None, is_stopped, is_excluded: false }
+        Unit { is_stopped, ..Unit::new(Arc::clone(definition)) }
     };
     kept.map(unit).collect()
 }

@@ -8,7 +8,8 @@ use crate::{
         self, AgentFile, Harness, Project, Settings,
         roo_code::{MODES_FILE, ModesFile},
     },
-    model::{Capabilities, Finding, Role},
+    model::{Capabilities, Capability, Finding, Role},
+    persona::{self, Persona, aiox},
     rules::{self, Agent, Kind, Site, Subject},
     snapshot::{File, Oid, ReadError, Store},
 };
@@ -59,7 +60,7 @@ pub struct Definition {
 }
 
 impl Definition {
-    fn new(agent: Agent, fault: Option<Fault>) -> Arc<Self> {
+    pub fn new(agent: Agent, fault: Option<Fault>) -> Arc<Self> {
         Arc::new(Self { agent, fault, findings: OnceLock::new() })
     }
 
@@ -82,15 +83,34 @@ impl Definition {
 pub fn role(
     path: &Arc<str>,
     (text, fault): (Text, Option<Fault>),
-    _capabilities: Option<Capabilities>,
+    capabilities: Option<Capabilities>,
 ) -> Arc<Definition> {
     let text = Arc::new(text.with_unified_line_ends());
     let (role, faults) = match &fault {
         Some(fault) => (Role { slug: document::stem(path).to_owned(), ..Role::default() }, vec![fault.clone()]),
-        None => Role::parse(path, &text, &harness::targets()),
+        None => read_role(path, &text, capabilities),
     };
     let fault = fault.or_else(|| faults.iter().find(|fault| fault.over_limit).cloned());
     Definition::new(Agent::new(role.slug.clone(), path.clone(), text, Kind::Role(Box::new(role), faults)), fault)
+}
+
+/// `capabilities` come from the configuration, for a file that states none.
+fn read_role(path: &str, text: &Text, capabilities: Option<Capabilities>) -> (Role, Vec<Fault>) {
+    let (mut role, mut faults) = match aiox::is_role_source(path, text) {
+        true => aiox::to_role(path, text, Capability::Read.into()),
+        false => Role::parse(path, text, &harness::targets()),
+    };
+    if let Some(capabilities) =
+        capabilities.filter(|_| role.keys.get("allowed_capabilities").is_none() || aiox::is_role_source(path, text))
+    {
+        role.capabilities = capabilities;
+    }
+    faults.extend(persona::behavior_faults(&role));
+    if let Some(behavior) = Persona::of_role(&role).and_then(|persona| persona.behavior) {
+        role.core_values.extend(behavior.core_values);
+        role.hard_boundaries.extend(behavior.hard_boundaries);
+    }
+    (role, faults)
 }
 
 /// The agents in a harness's file. `generated` lists entries that belong to roles.
@@ -171,7 +191,7 @@ pub struct LockFile {
 }
 
 pub fn lock((text, fault): (Text, Option<Fault>)) -> LockFile {
-    LockFile { lock: fault.map_or_else(|| Lock::parse(&text), |fault| Err(LockError::Damaged(fault.message))), text }
+    LockFile { lock: fault.map_or_else(|| Lock::parse(&text), |_| Err(LockError::Damaged)), text }
 }
 
 /// A file that holds an entry for each role.

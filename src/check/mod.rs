@@ -9,13 +9,14 @@ mod memo;
 mod outputs;
 mod pairing;
 mod permissions;
+mod personas;
 mod policy;
 mod scope;
 mod spec;
 mod work_tree;
 
 pub use assessment::{Assessment, Holder, Unit};
-pub use changes::{Comparison, Step};
+pub use changes::Step;
 pub use engine::{Engine, Focus};
 pub use gate::{Verdict, View, Viewer, changes_to, staged};
 pub use outputs::{OutputFile, Outputs};

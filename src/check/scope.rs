@@ -6,7 +6,8 @@ use crate::{
     error::{Error, Result},
     harness::{self, HARNESSES, Harness, Place},
     model::{CONFIG_FILE, Capabilities, Config, Globs, Names, Target},
-    rules,
+    persona::{Archetypes, aiox, copy},
+    rules::{self, DocumentKind},
     snapshot::{File, ReadError, Revision, Store, Watch},
 };
 use rustc_hash::FxHashMap;
@@ -48,6 +49,10 @@ pub struct Class {
     pub is_ignore: bool,
     pub is_config: bool,
     pub is_excluded: bool,
+    pub is_aiox: bool,
+    pub may_be_copy: bool,
+    pub is_vocabulary: bool,
+    pub document: Option<DocumentKind>,
 }
 
 impl Scope {
@@ -113,7 +118,27 @@ impl Scope {
             is_ignore: path == ".gitignore" || path.starts_with('.') && path.ends_with("/.gitignore"),
             is_config: CONFIG_NAMES.contains(&path),
             is_excluded: config.exclude.matches(path),
+            is_aiox: aiox::is_source(path),
+            may_be_copy: copy::may_be_copy(path),
+            is_vocabulary: Archetypes::is_file(path),
+            document: self.document(path),
         }
+    }
+
+    fn document(&self, path: &str) -> Option<DocumentKind> {
+        let is = |globs: &Option<Globs>, folder: &str, endings: &[&str]| match globs {
+            Some(globs) => globs.matches(path),
+            None => {
+                endings.iter().any(|ending| path.ends_with(ending))
+                    && path.rsplit('/').skip(1).any(|name| name == folder)
+            }
+        };
+        let config = &self.config;
+        let is_workflow =
+            || is(&config.workflows, "workflows", &[".yaml", ".yml"]) && !path.contains(".github/workflows/");
+        (is(&config.reports, "reports", &[".md"]).then_some(DocumentKind::Report))
+            .or_else(|| is(&config.checklists, "checklists", &[".md"]).then_some(DocumentKind::Checklist))
+            .or_else(|| is_workflow().then_some(DocumentKind::Workflow))
     }
 
     fn role(&self, path: &str) -> Option<Option<Capabilities>> {
@@ -122,8 +147,7 @@ impl Scope {
             None => path.strip_prefix(ROLE_FOLDER).filter(|name| !name.contains('/')).map(|_| None)?,
         };
         let stem = document::stem(path);
-        let is_other =
-            stem.eq_ignore_ascii_case("readme") || stem == "archetype-vocabulary" || stem.starts_with(['.', '_']);
+        let is_other = stem.eq_ignore_ascii_case("readme") || Archetypes::is_file(path) || stem.starts_with(['.', '_']);
         (ROLE_EXTENSIONS.contains(&document::extension(path).as_str()) && !is_other).then_some(capabilities)
     }
 }
@@ -137,7 +161,13 @@ impl Class {
 impl Watch for Scope {
     fn wants(&self, path: &str) -> bool {
         let class = self.classify(path);
-        class.grants() || class.is_ignore || class.is_config
+        class.grants()
+            || class.is_ignore
+            || class.is_config
+            || class.is_aiox
+            || class.may_be_copy
+            || class.is_vocabulary
+            || class.document.is_some()
     }
 
     fn routes(&self, path: &str) -> bool {

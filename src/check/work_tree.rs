@@ -69,9 +69,6 @@ impl WorkTree {
         let (text, fault) = read_named(file)?;
         let read =
             inventory::hand_written(&shown.into(), harness, (Arc::new(text), fault), false, &Project::default(), &[]);
-        Ok(read
-            .into_iter()
-            .map(|definition| super::Unit { definition, outputs: None, is_stopped: false, is_excluded: false })
-            .collect())
+        Ok(read.into_iter().map(super::Unit::new).collect())
     }
 }

@@ -2,16 +2,21 @@ use super::{Context, Outcome, context::Format};
 use crate::{
     document::closest,
     error::{Error, Result},
-    report, rules,
+    harness, report, rules,
 };
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A rule's id, such as prose-claim
+    /// A rule's id, such as prose-claim, or a harness's, such as cursor
     rule: Option<String>,
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
+    if let Some(harness) = arguments.rule.as_ref().and_then(|typed| harness::named(super::context::target(typed).ok()?))
+    {
+        context.format(&[Format::Text])?;
+        return context.emit_styled(&report::rules::harness(harness.facts())).map(|()| Outcome::Passed);
+    }
     let named = arguments.rule.as_ref().map(|typed| {
         rules::named(&typed.trim().to_lowercase().replace('_', "-")).ok_or_else(|| {
             let help = closest(typed, &rules::ids())

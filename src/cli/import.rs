@@ -47,7 +47,7 @@ pub fn run(context: &Context, Arguments { paths, from, dry_run, force }: Argumen
             ),
             None => writeln!(out, "{} {}", "not imported".red().bold(), printable(&sources)),
         };
-        result.notes.iter().for_each(|note| drop(writeln!(out, "  {}", printable(note).dimmed())));
+        out.extend(result.notes.iter().map(|note| format!("  {}\n", printable(note).dimmed())));
         out += &report::findings::text(&result.findings, context.verbose);
     }
     let _ = match (done.len(), refused.len()) {

@@ -10,6 +10,7 @@ mod explain;
 mod import;
 mod lint;
 mod permissions;
+mod render;
 mod sync;
 mod verify;
 
@@ -53,7 +54,9 @@ enum Command {
     Compile(compile::Arguments),
     /// Run the four checks on a bundle
     Verify(verify::Arguments),
-    /// Explain a rule, or list them all
+    /// Print a persona's prompt, greeting, report or checklist
+    Render(render::Arguments),
+    /// Explain a rule or a harness, or list the rules
     Explain(explain::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -103,6 +106,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Lint(arguments) => lint::run(context, arguments),
         Command::Compile(arguments) => compile::run(context, arguments),
         Command::Verify(arguments) => verify::run(context, arguments),
+        Command::Render(arguments) => render::run(context, arguments),
         Command::Explain(arguments) => explain::run(context, arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -25,7 +25,7 @@ pub struct Lock {
 #[derive(Clone, Debug)]
 pub enum LockError {
     /// As after a merge conflict; `sync` writes it anew.
-    Damaged(String),
+    Damaged,
     NewerFormat(u64),
 }
 
@@ -47,7 +47,7 @@ impl Lock {
     }
 
     pub fn parse(text: &str) -> Result<Self, LockError> {
-        let damaged = |error: serde_json::Error| LockError::Damaged(error.to_string());
+        let damaged = |_| LockError::Damaged;
         let value: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
         match value["format"].as_u64() {
             Some(format) if format > FORMAT => Err(LockError::NewerFormat(format)),

@@ -3,6 +3,7 @@
 use crate::{
     document::Passage,
     model::{Core, Role},
+    persona::Persona,
     prose::{self, Fluff},
 };
 
@@ -10,7 +11,6 @@ pub struct Prompt {
     pub description: String,
     /// The instructions, then `sections`, with a blank line between each.
     pub text: String,
-    pub instructions: String,
     /// Handoff notes first, if there are any; the checkpoint last.
     pub sections: Vec<String>,
     /// What was stripped, with the place of its passage in `Role::prose`.
@@ -39,6 +39,10 @@ impl Prompt {
         let own = |passages: &[Passage]| passages.iter().map(|passage| passage.text.clone()).collect::<Vec<_>>();
         let sections = [
             (!notes.is_empty()).then(|| format!("{}\n\n{}", Self::HANDOFF_HEADING, notes.join("\n\n"))),
+            Persona::of_role(role)
+                .map(|persona| persona.directives())
+                .filter(|lines| !lines.is_empty())
+                .map(|lines| format!("## Style\n\n{lines}")),
             list("Core values", [&core.core_values[..], &own(&role.core_values)].concat()),
             list("Hard boundaries", [&core.hard_boundaries[..], &own(&role.hard_boundaries)].concat()),
             Some(checkpoint(role.checkpoint_rounds)),
@@ -46,7 +50,13 @@ impl Prompt {
         let sections: Vec<String> = sections.into_iter().flatten().collect();
         let parts = std::iter::once(&instructions).chain(&sections).filter(|part| !part.is_empty());
         let text = parts.map(String::as_str).collect::<Vec<_>>().join("\n\n");
-        Self { description, text, instructions, sections, fluff }
+        Self { description, text, sections, fluff }
+    }
+
+    /// The text with one more section, above the checkpoint that ends every prompt.
+    pub fn with_section(&self, section: Option<String>) -> String {
+        let (rest, checkpoint) = self.text.split_at(self.text.len() - self.sections.last().map_or(0, String::len));
+        format!("{rest}{}{checkpoint}", section.map(|section| section + "\n\n").unwrap_or_default())
     }
 }
 

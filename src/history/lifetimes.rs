@@ -86,7 +86,7 @@ impl Lifetimes {
                     None => Some((path.clone(), name.clone())),
                     Some((_, after)) => after
                         .filter(|after| {
-                            self.lives[*life].finding.capability.is_some_and(|gained| after.capabilities().has(gained))
+                            self.lives[*life].finding.capability.is_none_or(|gained| after.capabilities().has(gained))
                         })
                         .map(|after| (after.agent().path.clone(), after.agent().name.clone())),
                 };

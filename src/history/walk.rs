@@ -3,7 +3,7 @@
 use super::{
     Audit, Event, Lifetime, PermissionChange, PolicyChange, RefusedCommit, Summary, Window, ledger,
     lifetimes::{Alive, Lifetimes},
-    months, percent,
+    months, percent, personas,
     selection::Selection,
 };
 use crate::{
@@ -150,6 +150,10 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
     let notices = notices(&walk, is_cut_short, &current);
     let findings = walk.finish_lifetimes(&at_start, end_state.as_ref(), since);
     walk.note_expiries(end_state.as_ref());
+    let personas = end_state
+        .iter()
+        .flat_map(|state| personas::reviews(repository, &state.assessment, &commits, &selection, window))
+        .collect();
     let folder = repository.root().unwrap_or(&repository.common_dir);
     Ok(Audit {
         schema: 1,
@@ -167,7 +171,7 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
         policy_changes: walk.policy_changes,
         refused_commits: walk.refused_commits,
         findings,
-        personas: Vec::new(),
+        personas,
     })
 }
 

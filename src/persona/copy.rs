@@ -77,4 +77,9 @@ impl WholeCopy {
     pub fn matches(&self, source: &Text) -> bool {
         self.body == unwrapped(source)
     }
+
+    /// The copy and the source, as they are compared.
+    pub fn beside<'a>(&'a self, source: &'a Text) -> (&'a str, String) {
+        (&self.body, unwrapped(source).to_string())
+    }
 }

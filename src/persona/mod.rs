@@ -65,7 +65,6 @@ pub struct Persona {
     pub id: String,
     /// The id, if the agent has no other name.
     pub name: String,
-    pub title: Option<String>,
     pub icon: Option<String>,
     pub profile: Option<Profile>,
     pub behavior: Option<Behavior>,
@@ -85,7 +84,6 @@ impl Persona {
         Self {
             id: role.slug.clone(),
             name: in_profile("name").or_else(|| role.title.as_deref().map(one_line)).unwrap_or(role.slug.clone()),
-            title: role.title.clone(),
             icon: in_profile("icon").or_else(|| behavior.as_ref()?.icon.clone()),
             profile: present("persona_profile").map(Profile::parse),
             behavior,

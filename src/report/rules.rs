@@ -1,7 +1,10 @@
 //! The rule registry as help text, as a page of the manual, and as data.
 
 use super::{findings::style, printable};
-use crate::rules::{RULES, Rule, Step};
+use crate::{
+    harness::Facts,
+    rules::{RULES, Rule, Step},
+};
 use owo_colors::OwoColorize;
 use serde_json::json;
 use std::fmt::Write;
@@ -57,9 +60,11 @@ pub fn markdown(rules: &[&Rule]) -> String {
          Errors refuse a commit that introduces them. `rules` in the [configuration](configuration.md) changes a severity.\n\n\
          | Rule | Severity | Fires when |\n|---|---|---|\n",
     );
-    rules.iter().for_each(|rule| {
-        drop(writeln!(out, "| [`{0}`](#{0}) | {1} | {2} |", rule.id, rule.severity.name(), rule.summary))
-    });
+    out.extend(
+        rules
+            .iter()
+            .map(|rule| format!("| [`{0}`](#{0}) | {1} | {2} |\n", rule.id, rule.severity.name(), rule.summary)),
+    );
     for rule in rules {
         let (example, remedy) = (steps(rule.example), steps(rule.remedy));
         let _ = write!(
@@ -76,4 +81,18 @@ pub fn json(rules: &[&Rule]) -> String {
         json!({"id": rule.id, "severity": rule.severity, "summary": rule.summary, "explanation": rule.explanation, "example": rule.example, "remedy": rule.remedy})
     });
     super::json(&json!({"schema": 1, "rules": rules.collect::<Vec<_>>()}))
+}
+
+/// What we know of a harness, and how.
+pub fn harness(facts: &Facts) -> String {
+    let mut out = format!(
+        "{} ({})\nChecked against {}.\nSource: {}\n\n",
+        facts.title.bold(),
+        facts.id,
+        facts.checked,
+        facts.source
+    );
+    let _ = writeln!(out, "An agent file can withhold {}. To state a limit, {}.\n", facts.deniable, facts.limit_advice);
+    out.extend(facts.tools.iter().map(|(grants, names)| format!("{grants:<12}{}\n", names.replace(' ', ", "))));
+    out
 }

@@ -1,7 +1,7 @@
 //! Users' text on a terminal.
 
 use crate::prose;
-use std::{borrow::Cow, fmt::Write};
+use std::borrow::Cow;
 
 /// One line in which nothing can move the cursor, restyle the screen or hide other text.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -20,7 +20,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             // CI runners take `##[` anywhere in a log for a command.
             '[' if out.ends_with("##") => out.push_str("\\u{5b}"),
             _ if is_hidden || letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}') => {
-                drop(write!(out, "{}", letter.escape_unicode()))
+                out.extend(letter.escape_unicode())
             }
             _ => out.push(letter),
         }

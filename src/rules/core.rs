@@ -1,7 +1,7 @@
 //! The core: a ceiling on every agent, and a lock on the ceiling.
 
 use super::{
-    Rule, Sink, Step, Subject,
+    Rule, Step, Subject,
     example::{CONFIG, PLAIN_ROLE, role},
     team::origin,
 };

@@ -5,6 +5,7 @@ mod core;
 mod drift;
 mod example;
 mod grants;
+mod persona;
 mod prose;
 mod sink;
 mod subject;
@@ -54,6 +55,13 @@ pub static RULES: &[&Rule] = &[
     &team::DELEGATION_WIDENS,
     &validity::NOT_LOADED,
     &team::DUPLICATE_NAME,
+    &persona::STALE_COPY,
+    &persona::PERSONA_PROFILE,
+    &persona::REPORT_STRUCTURE,
+    &persona::CHECKLIST_STRUCTURE,
+    &persona::WORKFLOW_STRUCTURE,
+    &persona::PERSONA_VOICE,
+    &persona::PERSONA_OVERHEAD,
     &grants::UNENFORCED_LIMIT,
     &advice::FLUFF,
     &advice::WEAK_DESCRIPTION,
@@ -71,7 +79,7 @@ pub fn ids() -> Vec<&'static str> {
 
 /// Whether the rule is about a generated file or a copy that no longer matches its source.
 pub fn is_drift(id: &str) -> bool {
-    drift::IDS.contains(&id) || id == "stale-copy"
+    drift::IDS.contains(&id) || id == persona::STALE_COPY.id
 }
 
 /// Whether the rule is about a change, so that no single snapshot shows it.

@@ -2,10 +2,11 @@
 
 use super::Site;
 use crate::{
-    compile::Compiled,
+    compile::{Compiled, Prompt},
     document::{Fault, Passage, Span, Text},
     harness::{Reading, Settings},
     model::{Capabilities, Config, Core, Role, Target},
+    persona::{self, Archetypes, Persona, Report, aiox, copy::WholeCopy, estimate_tokens},
     prose::{self, Claim},
 };
 use std::sync::{Arc, OnceLock};
@@ -26,7 +27,17 @@ pub enum Subject<'a> {
     Team(&'a Team<'a>),
     /// An agent's capabilities that no earlier version of it had.
     Gain(&'a Agent, Capabilities),
+    /// An AIOX agent, and a way in which it declares more than it did.
+    Declaration(&'a Agent, &'a str),
     Loosening(&'a Loosening<'a>),
+    Persona(&'a Agent, &'a Persona, &'a Cast<'a>),
+    /// What is wrong with `archetype-vocabulary.yaml`.
+    Vocabulary(Site<'a>, &'a [persona::Remark]),
+    Report(Site<'a>, &'a Report, &'a Cast<'a>),
+    /// A checklist or a workflow.
+    Document(Site<'a>, DocumentKind, &'a Cast<'a>),
+    /// Another generator's copy, and the source that it names if that exists.
+    Copy(Site<'a>, &'a WholeCopy, Option<&'a Text>),
 }
 
 /// One definition of an agent.
@@ -39,6 +50,8 @@ pub struct Agent {
     /// Its part of the file.
     pub region: Span,
     pub kind: Kind,
+    /// A role's, if it has one.
+    persona: Option<Box<Persona>>,
     claims: OnceLock<Vec<(usize, Claim)>>,
 }
 
@@ -47,14 +60,18 @@ pub enum Kind {
     /// As its own harness reads it, and as the others that open its folder do.
     HandWritten(Box<Reading>, Vec<Reading>),
     /// An AIOX agent that no harness loads as it stands.
-    Persona(),
+    Aiox(Box<aiox::Agent>),
     /// Its file can't be read.
     Unknown,
 }
 
 impl Agent {
     pub fn new(name: String, path: Arc<str>, text: Arc<Text>, kind: Kind) -> Self {
-        Self { name, path, project: String::new(), region: 0..text.len(), text, kind, claims: OnceLock::new() }
+        let persona = match &kind {
+            Kind::Role(role, _) => Persona::of_role(role).map(Box::new),
+            _ => None,
+        };
+        Self { name, path, project: String::new(), region: 0..text.len(), text, kind, persona, claims: OnceLock::new() }
     }
 
     pub fn role(&self) -> Option<&Role> {
@@ -66,6 +83,32 @@ impl Agent {
 
     pub fn valid_role(&self) -> Option<&Role> {
         self.role().filter(|_| matches!(&self.kind, Kind::Role(_, faults) if faults.is_empty()))
+    }
+
+    pub fn persona(&self) -> Option<&Persona> {
+        match &self.kind {
+            Kind::Aiox(aiox) => Some(&aiox.persona),
+            _ => self.persona.as_deref(),
+        }
+    }
+
+    /// What persona text adds to the prompt's estimated tokens, in percent.
+    pub fn persona_overhead(&self, core: &Core) -> f64 {
+        let (added, whole) = match (self.role(), self.persona()) {
+            (Some(role), Some(persona)) => {
+                (estimate_tokens(&persona.directives()), estimate_tokens(&Prompt::new(role, core).text))
+            }
+            // The model gets an AIOX file whole, so there it is the profile's block.
+            (None, Some(Persona { profile: Some(profile), .. })) => {
+                let block = self.text[profile.span.start..]
+                    .lines()
+                    .skip(1)
+                    .take_while(|line| line.is_empty() || line.starts_with([' ', '\t']));
+                (estimate_tokens(&block.collect::<String>()), estimate_tokens(&self.text))
+            }
+            _ => return 0.0,
+        };
+        100.0 * added as f64 / whole.saturating_sub(added).max(1) as f64
     }
 
     /// Whether it is a file in a harness's folder, readable or not.
@@ -97,7 +140,7 @@ impl Agent {
     /// Everything that it says to the model.
     pub fn prose(&self) -> Vec<&Passage> {
         match &self.kind {
-            Kind::Role(role, _) => role.prose().collect(),
+            Kind::Role(role, _) => role.prose().chain(self.persona().into_iter().flat_map(Persona::prose)).collect(),
             Kind::HandWritten(own, _) => std::iter::once(&own.description).chain(&own.prompt).collect(),
             _ => Vec::new(),
         }
@@ -173,4 +216,29 @@ pub struct Loosening<'a> {
     pub after: &'a Core,
     /// An agent's file that the same change touches.
     pub touched: Option<&'a str>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DocumentKind {
+    Report,
+    Checklist,
+    Workflow,
+}
+
+/// A snapshot's agents, as the persona rules see them.
+pub struct Cast<'a> {
+    pub agents: &'a [&'a Agent],
+    pub archetypes: &'a Archetypes,
+    pub strict: bool,
+    pub core: &'a Core,
+}
+
+impl<'a> Cast<'a> {
+    /// The persona that a file at `path` means by `name`. Ids repeat between squads, so the nearest wins.
+    pub fn speaker(&self, name: &str, path: &str) -> Option<(&'a Agent, &'a Persona)> {
+        let personas = self.agents.iter().rev().filter_map(|agent| Some((*agent, agent.persona()?)));
+        let nearness =
+            |agent: &Agent| agent.path.split('/').zip(path.split('/')).take_while(|(one, other)| one == other).count();
+        personas.filter(|(_, persona)| persona.answers_to(name)).max_by_key(|(agent, _)| nearness(agent))
+    }
 }

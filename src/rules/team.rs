@@ -1,7 +1,7 @@
 //! Agents held against each other, and against their earlier selves.
 
 use super::{
-    Agent, Rule, Sink, Step, Subject,
+    Agent, Kind, Rule, Sink, Step, Subject,
     example::{PLAIN_AGENT, agent},
 };
 use crate::{
@@ -17,10 +17,22 @@ pub const PERMISSION_WIDENED: Rule = Rule {
     severity: Severity::Error,
     summary: "An existing hand-written agent gains a capability.",
     explanation: "The gain may come from the agent's file or from the project's settings, and renaming the agent does not \
-                  hide it. For a role, which declares the gain in plain sight, it is a note.",
+                  hide it. For a role or an AIOX agent, which declares the gain in plain sight, it is a note.",
     example: &[PLAIN_AGENT, Step::Commit, agent!("tools: Read, Grep, Bash\n", "Review the diff.")],
     remedy: &[agent!("tools: Read, Grep, Glob\n", "Review the diff.")],
     check: |subject, sink| {
+        if let Subject::Declaration(agent, way) = subject {
+            let message = format!("`{}` declares more than before: {way}", agent.name);
+            let span = if let Kind::Aiox(aiox) = &agent.kind { aiox.span.clone() } else { 0..0 };
+            sink.add(
+                agent.site(),
+                &span,
+                way,
+                message,
+                "check that it needs this; the harness's settings decide what runs",
+            )
+            .severity = Severity::Note;
+        }
         let Subject::Gain(agent, gained) = subject else { return };
         for capability in gained.iter() {
             let (span, reason) = origin(agent, capability);

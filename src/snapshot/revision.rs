@@ -36,6 +36,20 @@ impl Revision {
         self.staged.keys().map(String::as_str)
     }
 
+    /// Each wanted path at which this commit differs from `earlier`, with its file if it still has one.
+    pub fn changed_since(
+        &self,
+        earlier: &Self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<(String, Option<File>)>, ReadError> {
+        let mut changed = Vec::new();
+        self.compare(earlier.tree, self.tree, &mut String::new(), 0, &mut |path, item| {
+            let file = item.filter(|item| item.kind == Kind::File).map(|item| File::blob(item.id));
+            changed.extend(is_wanted(path).then(|| (path.to_owned(), file)));
+        })?;
+        Ok(changed)
+    }
+
     /// What stands at `path`, without following links.
     fn item(&self, path: &str) -> Result<Option<Item>, ReadError> {
         if let Some(Some(staged)) = self.staged.get(path) {

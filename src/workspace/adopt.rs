@@ -149,7 +149,7 @@ impl Job<'_> {
         let now = self
             .version(&self.agent.text)
             .ok_or_else(|| self.give_up("its role is invalid, or no longer has this target"))?;
-        if false {
+        if crate::persona::aiox::is_role_source(&self.agent.path, &self.agent.text) {
             return Err(self.give_up("its role is an AIOX file"));
         }
         let base = self.base(writer).ok_or_else(|| self.give_up("the role as it was last compiled can't be found"))?;

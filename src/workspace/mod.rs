@@ -10,6 +10,6 @@ mod writer;
 pub use accept::accept;
 pub use adopt::{Adoption, adopt};
 pub use export::export;
-pub use import::{ImportOptions, Imported, import};
+pub use import::{ImportOptions, import};
 pub use sync::{Action, SyncOptions, Synced, sync};
 pub use writer::Writer;

@@ -53,6 +53,15 @@ fn is_stub(text: &str) -> bool {
     text.is_empty() || STUB_HEADINGS.iter().any(|heading| text.starts_with(heading))
 }
 
+/// Whether a file that the configuration names as a role is an AIOX agent, wherever it stands.
+pub fn is_role_source(path: &str, text: &str) -> bool {
+    let has_front_matter = crate::document::front_matter::opens(text.trim_start());
+    path.ends_with(".md")
+        && (is_source(path) || !has_front_matter)
+        && text.contains("```yaml")
+        && text.contains("\nagent:")
+}
+
 /// As much as can be read, however broken the YAML. `None` for a stub that points to another agent.
 pub fn read(path: &str, text: &Text) -> Option<Agent> {
     if is_stub(text) {
@@ -64,7 +73,6 @@ pub fn read(path: &str, text: &Text) -> Option<Agent> {
     Some(Agent {
         persona: Persona {
             name: agent("name").unwrap_or_else(|| id.clone()),
-            title: agent("title"),
             icon: agent("icon"),
             profile: definition.profile().as_ref().map(Profile::parse),
             behavior: None,
