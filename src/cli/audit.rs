@@ -4,7 +4,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    history::{self, Request, Window},
+    history::{self, Audit, Request, Window},
     report,
     snapshot::Repository,
 };
@@ -13,6 +13,8 @@ use std::{
     io::IsTerminal,
     time::{Duration, Instant},
 };
+
+pub const FORMATS: &[Format] = &[Format::Text, Format::Json];
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct Arguments {
@@ -36,7 +38,7 @@ fn percentage(typed: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
-    let format = context.format(&[Format::Text, Format::Json])?;
+    let format = context.format(FORMATS)?;
     let window = Window::parse(
         arguments.since.as_deref().unwrap_or("30d"),
         arguments.until.as_deref(),
@@ -52,9 +54,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let audit = history::audit(&Repository::open(context.folder())?, &request);
     progress.clear();
     let audit = audit?;
-    match format {
-        _ => context.emit(&report::json(&audit))?,
-    }
+    emit(context, &audit, format)?;
     let summary = &audit.summary;
     let missed =
         arguments.fail_under.filter(|wanted| (summary.compliant as f64) * 100.0 < wanted * summary.agents as f64);
@@ -65,6 +65,14 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         ));
     }
     Ok(Outcome::failed_if(missed.is_some()))
+}
+
+/// Writes a finished audit in one of [`FORMATS`], to `--output` or standard output.
+pub fn emit(context: &Context, audit: &Audit, format: Format) -> Result<()> {
+    match format {
+        Format::Json => context.emit(&report::json(audit)),
+        _ => context.emit_styled(&report::audit::text(audit, context.verbose)),
+    }
 }
 
 /// A counter on a terminal, once a walk has proved long.

@@ -1,12 +1,16 @@
 //! Formats. Each takes a finished report and returns text; styling is ANSI, which the output
 //! stream strips where it is not wanted.
 
+pub mod audit;
+mod columns;
 pub mod findings;
 pub mod permissions;
 pub mod rules;
 mod terminal;
 
 pub use terminal::{count, printable};
+
+use terminal::clipped;
 
 use serde::Serialize;
 

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 
 /// One line in which nothing can move the cursor, restyle the screen or hide other text.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("##[") {
+    // CI runners take a line that starts with `::`, however far indented, for a command.
+    let command_start = text.find("::").filter(|at| text[..*at].trim().is_empty());
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("##[") && command_start.is_none() {
         return text.into();
     }
     let hidden = prose::hidden_text(text);
@@ -19,6 +21,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             '\n' => out.push_str("\\n"),
             // CI runners take `##[` anywhere in a log for a command.
             '[' if out.ends_with("##") => out.push_str("\\u{5b}"),
+            ':' if command_start == Some(at) => out.push_str("\\u{3a}"),
             _ if is_hidden || letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}') => {
                 out.extend(letter.escape_unicode())
             }
@@ -31,4 +34,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// "1 agent", "2 agents".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// At most `length` characters, and an ellipsis if there were more.
+pub fn clipped(text: &str, length: usize) -> String {
+    text.char_indices().nth(length).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", text[..end].trim_end()))
 }
