@@ -7,7 +7,9 @@ mod check;
 mod compile;
 mod context;
 mod explain;
+mod hook;
 mod import;
+mod init;
 mod lint;
 mod permissions;
 mod render;
@@ -42,6 +44,10 @@ enum Command {
     Permissions(permissions::Arguments),
     /// Compile roles, and write their outputs and lock records
     Sync(sync::Arguments),
+    /// Write a configuration for the harnesses found, and install the hook
+    Init,
+    /// Install, remove or inspect the git hook
+    Hook(hook::Arguments),
     /// Turn hand-written agents into roles
     Import(import::Arguments),
     /// Carry a hand edit of an output back into its role
@@ -100,6 +106,8 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Check(arguments) => check::run(context, arguments),
         Command::Permissions(arguments) => permissions::run(context, arguments),
         Command::Sync(arguments) => sync::run(context, arguments),
+        Command::Init => init::run(context),
+        Command::Hook(arguments) => hook::run(context, arguments),
         Command::Import(arguments) => import::run(context, arguments),
         Command::Adopt(arguments) => adopt::run(context, arguments),
         Command::Accept(arguments) => accept::run(context, arguments),

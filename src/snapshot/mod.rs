@@ -6,6 +6,7 @@ mod listing;
 mod objects;
 mod repository;
 mod revision;
+mod settings;
 pub mod textdiff;
 
 pub use commits::Commit;
@@ -13,6 +14,7 @@ pub use git2::Oid;
 pub use listing::Listing;
 pub use repository::{PendingIndex, Repository, git};
 pub use revision::Revision;
+pub use settings::PathSetting;
 
 use objects::Objects;
 use std::{collections::BTreeMap, io::Read, path::Path, sync::Arc};

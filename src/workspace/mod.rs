@@ -3,7 +3,9 @@
 mod accept;
 mod adopt;
 mod export;
+pub mod hook;
 mod import;
+mod init;
 mod sync;
 mod writer;
 
@@ -11,5 +13,6 @@ pub use accept::accept;
 pub use adopt::{Adoption, adopt};
 pub use export::export;
 pub use import::{ImportOptions, import};
+pub use init::{Initialised, init};
 pub use sync::{Action, SyncOptions, Synced, sync};
 pub use writer::Writer;

@@ -1,0 +1,73 @@
+//! Puts the check into git's hooks beside whatever is there, and takes it out again.
+
+mod folder;
+mod install;
+mod managers;
+mod program;
+mod script;
+mod status;
+mod uninstall;
+
+pub use install::install;
+pub use status::{State, Status, status};
+pub use uninstall::uninstall;
+
+use crate::error::{Error, Result};
+use folder::{Folder, Owner};
+use std::{fs, path::Path};
+
+/// A clean merge runs only the second.
+const NAMES: [&str; 2] = ["pre-commit", "pre-merge-commit"];
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// Also write to a hooks folder that other repositories use.
+    pub shared: bool,
+}
+
+pub struct Changed {
+    /// What was done, as a verb and the rest of a sentence.
+    pub actions: Vec<(&'static str, String)>,
+    /// Files in the work tree that changed, and that the team may want committed.
+    pub to_commit: Vec<String>,
+    pub status: Status,
+}
+
+/// The work of one run in one hooks folder.
+struct Edits {
+    folder: Folder,
+    actions: Vec<(&'static str, String)>,
+    to_commit: Vec<String>,
+}
+
+impl Edits {
+    fn new(folder: Folder) -> Self {
+        Self { folder, actions: Vec::new(), to_commit: Vec::new() }
+    }
+
+    fn note(&mut self, verb: &'static str, path: &Path, detail: &str) {
+        let shown = self.folder.shown(path);
+        self.actions.push((verb, format!("{shown}{detail}")));
+        if self.folder.owner == Owner::Team && !self.to_commit.contains(&shown) {
+            self.to_commit.push(shown);
+        }
+    }
+
+    fn write(&self, path: &Path, text: &str) -> Result<()> {
+        super::writer::replace(path, text.as_bytes(), true).map_err(|error| Error::file("write", path, error))
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> Result<()> {
+        let made = to.parent().map_or(Ok(()), fs::create_dir_all);
+        made.and_then(|()| fs::rename(from, to)).map_err(|error| Error::file("move", from, error))
+    }
+
+    fn finish(self, status: Status) -> Changed {
+        Changed { actions: self.actions, to_commit: self.to_commit, status }
+    }
+}
+
+/// True of a link that leads nowhere, too.
+fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
