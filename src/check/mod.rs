@@ -13,6 +13,8 @@ mod personas;
 mod policy;
 mod scope;
 mod spec;
+#[cfg(test)]
+mod tests;
 mod work_tree;
 
 pub use assessment::{Assessment, Holder, Unit};
