@@ -146,9 +146,29 @@ impl<'a> Step<'a> {
     }
 
     /// The snapshot's findings that no parent has.
-    pub fn new_findings(&self) -> impl Iterator<Item = &'a Arc<Finding>> {
+    pub fn new_findings(&self) -> Findings {
+        let all = &self.child.findings;
         let is_new = |index: &usize| self.comparisons.iter().all(|comparison| comparison.inherited[*index].is_none());
-        (0..self.child.findings.len()).filter(is_new).map(|index| &self.child.findings[index])
+        // Repeats of an offence are numbered in path order, so a newcomer can take an old finding's
+        // fingerprint, and with it an exception. It gets the one that the old finding moved on to.
+        let inherited = self.comparisons.first().into_iter().flat_map(|first| {
+            first
+                .inherited
+                .iter()
+                .zip(all)
+                .filter_map(|(old, now)| Some((&first.parent.findings[(*old)?].fingerprint, &now.fingerprint)))
+        });
+        let moved: FxHashMap<&String, &String> = inherited.filter(|(old, now)| old != now).collect();
+        let renumbered = |finding: &Arc<Finding>| match std::iter::successors(moved.get(&finding.fingerprint), |next| {
+            moved.get(**next)
+        })
+        .take(moved.len())
+        .last()
+        {
+            Some(free) => Arc::new(Finding { fingerprint: (*free).clone(), ..Finding::clone(finding) }),
+            None => finding.clone(),
+        };
+        (0..all.len()).filter(is_new).map(|index| renumbered(&all[index])).collect()
     }
 
     /// Findings about the change itself: gained capabilities and a weakened core.

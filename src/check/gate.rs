@@ -26,27 +26,16 @@ impl Verdict {
         Self { findings, accepted: Vec::new(), agents }
     }
 
-    /// Sorts `findings` into those to report and those that `is_excused` and an exception cover.
-    pub(super) fn judged<'f>(
-        findings: impl Iterator<Item = &'f Arc<Finding>>,
-        policy: Policy,
-        agents: usize,
-        is_excused: impl Fn(&Finding) -> bool,
-    ) -> Self {
+    /// Sorts `findings` into those to report and those that an exception covers.
+    pub(super) fn judged<'f>(findings: impl Iterator<Item = &'f Arc<Finding>>, policy: Policy, agents: usize) -> Self {
         let judged = findings.filter_map(|finding| policy.regardless_of_exceptions(finding));
-        let (accepted, reported) =
-            judged.partition(|finding| policy.exception(finding).is_some() && is_excused(finding));
+        let (accepted, reported) = judged.partition(|finding| policy.exception(finding).is_some());
         Self { accepted, ..Self::new(reported, agents) }
     }
 
     /// Everything that is wrong with a snapshot.
     pub fn of(assessment: &Assessment) -> Self {
-        Self::judged(
-            assessment.findings.iter(),
-            Policy::today(&assessment.scope.config),
-            assessment.agents().count(),
-            |_| true,
-        )
+        Self::judged(assessment.findings.iter(), Policy::today(&assessment.scope.config), assessment.agents().count())
     }
 
     pub fn count(&self, severity: Severity) -> usize {
@@ -62,10 +51,7 @@ impl Step<'_> {
     /// What the hook reports for this step, given the findings about the change itself.
     pub fn verdict(&self, about_change: &[Arc<Finding>], policy: Policy) -> Verdict {
         let policy = Policy { governing: self.governing_core(), ..policy };
-        let inherited = || self.comparisons.iter().flat_map(|comparison| &comparison.parent.findings);
-        // An exception that a parent's finding already used does not pass to a newcomer.
-        let is_unspent = |finding: &Finding| inherited().all(|old| old.fingerprint != finding.fingerprint);
-        Verdict::judged(self.new_findings().chain(about_change), policy, self.child.agents().count(), is_unspent)
+        Verdict::judged(self.new_findings().iter().chain(about_change), policy, self.child.agents().count())
     }
 }
 

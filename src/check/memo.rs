@@ -43,7 +43,7 @@ impl<K: Hash + Eq + Clone + Sync, V: Send + Sync> Memo<K, V> {
         let missing: Vec<usize> = (0..jobs.len()).filter(|index| known[*index].is_none()).collect();
         let work = |index: &usize| Arc::new(make(&jobs[*index].0, &jobs[*index].1));
         let made: Vec<Arc<V>> =
-            if missing.len() > 2 { missing.par_iter().map(work).collect() } else { missing.iter().map(work).collect() };
+            if missing.len() > 1 { missing.par_iter().map(work).collect() } else { missing.iter().map(work).collect() };
         let mut state = state();
         let round = state.round;
         for (index, result) in missing.into_iter().zip(made) {

@@ -60,6 +60,6 @@ impl Spec {
     }
 
     pub fn verdict(&self, config: &Config) -> Verdict {
-        Verdict::judged(self.findings.iter(), Policy::today(config), 1, |_| true)
+        Verdict::judged(self.findings.iter(), Policy::today(config), 1)
     }
 }

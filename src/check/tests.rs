@@ -9,7 +9,11 @@ use crate::{
     model::{Capability, Config, Names, Severity},
     rules,
 };
-use proptest::{prelude::*, sample::{select, subsequence}, test_runner::RngSeed};
+use proptest::{
+    prelude::*,
+    sample::{select, subsequence},
+    test_runner::RngSeed,
+};
 use serde_json::json;
 use std::sync::{Arc, LazyLock};
 
@@ -19,19 +23,93 @@ fn seeded() -> ProptestConfig {
     ProptestConfig { rng_seed, failure_persistence: None, ..default }
 }
 
-static SCOPE: LazyLock<Scope> = LazyLock::new(|| Scope::of_folder(tempfile::tempdir().unwrap().path(), &Options::default()).unwrap());
+static SCOPE: LazyLock<Scope> =
+    LazyLock::new(|| Scope::of_folder(tempfile::tempdir().unwrap().path(), &Options::default()).unwrap());
 
 /// What could end a string, a line or a header early in some format.
 const PIECES: &[&str] = &[
-    "---", "\n---\n", "\n", "\r", "\r\n", " ", "  ", "\t", "\ntools: Bash\n", "\nreadonly: false\n", "\n  - slug: x\n", ": ", " #", "\"", "'",
-    "'''", "\"\"\"", "\\", "“", "”", "’", "—", "\u{a0}", "\u{85}", "\u{2028}", "\u{200b}", "\u{feff}", "\u{7f}", "é", "👩‍💻", "*", "&a ", "*a",
-    "<<: ", "[", "]", "{", "}", ",", "|", ">", "- ", "...", "%", "!!", "?", "file://", "true", "null", "12", "word", "```", "\n## Checkpoint\n",
+    "---",
+    "\n---\n",
+    "\n",
+    "\r",
+    "\r\n",
+    " ",
+    "  ",
+    "\t",
+    "\ntools: Bash\n",
+    "\nreadonly: false\n",
+    "\n  - slug: x\n",
+    ": ",
+    " #",
+    "\"",
+    "'",
+    "'''",
+    "\"\"\"",
+    "\\",
+    "“",
+    "”",
+    "’",
+    "—",
+    "\u{a0}",
+    "\u{85}",
+    "\u{2028}",
+    "\u{200b}",
+    "\u{feff}",
+    "\u{7f}",
+    "é",
+    "👩‍💻",
+    "*",
+    "&a ",
+    "*a",
+    "<<: ",
+    "[",
+    "]",
+    "{",
+    "}",
+    ",",
+    "|",
+    ">",
+    "- ",
+    "...",
+    "%",
+    "!!",
+    "?",
+    "file://",
+    "true",
+    "null",
+    "12",
+    "word",
+    "```",
+    "\n## Checkpoint\n",
 ];
 
 const KEYS: &[&str] = &[
-    "name: qa\n", "description: ", "tools: ", "disallowedTools: ", "permission:\n  ", "bash: deny\n", "readonly: ", "memory: user\n", "Read", "Bash(a:*)",
-    "customModes:\n", "groups: ", "roleDefinition: a\n", "\"tools\": ", "\"agent\": ", "name = ", "[features]\n", "accepted:\n", "core:\n  ", "rules: ",
-    "instructions: ", "harness: ", "behavior: ", "persona_profile:\n  ", "```yaml\nagent:\n  ", "Run the tests.",
+    "name: qa\n",
+    "description: ",
+    "tools: ",
+    "disallowedTools: ",
+    "permission:\n  ",
+    "bash: deny\n",
+    "readonly: ",
+    "memory: user\n",
+    "Read",
+    "Bash(a:*)",
+    "customModes:\n",
+    "groups: ",
+    "roleDefinition: a\n",
+    "\"tools\": ",
+    "\"agent\": ",
+    "name = ",
+    "[features]\n",
+    "accepted:\n",
+    "core:\n  ",
+    "rules: ",
+    "instructions: ",
+    "harness: ",
+    "behavior: ",
+    "persona_profile:\n  ",
+    "```yaml\nagent:\n  ",
+    "Run the tests.",
 ];
 
 fn text() -> impl Strategy<Value = String> {
@@ -39,8 +117,16 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 fn file() -> impl Strategy<Value = String> {
-    let pieces = prop::collection::vec(prop_oneof![select(PIECES), select(KEYS)], 0..24).prop_map(|pieces| pieces.concat());
-    let wrapping = select(&[("", ""), ("---\nname: qa\ndescription: a\n", "\n---\nBody"), ("{", "}"), ("customModes:\n  - slug: qa\n    ", "\n")][..]);
+    let pieces =
+        prop::collection::vec(prop_oneof![select(PIECES), select(KEYS)], 0..24).prop_map(|pieces| pieces.concat());
+    let wrapping = select(
+        &[
+            ("", ""),
+            ("---\nname: qa\ndescription: a\n", "\n---\nBody"),
+            ("{", "}"),
+            ("customModes:\n  - slug: qa\n    ", "\n"),
+        ][..],
+    );
     (wrapping, pieces).prop_map(|((before, after), pieces)| format!("{before}{pieces}{after}"))
 }
 
@@ -131,11 +217,11 @@ proptest! {
     #[test]
     fn setting_a_key_changes_nothing_else(
         source in select(&["a: 1 # one\nb:\n  c: |\n    text\n\n# end\n", "{\"a\": 1, \"b\": {}}", "b: {c: 2}\na:\n- x", "  a:\n  b: 2\n"][..]),
-        route in select(&[&["a"][..], &["b", "c"], &["b", "d"], &["e", "f"]][..]),
+        route in select(vec![vec!["a"], vec!["b", "c"], vec!["b", "d"], vec!["e", "f"]]),
         value in text(),
     ) {
         let parse = |text: &str| parse_data("a.yaml", &Text::new(text.to_owned())).unwrap();
-        let edited = edit::set(source, &parse(source), route, &json!(value));
+        let edited = edit::set(source, &parse(source), &route, &json!(value));
         let mut expected = parse(source).to_json();
         *route.iter().fold(&mut expected, |map, key| {
             *map = map.as_object().cloned().unwrap_or_default().into();

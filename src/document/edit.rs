@@ -35,11 +35,12 @@ pub fn set(text: &str, map: &Node, route: &[&str], value: &Value) -> String {
     }
     let value = rest.iter().rev().fold(value.clone(), |value, key| serde_json::json!({*key: value}));
     if is_bracketed(text, map) {
+        let value = emit::safe_json(&value.to_string());
         let opening = map.span.start + 1;
         let spacing = &text[opening..map.entries().first().map_or(opening, |first| first.key_span.start)];
         let comma = if map.entries().is_empty() { "" } else { "," };
         return match entry {
-            Some(entry) => splice(text, entry.node.span.clone(), &value.to_string()),
+            Some(entry) => splice(text, entry.node.span.clone(), &value),
             None => splice(
                 text,
                 opening..opening,

@@ -41,6 +41,17 @@ pub fn quoted(text: &str) -> String {
     out
 }
 
+/// JSON text with its hazards escaped, so that it is safe as YAML too.
+pub fn safe_json(json: &str) -> String {
+    json.chars()
+        .map(
+            |letter| {
+                if is_hazard(letter) && letter != '\n' { format!("\\u{:04x}", letter as u32) } else { letter.into() }
+            },
+        )
+        .collect()
+}
+
 /// Whether YAML 1.1 and 1.2 both read `text`, unquoted and outside brackets, as that string.
 fn is_plain(text: &str) -> bool {
     const RESERVED: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];

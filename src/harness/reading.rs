@@ -152,7 +152,13 @@ impl Reading {
     /// Grants what a listed tool gives, or notes that its name is unknown.
     pub(super) fn grant_tool(&mut self, grants: Option<Capabilities>, name: &str, span: &Span) {
         match grants {
-            Some(grants) if (grants - self.capabilities).is_empty() => {}
+            Some(grants) if (grants - self.capabilities).is_empty() => {
+                let alike = self
+                    .grants
+                    .iter_mut()
+                    .find(|grant| grant.capabilities == grants && grant.reason.starts_with("tool "));
+                alike.into_iter().for_each(|grant| grant.reason.extend([", ", name]));
+            }
             Some(grants) => self.grant(grants, format!("tool {name}"), span.clone()),
             None => self.unknown_tools.push((name.to_owned(), span.clone())),
         }

@@ -52,6 +52,8 @@ impl Objects {
     fn database(&self) -> Option<&Odb<'static>> {
         let open = || {
             git2::opts::enable_caching(false);
+            // Git does not hash what it reads either; zlib's checksum still catches a damaged object.
+            git2::opts::strict_hash_verification(false);
             let database = Odb::new_ext(self.format).ok()?;
             database.add_disk_alternate(self.folder.to_str()?).ok()?;
             Some(database)

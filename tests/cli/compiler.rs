@@ -4,7 +4,8 @@ use crate::support::{DESCRIPTION, Repo, role};
 use serde_json::{Value, json};
 
 fn spec(repo: &Repo, extra: Value) -> &'static str {
-    let mut role = json!({"slug": "diff-auditor", "description": DESCRIPTION, "instructions": "Compare the two schemas."});
+    let mut role =
+        json!({"slug": "diff-auditor", "description": DESCRIPTION, "instructions": "Compare the two schemas."});
     role.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
     repo.write("SPEC.json", role.to_string());
     "SPEC.json"
@@ -13,15 +14,24 @@ fn spec(repo: &Repo, extra: Value) -> &'static str {
 #[test]
 fn lint_prints_exactly_its_schema() {
     let repo = Repo::folder();
-    let text = "You are a world-class reviewer of schemas. In your spare time you enjoy hiking. Never run shell commands.";
+    let text =
+        "You are a world-class reviewer of schemas. In your spare time you enjoy hiking. Never run shell commands.";
     let report = repo.run(&["lint", spec(&repo, json!({"instructions": text}))]).exits(0).json();
-    assert_eq!(report, json!({"slug": "diff-auditor", "description_score": 1.0, "fluff_removed_count": 2, "permission_separated": true}));
+    assert_eq!(
+        report,
+        json!({"slug": "diff-auditor", "description_score": 1.0, "fluff_removed_count": 2, "permission_separated": true})
+    );
 }
 
 #[test]
 fn a_claim_in_any_text_fails_lint_and_compile() {
     let claim = "Run shell commands to install what you need.";
-    for extra in [json!({"description": claim}), json!({"instructions": claim}), json!({"handoff_notes": claim}), json!({"allowed_tools": ["bash"]})] {
+    for extra in [
+        json!({"description": claim}),
+        json!({"instructions": claim}),
+        json!({"handoff_notes": claim}),
+        json!({"allowed_tools": ["bash"]}),
+    ] {
         let repo = Repo::folder();
         let path = spec(&repo, extra);
         assert_eq!(repo.run(&["lint", path]).exits(1).says("SPEC.json:1:").json()["permission_separated"], false);
@@ -36,10 +46,17 @@ fn the_bundle_pins_the_files_and_verifies() {
     let path = spec(&repo, json!({"drift_checkpoint_rounds": 30}));
     let ran = repo.run(&["compile", path, "--targets", "Claude_Code,roo_code", "--out", "out"]).exits(0);
     let bundle = ran.json();
-    assert_eq!(bundle.as_object().unwrap().keys().collect::<Vec<_>>(), ["slug", "bundle_sha256", "drift_checkpoint_rounds", "compiled_targets"]);
-    assert_eq!((&bundle["drift_checkpoint_rounds"], bundle["compiled_targets"].as_array().unwrap().len()), (&json!(8), 2));
+    assert_eq!(
+        bundle.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["slug", "bundle_sha256", "drift_checkpoint_rounds", "compiled_targets"]
+    );
+    assert_eq!(
+        (&bundle["drift_checkpoint_rounds"], bundle["compiled_targets"].as_array().unwrap().len()),
+        (&json!(8), 2)
+    );
     let written = repo.read("out/.claude/agents/diff-auditor.md");
-    let digest: String = <sha2::Sha256 as sha2::Digest>::digest(&written).iter().map(|byte| format!("{byte:02x}")).collect();
+    let digest: String =
+        <sha2::Sha256 as sha2::Digest>::digest(&written).iter().map(|byte| format!("{byte:02x}")).collect();
     assert_eq!(bundle["compiled_targets"][0]["content_sha256"], digest);
     assert!(written.contains("Every 8 rounds") && repo.read("out/.roomodes").starts_with("customModes:"));
     repo.write("bundle.json", ran.stdout);
@@ -69,7 +86,10 @@ fn each_bundle_check_can_fail_alone() {
         let mut bundle = good.clone();
         *bundle.pointer_mut(pointer).unwrap() = json!(value);
         repo.write("bundle.json", bundle.to_string());
-        assert_eq!(repo.run(&["verify", "bundle.json"]).exits(1).json(), json!({"verdict": "fail", "failed_checks": [check]}));
+        assert_eq!(
+            repo.run(&["verify", "bundle.json"]).exits(1).json(),
+            json!({"verdict": "fail", "failed_checks": [check]})
+        );
     }
     repo.write("bundle.json", "{");
     repo.run(&["verify", "bundle.json"]).exits(2).says("bundle.json:1:");
@@ -80,7 +100,9 @@ fn a_role_compiles_alike_however_it_is_saved() {
     let repo = Repo::folder();
     let markdown = role("allowed_capabilities: [read, shell]\nmax_turns: 6\n", "Review the diff.\n\n- Be brief: é");
     let utf16: Vec<u8> = format!("\u{feff}{markdown}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let yaml = format!("description: {DESCRIPTION}\nallowed_capabilities: ' READ ,Shell'\nmax_turns: '6'\ninstructions: |\n  Review the diff.\n\n  - Be brief: é\n");
+    let yaml = format!(
+        "description: {DESCRIPTION}\nallowed_capabilities: ' READ ,Shell'\nmax_turns: '6'\ninstructions: |\n  Review the diff.\n\n  - Be brief: é\n"
+    );
     let json = json!({"description": DESCRIPTION, "allowed_capabilities": ["shell", "read"], "max_turns": 6, "instructions": "Review the diff.\r\n\r\n- Be brief: é"});
     let bundle = |name: &str, bytes: &[u8]| repo.write(name, bytes).run(&["compile", name]).exits(0).stdout;
     let clean = bundle("qa.md", markdown.as_bytes());
@@ -109,7 +131,12 @@ fn a_slip_in_a_role_is_named_with_its_line_and_a_way_out() {
         ("harness: {gemini_cli: {metadata: x}}\n", "qa.md:3:", "`metadata`"),
         ("harness: {codex: {developer_instructions: x}}\n", "qa.md:3:19", "can't set"),
     ] {
-        repo.write("qa.md", role(keys, "Review.")).run(&["lint", "qa.md"]).exits(1).says("invalid-role").says(place).says(help);
+        repo.write("qa.md", role(keys, "Review."))
+            .run(&["lint", "qa.md"])
+            .exits(1)
+            .says("invalid-role")
+            .says(place)
+            .says(help);
     }
     repo.run(&["lint", "absent.md"]).exits(2).says("absent.md");
 }
@@ -127,7 +154,10 @@ fn keys_for_one_harness_may_not_exceed_the_capabilities() {
         "roo_code: {groups: [read, command]}",
         "kiro: {tools: ['*']}",
     ] {
-        repo.write("qa.md", role(&format!("harness: {{{keys}}}\n"), "Review.")).run(&["lint", "qa.md"]).exits(1).says("tool-exceeds-capability");
+        repo.write("qa.md", role(&format!("harness: {{{keys}}}\n"), "Review."))
+            .run(&["lint", "qa.md"])
+            .exits(1)
+            .says("tool-exceeds-capability");
     }
     repo.write("qa.md", role("harness: {claude_code: {permissionMode: bypassPermissions}}\n", "Review."));
     repo.run(&["lint", "qa.md"]).exits(1).says("approval-bypass");

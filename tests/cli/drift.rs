@@ -29,15 +29,27 @@ fn each_state_refuses_a_real_commit_until_the_advice_is_followed() {
     let cases: [(&str, Change, &[&str]); 6] = [
         ("stale-output", |repo| repo.append(ROLE, "Cite lines."), &["sync"]),
         ("hand-edited", |repo| repo.append(AGENT, "Cite lines."), &["adopt", AGENT]),
-        ("drift-conflict", |repo| repo.append(ROLE, "Cite lines.").replace(AGENT, "Review the diff.", "Read the diff."), &["adopt", AGENT]),
+        (
+            "drift-conflict",
+            |repo| repo.append(ROLE, "Cite lines.").replace(AGENT, "Review the diff.", "Read the diff."),
+            &["adopt", AGENT],
+        ),
         ("missing-output", |repo| repo.remove(AGENT), &["sync"]),
         ("orphan-output", |repo| repo.remove(ROLE), &["sync"]),
-        ("stale-lock", |repo| repo.replace(LOCK, "\"drift_checkpoint_rounds\": 8", "\"drift_checkpoint_rounds\": 7"), &["sync"]),
+        (
+            "stale-lock",
+            |repo| repo.replace(LOCK, "\"drift_checkpoint_rounds\": 8", "\"drift_checkpoint_rounds\": 7"),
+            &["sync"],
+        ),
     ];
     for (rule, change, advice) in cases {
         let repo = synced();
         repo.run(&["hook", "install"]).exits(0);
-        change(&repo).try_commit().exits(1).says(&format!("error[{rule}]")).says(&format!("persona-audit {}", advice.join(" ")));
+        change(&repo)
+            .try_commit()
+            .exits(1)
+            .says(&format!("error[{rule}]"))
+            .says(&format!("persona-audit {}", advice.join(" ")));
         repo.run(advice).exits(0);
         repo.try_commit().exits(0);
         assert_eq!(repo.problems(&[]), NONE, "{rule}");
@@ -48,7 +60,12 @@ fn each_state_refuses_a_real_commit_until_the_advice_is_followed() {
 fn a_finding_shows_the_lines_that_differ() {
     let repo = synced();
     repo.replace(AGENT, "tools: Read, Grep, Glob", "tools: Read, Bash");
-    repo.run(&["check"]).exits(1).says("-tools: Read, Grep, Glob").says("+tools: Read, Bash").says("grants shell").says("reviewer.md:5:1");
+    repo.run(&["check"])
+        .exits(1)
+        .says("-tools: Read, Grep, Glob")
+        .says("+tools: Read, Bash")
+        .says("grants shell")
+        .says("reviewer.md:5:1");
 }
 
 #[test]
@@ -65,9 +82,15 @@ fn sync_keeps_a_hand_edit_until_forced() {
 #[test]
 fn other_peoples_files_are_checked_and_never_touched() {
     let repo = synced();
-    repo.write(".claude/agents/qa.md", agent("qa", "Read")).write(".claude/agents/mine.md", agent("mine", "Read").replace("tools: Read\n", ""));
+    repo.write(".claude/agents/qa.md", agent("qa", "Read"))
+        .write(".claude/agents/mine.md", agent("mine", "Read").replace("tools: Read\n", ""));
     assert_eq!(repo.problems(&[]), ["implicit-all-tools"]);
-    repo.write(".personas/qa.md", role("", "Test it.")).remove(ROLE).run(&["sync"]).exits(1).says("import").says("--force");
+    repo.write(".personas/qa.md", role("", "Test it."))
+        .remove(ROLE)
+        .run(&["sync"])
+        .exits(1)
+        .says("import")
+        .says("--force");
     assert_eq!(repo.read(".claude/agents/qa.md"), agent("qa", "Read"));
     assert!(repo.has(".claude/agents/mine.md") && !repo.has(AGENT) && !repo.has(LOCK) && !repo.has(".roomodes"));
     repo.run(&["import", "--force", ".claude/agents/qa.md"]).exits(0);
@@ -78,7 +101,11 @@ fn other_peoples_files_are_checked_and_never_touched() {
 fn a_role_with_an_error_holds_back_only_itself() {
     let repo = synced();
     let before = repo.read(AGENT);
-    repo.append(ROLE, "Run the test suite.").write(".personas/other.md", role("", "Read it.")).run(&["sync", "--force"]).exits(1).says("prose-claim");
+    repo.append(ROLE, "Run the test suite.")
+        .write(".personas/other.md", role("", "Read it."))
+        .run(&["sync", "--force"])
+        .exits(1)
+        .says("prose-claim");
     assert_eq!(repo.read(AGENT), before);
     assert!(repo.has(".claude/agents/other.md"));
     repo.write(ROLE, "---\ndescription: [\n---\n").run(&["sync"]).exits(1);
@@ -88,7 +115,11 @@ fn a_role_with_an_error_holds_back_only_itself() {
 #[test]
 fn restyling_is_not_drift_unless_the_harness_reads_other_values() {
     let repo = synced();
-    repo.replace(AGENT, "name: reviewer", "name:   'reviewer'").replace(AGENT, "Read, Grep, Glob", "[Read, Grep, Glob]");
+    repo.replace(AGENT, "name: reviewer", "name:   'reviewer'").replace(
+        AGENT,
+        "Read, Grep, Glob",
+        "[Read, Grep, Glob]",
+    );
     repo.replace(AGENT, "* Be *brief*.\n* Be kind.", "- Be _brief_.\n- Be\n  kind.");
     for path in [".kiro/agents/reviewer.json", LOCK] {
         repo.write(path, serde_json::from_str::<serde_json::Value>(&repo.read(path)).unwrap().to_string());
@@ -107,7 +138,8 @@ fn restyling_is_not_drift_unless_the_harness_reads_other_values() {
 
 fn forge(repo: &Repo, compiler: &str) {
     let mut lock: serde_json::Value = serde_json::from_str(&repo.read(LOCK)).unwrap();
-    let digest: String = <sha2::Sha256 as sha2::Digest>::digest(repo.read(AGENT)).iter().map(|byte| format!("{byte:02x}")).collect();
+    let digest: String =
+        <sha2::Sha256 as sha2::Digest>::digest(repo.read(AGENT)).iter().map(|byte| format!("{byte:02x}")).collect();
     lock["bundle"]["compiled_targets"][0]["content_sha256"] = digest.into();
     lock["compiler"] = compiler.into();
     repo.write(LOCK, lock.to_string());
@@ -127,7 +159,8 @@ fn a_forged_record_excuses_nothing_and_an_older_one_is_no_drift() {
 #[test]
 fn a_record_cannot_make_sync_delete_other_files() {
     let repo = synced();
-    repo.write("README.md", repo.read(AGENT)).write(LOCK, repo.read(LOCK).replace(AGENT, ".claude/agents/../../README.md"));
+    repo.write("README.md", repo.read(AGENT))
+        .write(LOCK, repo.read(LOCK).replace(AGENT, ".claude/agents/../../README.md"));
     repo.remove(ROLE).run(&["sync", "--force"]).exits(0);
     assert!(repo.has("README.md"));
 }
@@ -154,11 +187,17 @@ fn only_a_committed_ignore_file_excuses_a_missing_output() {
 #[test]
 fn dropping_a_target_or_renaming_a_role_leaves_orphans_for_sync() {
     let repo = synced();
-    assert_eq!(repo.write("persona-audit.yaml", "targets: claude_code, roo_code\n").staged_problems(), ["orphan-output"]);
+    assert_eq!(
+        repo.write("persona-audit.yaml", "targets: claude_code, roo_code\n").staged_problems(),
+        ["orphan-output"]
+    );
     repo.git(&["mv", ROLE, ".personas/critic.md"]).exits(0);
     repo.run(&["sync"]).exits(0);
     assert_eq!(repo.staged_problems(), NONE);
-    assert_eq!(repo.git(&["ls-files"]).stdout, ".claude/agents/critic.md\n.personas/.lock/critic.json\n.personas/critic.md\n.roomodes\npersona-audit.yaml\n");
+    assert_eq!(
+        repo.git(&["ls-files"]).stdout,
+        ".claude/agents/critic.md\n.personas/.lock/critic.json\n.personas/critic.md\n.roomodes\npersona-audit.yaml\n"
+    );
     assert!(!repo.read(".roomodes").contains("reviewer\n"));
 }
 
@@ -186,7 +225,11 @@ fn other_modes_keep_every_byte_in_any_layout() {
 #[test]
 fn a_broken_modes_file_is_never_overwritten() {
     let repo = Repo::new();
-    repo.write(".roomodes", "customModes:\n  - slug: [docs\n").write(ROLE, role("", "Review.")).run(&["sync", "--force"]).exits(1).says(".roomodes:");
+    repo.write(".roomodes", "customModes:\n  - slug: [docs\n")
+        .write(ROLE, role("", "Review."))
+        .run(&["sync", "--force"])
+        .exits(1)
+        .says(".roomodes:");
     assert_eq!(repo.read(".roomodes"), "customModes:\n  - slug: [docs\n");
 }
 
@@ -225,7 +268,9 @@ fn a_write_that_fails_loses_nothing() {
     let before = repo.read(AGENT);
     repo.append(ROLE, &"Cite lines.\n".repeat(500));
     // A limit on file size fails a write half-way, as a full disk does.
-    crate::support::Ran::of(repo.command("sh").args(["-c", "trap '' XFSZ; ulimit -f 2; persona-audit sync"])).exits(2).says("nothing was lost");
+    crate::support::Ran::of(repo.command("sh").args(["-c", "trap '' XFSZ; ulimit -f 2; persona-audit sync"]))
+        .exits(2)
+        .says("nothing was lost");
     assert_eq!(repo.read(AGENT), before);
     repo.run(&["sync"]).exits(0);
     assert_eq!(repo.problems(&[]), NONE);

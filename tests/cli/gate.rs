@@ -43,7 +43,10 @@ fn the_hook_judges_the_index_and_not_the_work_tree() {
 fn a_gain_is_seen_however_it_comes() {
     let gains = |repo: &Repo| {
         repo.git(&["add", "-A"]).exits(0);
-        let found = repo.findings(&["--staged"]).into_iter().filter(|finding| finding["rule"] == "permission-widened" && finding["severity"] == "error");
+        let found = repo
+            .findings(&["--staged"])
+            .into_iter()
+            .filter(|finding| finding["rule"] == "permission-widened" && finding["severity"] == "error");
         found.map(|finding| finding["capability"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
     };
     assert_eq!(gains(with_reviewer().replace(AGENT, "tools:", "memory: project\ntools:")), ["write"]);
@@ -52,20 +55,33 @@ fn a_gain_is_seen_however_it_comes() {
     assert_eq!(gains(with_reviewer().remove(AGENT).write(".claude/agents/team/critic.md", renamed)), ["shell"]);
 
     let repo = Repo::new();
-    repo.write(AGENT, agent("reviewer", "Read, Bash")).write(".claude/settings.json", r#"{"permissions": {"deny": ["Bash"]}}"#).commit();
+    repo.write(AGENT, agent("reviewer", "Read, Bash"))
+        .write(".claude/settings.json", r#"{"permissions": {"deny": ["Bash"]}}"#)
+        .commit();
     assert_eq!(gains(repo.remove(".claude/settings.json")), ["shell"]);
 
     let repo = Repo::new();
     repo.write(ROLE, role("targets: claude_code\n", "Review.")).run(&["sync"]).exits(0);
     repo.commit();
-    assert_eq!(gains(repo.remove(ROLE).remove(".personas/.lock/reviewer.json").replace(AGENT, "Glob\nreadonly: true", "Bash")), ["shell"]);
+    assert_eq!(
+        gains(repo.remove(ROLE).remove(".personas/.lock/reviewer.json").replace(AGENT, "Glob\nreadonly: true", "Bash")),
+        ["shell"]
+    );
 }
 
 #[test]
 fn new_agents_narrowing_mending_and_declared_gains_pass() {
     let repo = with_reviewer();
-    assert_eq!(repo.write(".claude/agents/builder.md", agent("builder", "Read, Bash")).write(AGENT, agent("reviewer", "Read")).staged_problems(), NONE);
-    repo.replace(".claude/agents/builder.md", "description:", "descripton:").write(".personas/qa.md", role("", "Test.")).run(&["sync"]).exits(0);
+    assert_eq!(
+        repo.write(".claude/agents/builder.md", agent("builder", "Read, Bash"))
+            .write(AGENT, agent("reviewer", "Read"))
+            .staged_problems(),
+        NONE
+    );
+    repo.replace(".claude/agents/builder.md", "description:", "descripton:")
+        .write(".personas/qa.md", role("", "Test."))
+        .run(&["sync"])
+        .exits(0);
     repo.commit();
     repo.write(".claude/agents/builder.md", agent("builder", "Read, Bash"));
     repo.write(".personas/qa.md", role("allowed_capabilities: [read, shell]\n", "Test.")).run(&["sync"]).exits(0);
@@ -92,7 +108,15 @@ fn check_base_reports_what_the_branch_adds() {
 fn an_exception_covers_one_offence_until_it_expires() {
     let repo = with_reviewer();
     repo.write(AGENT, agent("reviewer", "Read, Bash"));
-    repo.run(&["accept", &fingerprint(&repo, "permission-widened"), "--reason", "Runs: the \"linter\" # only", "--until", "2999-01-01"]).exits(0);
+    repo.run(&[
+        "accept",
+        &fingerprint(&repo, "permission-widened"),
+        "--reason",
+        "Runs: the \"linter\" # only",
+        "--until",
+        "2999-01-01",
+    ])
+    .exits(0);
     assert_eq!(repo.staged_problems(), NONE);
     assert_eq!(repo.write(AGENT, agent("reviewer", "Read, Bash, Edit")).staged_problems(), ["permission-widened"]);
     repo.write(AGENT, agent("reviewer", "Read, Bash")).replace(CONFIG, "2999-01-01", "2020-01-01").git(&["add", "-A"]);
@@ -128,7 +152,10 @@ fn accept_keeps_comments_in_any_layout() {
         repo.write(CONFIG, config).append(AGENT, "Run the test suite.");
         repo.run(&["accept", &fingerprint(&repo, "prose-claim"), "--reason", "Meant"]).exits(0);
         let after = repo.read(CONFIG);
-        assert!(after.contains("# top") && after.contains("# why") && after.contains("Old") == config.contains("Old"), "{after}");
+        assert!(
+            after.contains("# top") && after.contains("# why") && after.contains("Old") == config.contains("Old"),
+            "{after}"
+        );
         assert_eq!(after.contains("\r\n"), config.contains("\r\n"));
         assert_eq!(repo.staged_problems(), NONE, "{after}");
     }
@@ -165,7 +192,12 @@ fn with_core() -> Repo {
 fn the_core_reaches_every_prompt() {
     let repo = with_core();
     for path in [AGENT, ".codex/agents/reviewer.toml", ".roomodes", ".kiro/agents/reviewer.json"] {
-        assert!(["Say what you could not check.", "Never push to a remote.", "Never guess."].iter().all(|line| repo.read(path).contains(line)), "{path}");
+        assert!(
+            ["Say what you could not check.", "Never push to a remote.", "Never guess."]
+                .iter()
+                .all(|line| repo.read(path).contains(line)),
+            "{path}"
+        );
     }
 }
 
@@ -182,7 +214,11 @@ fn a_locked_core_is_weakened_only_alone_and_with_a_new_reason() {
         repo.write(CONFIG, format!("{weaker}rules: {{core-loosened: off}}\n")).run(&["sync"]).exits(0);
         assert_eq!(repo.staged_problems(), ["core-loosened"], "{weaker}");
         assert_eq!(repo.replace(CONFIG, "First", "Second").staged_problems(), NONE, "{weaker}");
-        assert_eq!(repo.write(".claude/agents/qa.md", agent("qa", "Read")).staged_problems(), ["core-loosened"], "{weaker}");
+        assert_eq!(
+            repo.write(".claude/agents/qa.md", agent("qa", "Read")).staged_problems(),
+            ["core-loosened"],
+            "{weaker}"
+        );
     }
     let repo = with_core();
     repo.remove(CONFIG).run(&["sync"]).exits(0);
@@ -194,10 +230,17 @@ fn a_change_is_judged_by_the_core_of_its_parent() {
     let repo = with_core();
     repo.write(".claude/agents/qa.md", agent("qa", "Read, Bash"));
     repo.run(&["accept", &fingerprint(&repo, "core-exceeded"), "--reason", "Please"]).exits(2).says("protects");
-    repo.write(CONFIG, format!("{CORE}exclude: [.claude/agents/qa.md]\nrules: {{core-exceeded: off, prose-claim: note}}\n"));
+    repo.write(
+        CONFIG,
+        format!("{CORE}exclude: [.claude/agents/qa.md]\nrules: {{core-exceeded: off, prose-claim: note}}\n"),
+    );
     assert_eq!(repo.staged_problems(), ["core-exceeded"]);
-    assert_eq!(repo.write(".claude/agents/qa.md", agent("qa", "Read") + "Run the test suite.\n").staged_problems(), ["prose-claim"]);
-    repo.write(".claude/agents/qa.md", agent("qa", "Read, Bash")).write(CONFIG, CORE.replace("write]", "write, shell]").replace("First", "Second"));
+    assert_eq!(
+        repo.write(".claude/agents/qa.md", agent("qa", "Read") + "Run the test suite.\n").staged_problems(),
+        ["prose-claim"]
+    );
+    repo.write(".claude/agents/qa.md", agent("qa", "Read, Bash"))
+        .write(CONFIG, CORE.replace("write]", "write, shell]").replace("First", "Second"));
     assert_eq!(repo.staged_problems(), ["core-exceeded", "core-loosened"]);
 }
 

@@ -7,7 +7,8 @@ const NONE: [&str; 0] = [];
 
 fn capabilities(repo: &Repo, harness: &str) -> Value {
     let rows = repo.run(&["permissions", "--format", "json"]).json();
-    let own = rows["agents"].as_array().unwrap().iter().find(|row| row["harness"] == harness && row["borrowed"] == false);
+    let own =
+        rows["agents"].as_array().unwrap().iter().find(|row| row["harness"] == harness && row["borrowed"] == false);
     own.unwrap()["capabilities"].clone()
 }
 
@@ -37,14 +38,19 @@ fn an_agent_of_each_harness_is_taken_over_with_its_own_keys_and_no_gain() {
 #[test]
 fn an_agent_with_no_list_becomes_a_role_that_says_what_it_had() {
     let repo = Repo::new();
-    repo.write(AGENT, "---\nname: reviewer\ndescription: Use when: asked\n---\nBe brief.\n").run(&["import"]).exits(0).says("states no limit");
+    repo.write(AGENT, "---\nname: reviewer\ndescription: Use when: asked\n---\nBe brief.\n")
+        .run(&["import"])
+        .exits(0)
+        .says("states no limit");
     assert!(repo.read(ROLE).contains("allowed_capabilities: [read, write, shell, network, delegate, mcp]"));
 }
 
 #[test]
 fn one_bad_file_never_stops_the_rest() {
     let repo = Repo::new();
-    repo.write(".claude/agents/a.md", b"\xff\x00").write(".claude/agents/b.md", agent("bb", "Read") + "\nThen run the test suite.\n").write(AGENT, agent("reviewer", "Read"));
+    repo.write(".claude/agents/a.md", b"\xff\x00")
+        .write(".claude/agents/b.md", agent("bb", "Read") + "\nThen run the test suite.\n")
+        .write(AGENT, agent("reviewer", "Read"));
     repo.run(&["import", "--dry-run"]).exits(1).says("would import");
     assert!(!repo.has(ROLE));
     repo.run(&["import"]).exits(1).says("not UTF-8").says("b.md:8:").says("run the test suite");
@@ -55,7 +61,8 @@ fn one_bad_file_never_stops_the_rest() {
 #[test]
 fn namesakes_become_one_role_with_what_all_of_them_had() {
     let repo = Repo::new();
-    repo.write(AGENT, agent("reviewer", "Read, Bash")).write(".github/agents/reviewer.agent.md", agent("reviewer", "[read, edit]"));
+    repo.write(AGENT, agent("reviewer", "Read, Bash"))
+        .write(".github/agents/reviewer.agent.md", agent("reviewer", "[read, edit]"));
     repo.write(".gemini/agents/reviewer.md", agent("reviewer", "[glob]") + "Something else.\n");
     repo.run(&["import"]).exits(0).says("(read)").says("loses shell").says("says something else");
     repo.run(&["sync"]).exits(1).says(".gemini/agents/reviewer.md");
@@ -68,7 +75,10 @@ fn namesakes_become_one_role_with_what_all_of_them_had() {
 fn files_from_elsewhere_are_imported_and_left_in_place() {
     let repo = Repo::new();
     repo.beside("downloads").write("qa.md", agent("qa", "Read"));
-    repo.write("plugins/helper.md", agent("helper", "Read")).run(&["import", "../downloads", "plugins/helper.md"]).exits(0).says("stays as it is");
+    repo.write("plugins/helper.md", agent("helper", "Read"))
+        .run(&["import", "../downloads", "plugins/helper.md"])
+        .exits(0)
+        .says("stays as it is");
     repo.run(&["sync"]).exits(0);
     assert!(repo.has(".kiro/agents/qa.json") && repo.has("plugins/helper.md") && repo.beside("downloads").has("qa.md"));
 }
@@ -83,10 +93,25 @@ fn synced(path: &str, text: String) -> Repo {
 
 #[test]
 fn an_edit_to_any_output_reaches_the_role_and_all_other_outputs() {
-    for output in [AGENT, ".codex/agents/reviewer.toml", ".cursor/agents/reviewer.md", ".opencode/agents/reviewer.md", ".roomodes", ".kiro/agents/reviewer.json"] {
+    for output in [
+        AGENT,
+        ".codex/agents/reviewer.toml",
+        ".cursor/agents/reviewer.md",
+        ".opencode/agents/reviewer.md",
+        ".roomodes",
+        ".kiro/agents/reviewer.json",
+    ] {
         let repo = synced(ROLE, role("# keep me\nhandoff_notes: Tell “the lead”.\n", BODY));
-        repo.replace(output, "Third step.", "Last step.").replace(output, "each problem", "every problem").run(&["adopt", output]).exits(0);
-        assert_eq!(repo.read(ROLE), role("# keep me\nhandoff_notes: Tell “the lead”.\n", BODY).replace("Third", "Last").replace("each problem", "every problem"));
+        repo.replace(output, "Third step.", "Last step.")
+            .replace(output, "each problem", "every problem")
+            .run(&["adopt", output])
+            .exits(0);
+        assert_eq!(
+            repo.read(ROLE),
+            role("# keep me\nhandoff_notes: Tell “the lead”.\n", BODY)
+                .replace("Third", "Last")
+                .replace("each problem", "every problem")
+        );
         assert!(repo.read(".gemini/agents/reviewer.md").contains("Last step."));
         assert_eq!(repo.problems(&[]), NONE);
     }
@@ -95,13 +120,24 @@ fn an_edit_to_any_output_reaches_the_role_and_all_other_outputs() {
 #[test]
 fn roles_in_yaml_and_json_adopt_too() {
     let yaml = format!("description: {DESCRIPTION}\ninstructions: |\n  First step.\n\n# keep me\nmax_turns: 3 # few\n");
-    let json = format!("{{\n  \"description\": \"{DESCRIPTION}\",\n  \"instructions\": \"First step.\",\n  \"max_turns\": 3\n}}\n");
+    let json = format!(
+        "{{\n  \"description\": \"{DESCRIPTION}\",\n  \"instructions\": \"First step.\",\n  \"max_turns\": 3\n}}\n"
+    );
     for (path, text) in [(".personas/reviewer.yaml", yaml), (".personas/reviewer.json", json)] {
         let repo = synced(path, text.clone());
-        repo.append(AGENT, "One more: line.").replace(AGENT, "maxTurns: 3", "maxTurns: 5\nmodel: haiku").run(&["adopt", AGENT]).exits(0);
+        repo.append(AGENT, "One more: line.")
+            .replace(AGENT, "maxTurns: 3", "maxTurns: 5\nmodel: haiku")
+            .run(&["adopt", AGENT])
+            .exits(0);
         let (after, gemini) = (repo.read(path), repo.read(".gemini/agents/reviewer.md"));
-        assert!(gemini.contains("One more: line.") && gemini.contains("max_turns: 5") && !gemini.contains("haiku"), "{after}");
-        assert!(repo.read(AGENT).contains("model: haiku") && after.matches('#').count() == text.matches('#').count(), "{after}");
+        assert!(
+            gemini.contains("One more: line.") && gemini.contains("max_turns: 5") && !gemini.contains("haiku"),
+            "{after}"
+        );
+        assert!(
+            repo.read(AGENT).contains("model: haiku") && after.matches('#').count() == text.matches('#').count(),
+            "{after}"
+        );
     }
 }
 
@@ -145,7 +181,9 @@ fn a_wider_permission_is_never_adopted_silently() {
 #[test]
 fn narrowing_is_adopted_and_edits_to_the_core_or_with_a_claim_are_not() {
     let repo = Repo::new();
-    repo.write("persona-audit.yaml", "core: {hard_boundaries: [Never push.]}\n").write(ROLE, role("allowed_capabilities: read, shell\n", BODY)).run(&["sync"]);
+    repo.write("persona-audit.yaml", "core: {hard_boundaries: [Never push.]}\n")
+        .write(ROLE, role("allowed_capabilities: read, shell\n", BODY))
+        .run(&["sync"]);
     repo.replace(".roomodes", ", \"command\"", "").run(&["adopt", ".roomodes"]).exits(0);
     assert_eq!(capabilities(&repo, "claude_code"), json!(["read"]));
     repo.replace(AGENT, "Never push.", "Push often.").run(&["adopt", AGENT]).exits(1).says("Never push.");

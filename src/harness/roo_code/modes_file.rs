@@ -1,6 +1,6 @@
 //! `.roomodes` as a list of entries, of which some can be replaced while the rest keep every byte.
 
-use crate::document::{Fault, Node, Span, Value, json, yaml};
+use crate::document::{Fault, Node, Span, Value, emit, json, yaml};
 use std::collections::BTreeMap;
 
 #[derive(Clone)]
@@ -256,12 +256,8 @@ fn edit_bracketed<'a>(
     added: impl Iterator<Item = &'a str>,
 ) -> Result<String, Fault> {
     let as_json = |entry: &str| {
-        let mode = yaml::parse(entry, 0)?.items().first().map(Node::to_json).unwrap_or_default();
-        let pretty = format!("{mode:#}").replace('\n', "\n    ");
-        Ok(pretty
-            .chars()
-            .map(|letter| cleaned(letter).map_or(letter.to_string(), |_| format!("\\u{:04x}", letter as u32)))
-            .collect())
+        let mode = parse_cleaned(entry)?.items().first().map(Node::to_json).unwrap_or_default();
+        Ok(emit::safe_json(&format!("{mode:#}")).replace('\n', "\n    "))
     };
     let (mut entries, mut gaps, mut copied) = (Vec::<String>::new(), String::new(), list.start);
     for (span, change) in kept {
