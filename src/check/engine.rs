@@ -316,7 +316,7 @@ impl<'a> Pass<'a> {
             for slot in &mut claim.slots {
                 match (&slot.entry, &self.shared) {
                     (Some(name), Some(shared)) if shared.fault.is_none() => {
-                        entry = shared.entries.get(name).map(|(_, hash)| *hash)
+                        entry = shared.entry_hash(name)
                     }
                     _ => slot.file = self.snapshot.get(&slot.path),
                 }

@@ -198,17 +198,24 @@ pub fn lock((text, fault): (Text, Option<Fault>)) -> LockFile {
 pub struct SharedFile {
     pub text: Arc<Text>,
     pub fault: Option<Fault>,
-    pub entries: indexmap::IndexMap<String, (Span, u64)>,
+    pub entries: indexmap::IndexMap<String, (Span, OnceLock<u64>)>,
     /// Whether a name has a second entry, which `entries` leaves out.
     pub has_repeats: bool,
+}
+
+impl SharedFile {
+    /// Tells whether an entry changed when the file did.
+    pub fn entry_hash(&self, name: &str) -> Option<u64> {
+        let (span, hash) = self.entries.get(name)?;
+        Some(*hash.get_or_init(|| BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.text[span.clone()])))
+    }
 }
 
 pub fn shared((text, fault): (Text, Option<Fault>)) -> SharedFile {
     let listed = fault.map_or_else(|| ModesFile::entries(&text), Err);
     let mut entries = indexmap::IndexMap::new();
     for (name, span) in listed.iter().flatten() {
-        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&text[span.clone()]);
-        entries.entry(name.clone()).or_insert((span.clone(), hash));
+        entries.entry(name.clone()).or_insert((span.clone(), OnceLock::new()));
     }
     let has_repeats = listed.as_ref().is_ok_and(|listed| listed.len() > entries.len());
     SharedFile { text: text.into(), fault: listed.err(), entries, has_repeats }

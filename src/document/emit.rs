@@ -31,6 +31,7 @@ pub fn quoted(text: &str) -> String {
         match letter {
             '"' | '\\' => out.extend(['\\', letter]),
             '\n' => out.push_str("\\n"),
+            ' '..=',' | '.'..='~' => out.push(letter),
             _ if is_hazard(letter) || text[at..].starts_with("---") => {
                 let _ = write!(out, "\\u{:04x}", letter as u32);
             }
@@ -57,7 +58,7 @@ fn is_plain(text: &str) -> bool {
     const RESERVED: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     text.starts_with(char::is_alphabetic)
         && !text.ends_with([' ', ':'])
-        && !text.chars().any(is_hazard)
+        && (text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.chars().any(is_hazard))
         && ![": ", " #", "---"].iter().any(|mark| text.contains(mark))
         && !RESERVED.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
@@ -119,7 +120,7 @@ pub fn yaml_block(out: &mut String, indent: usize, name: &str, text: &str) {
     let _ = writeln!(out, "{:indent$}{name}: {header}", "");
     let margin = " ".repeat(indent + 2);
     out.reserve(text.len() * 5 / 4);
-    for line in text.split('\n') {
+    for (_, line) in super::lines(text) {
         out.extend([if line.is_empty() { "" } else { &margin }, line, "\n"]);
     }
 }

@@ -27,8 +27,7 @@ impl Tool {
     /// From a name in any letter case.
     pub fn named(typed: &str) -> Self {
         let bare = facts::without_scope(typed);
-        let mut names = claude_code::FACTS.tools.iter().flat_map(|(_, names)| names.split(' '));
-        let name = names.find(|name| name.eq_ignore_ascii_case(bare)).map_or(bare, claude_code::canonical);
+        let name = claude_code::FACTS.find(bare).map_or(bare, |(name, _)| claude_code::canonical(name));
         let known = claude_code::grant(name).or((name == "*").then_some(Capabilities::ALL));
         Self {
             name: name.to_owned(),

@@ -1,6 +1,8 @@
 //! What we know of a harness, as data with its source.
 
 use crate::model::{Capabilities, Capability, Target};
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
 
 pub(super) const READ: Capabilities = Capabilities::of(&[Capability::Read]);
 pub(super) const WRITE: Capabilities = Capabilities::of(&[Capability::Write]);
@@ -40,14 +42,34 @@ pub struct Facts {
     pub limit_advice: &'static str,
 }
 
+/// Every harness's tools under their names in lower case, in the registry's order.
+static TOOLS: LazyLock<FxHashMap<String, Vec<(Target, &str, Capabilities)>>> = LazyLock::new(|| {
+    let mut tools: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for facts in super::HARNESSES.map(|harness| harness.facts()) {
+        for (name, grants) in facts.tools() {
+            tools.entry(name.to_ascii_lowercase()).or_default().push((facts.id, name, grants));
+        }
+    }
+    tools
+});
+
+fn namesakes(tool: &str) -> &'static [(Target, &'static str, Capabilities)] {
+    TOOLS.get(&tool.to_ascii_lowercase()).map_or(&[], Vec::as_slice)
+}
+
 impl Facts {
-    /// What the tool of exactly this name grants.
-    pub(super) fn grant(&self, tool: &str) -> Option<Capabilities> {
-        self.find(|name| name == tool)
+    pub(super) fn tools(&self) -> impl Iterator<Item = (&'static str, Capabilities)> + use<> {
+        self.tools.iter().flat_map(|(grants, names)| names.split_ascii_whitespace().map(|name| (name, *grants)))
     }
 
-    pub(super) fn find(&self, is_it: impl Fn(&str) -> bool) -> Option<Capabilities> {
-        self.tools.iter().find(|(_, names)| names.split(' ').any(&is_it)).map(|(grants, _)| *grants)
+    /// What the tool of exactly this name grants.
+    pub(super) fn grant(&self, tool: &str) -> Option<Capabilities> {
+        namesakes(tool).iter().find(|(id, name, _)| (*id, *name) == (self.id, tool)).map(|(_, _, grants)| *grants)
+    }
+
+    /// The tool of this name in any letter case: its true spelling, and what it grants.
+    pub(super) fn find(&self, tool: &str) -> Option<(&'static str, Capabilities)> {
+        namesakes(tool).iter().find(|(id, _, _)| *id == self.id).map(|(_, name, grants)| (*name, *grants))
     }
 }
 
@@ -59,8 +81,7 @@ pub(super) fn meant_by(tool: &str) -> Option<Capabilities> {
         _ if bare.starts_with("mcp_") || bare.starts_with('@') => Some(MCP),
         _ => {
             let set = bare.split('/').next().unwrap_or(bare);
-            let known =
-                super::HARNESSES.iter().find_map(|harness| harness.facts().find(|name| name.eq_ignore_ascii_case(set)));
+            let known = namesakes(set).first().map(|(_, _, grants)| *grants);
             known.or((set != bare).then_some(MCP))
         }
     }
@@ -78,8 +99,8 @@ pub(super) fn scope(tool: &str) -> Option<&str> {
 
 /// Matches with `*` for any text and `?` for one character.
 pub(super) fn wildcard(pattern: &str, text: &str) -> bool {
-    if !pattern.contains(['*', '?']) {
-        return pattern == text;
+    if pattern == "*" || !pattern.bytes().any(|byte| matches!(byte, b'*' | b'?')) {
+        return pattern == "*" || pattern == text;
     }
     let (pattern, text): (Vec<char>, Vec<char>) = (pattern.chars().collect(), text.chars().collect());
     let (mut at, mut read, mut retry) = (0, 0, None);

@@ -223,7 +223,7 @@ fn offer(reading: &mut Reading, keys: &Node, project: &Project) {
             && (!is_built_in || project.at(&["tools", "core"]).is_none_or(in_core))
     };
     let everything = || {
-        let tools = FACTS.tools.iter().flat_map(|(_, names)| names.split(' ')).chain(["mcp_*"]);
+        let tools = FACTS.tools().map(|(name, _)| name).chain(["mcp_*"]);
         tools.filter(|tool| is_offered(tool)).filter_map(grant).collect()
     };
     for item in keys.get("tools").map_or(&[][..], Node::items) {

@@ -103,7 +103,8 @@ pub struct Place<'a> {
 impl<'a> Place<'a> {
     /// The place of `path` if it is below `folder`, at any depth in the repository.
     fn under(path: &'a str, folder: &'a str) -> Option<Self> {
-        let at = path.rmatch_indices(folder).map(|(at, _)| at).find(|&at| at == 0 || path[..at].ends_with('/'))?;
+        let starts = memchr::memrchr_iter(b'/', path.as_bytes()).map(|slash| slash + 1).chain([0]);
+        let at = starts.into_iter().find(|&at| path[at..].starts_with(folder))?;
         Some(Self { project: &path[..at], folder, name: &path[at + folder.len()..] })
     }
 

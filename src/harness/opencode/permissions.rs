@@ -119,7 +119,7 @@ fn last_match<'a>(rules: &'a [Rule], tool: &str) -> Option<&'a Rule> {
 
 /// Each capability that the rules leave, with the rule that decides it.
 fn offered(rules: &[Rule]) -> Vec<(Capabilities, Option<&Rule>)> {
-    let built_in = FACTS.tools.iter().flat_map(|(grants, names)| names.split(' ').map(|name| (*grants, name)));
+    let built_in = FACTS.tools().map(|(name, grants)| (grants, name));
     let named = rules.iter().filter(|rule| {
         rule.key.contains('_')
             && FACTS.grant(&rule.key).is_none()

@@ -166,7 +166,7 @@ impl ModesFile {
         }
         let margin = entry.len() - entry.trim_start_matches(' ').len();
         let mut out = String::with_capacity(entry.len());
-        for line in entry.lines() {
+        for (_, line) in crate::document::lines(entry) {
             out.extend([&line[line.bytes().take(margin).take_while(|byte| *byte == b' ').count()..], "\n"]);
         }
         out

@@ -85,7 +85,7 @@ const TOOL_SETS: [&str; 13] = [
 ];
 
 fn grant(tool: &str) -> Option<Capabilities> {
-    let plain = |name: &str| FACTS.find(|known| known.eq_ignore_ascii_case(name));
+    let plain = |name: &str| FACTS.find(name).map(|(_, grants)| grants);
     match tool.split_once('/') {
         None => plain(tool),
         // A newer member of `vscode` is more likely a helper than a way to run commands.
