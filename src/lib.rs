@@ -11,6 +11,7 @@ mod error;
 mod harness;
 mod history;
 mod model;
+mod parallel;
 mod persona;
 mod prose;
 mod report;

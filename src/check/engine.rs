@@ -2,22 +2,20 @@
 
 use super::{
     Assessment, Outputs, Scope, Unit,
+    claims::{Claim, OutputsKey},
     inventory::{self, Definition, Findings, LockFile, Reader, SettingsFile, SharedFile, findings},
     memo::Memo,
-    outputs::{Case, Slot, slots},
     personas,
     scope::Class,
 };
 use crate::{
-    compile::Lock,
-    document::{self, Span},
+    document::Span,
     harness::{HARNESSES, Harness, Project, roo_code::MODES_FILE},
     model::{Capabilities, Core, Target, sha256_of_parts},
     rules::{Agent, Site, Subject, Team},
     snapshot::{Content, File, Oid, Snapshot},
 };
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use rayon::prelude::*;
+use ignore::gitignore::Gitignore;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -27,26 +25,14 @@ pub(super) type Source = (Arc<str>, File);
 #[derive(Default)]
 pub struct Engine {
     roles: Memo<(Source, Option<Capabilities>), Arc<Definition>>,
-    locks: Memo<File, LockFile>,
+    pub(super) locks: Memo<File, LockFile>,
     settings: Memo<(Source, Target), SettingsFile>,
     shared: Memo<File, SharedFile>,
-    ignores: Memo<Source, Gitignore>,
+    pub(super) ignores: Memo<Source, Gitignore>,
     hand_written: Memo<(Source, Target, Vec<File>, Vec<Span>), Vec<Arc<Definition>>>,
-    outputs: Memo<OutputsKey, (Arc<Outputs>, Arc<Scope>)>,
+    pub(super) outputs: Memo<OutputsKey, (Arc<Outputs>, Arc<Scope>)>,
     pub(super) personas: personas::Memos,
     missing: Arc<Mutex<Option<Oid>>>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct OutputsKey {
-    slug: String,
-    /// The address of the scope, which the result keeps alive.
-    scope: usize,
-    role: Option<Source>,
-    /// The lock record, each output, then the settings files at the root.
-    files: Vec<Option<File>>,
-    entry: Option<u64>,
-    ignored: Vec<bool>,
 }
 
 /// The part of a snapshot that a change can have affected.
@@ -69,14 +55,6 @@ pub(super) struct Pass<'a> {
     pub projects: FxHashMap<(Target, &'a str), (Project, Vec<File>)>,
     pub shared: Option<Arc<SharedFile>>,
     pub findings: Findings,
-}
-
-/// A role, a lock record or both, and the places that belong to them.
-struct Claim<'a> {
-    slug: &'a str,
-    role: Option<&'a Arc<Definition>>,
-    lock: Option<(File, Arc<LockFile>)>,
-    slots: Vec<Slot>,
 }
 
 impl Engine {
@@ -121,7 +99,7 @@ impl Engine {
         pass.note_unreachable();
         pass.read_settings();
         let roles = pass.read_roles();
-        let claims = pass.claims(&roles);
+        let claims = pass.claims(&roles, focus);
         let hand_written = pass.read_hand_written(&claims);
         let (mut units, orphans) = pass.check_outputs(&roles, claims, focus);
         units.extend(hand_written.into_iter().chain(pass.read_aiox()));
@@ -192,56 +170,6 @@ impl<'a> Pass<'a> {
         read.iter().map(|role| Arc::clone(&**role)).collect()
     }
 
-    fn claims<'r>(&mut self, roles: &'r [Arc<Definition>]) -> Vec<Claim<'r>>
-    where
-        'a: 'r,
-    {
-        let mut owners: FxHashMap<String, &Agent> = FxHashMap::default();
-        let mut claims = Vec::new();
-        for role in roles.iter().filter(|role| crate::model::is_slug(&role.agent.name)) {
-            match *owners.entry(role.agent.name.replace('_', "-")).or_insert(&role.agent) {
-                first if std::ptr::eq(first, &role.agent) => {
-                    claims.push(Claim { slug: &role.agent.name, role: Some(role), lock: None, slots: Vec::new() })
-                }
-                first => self.findings.extend(findings(&Subject::Clash(&role.agent, first))),
-            }
-        }
-        let slugs: FxHashSet<&str> = roles.iter().map(|role| role.agent.name.as_str()).collect();
-        let records = self.files.iter().filter(|(_, _, class)| class.is_lock).map(|(path, _, _)| document::stem(path));
-        claims.extend(records.filter(|slug| !slugs.contains(slug)).map(|slug| Claim {
-            slug,
-            role: None,
-            lock: None,
-            slots: Vec::new(),
-        }));
-
-        let jobs: Vec<_> = claims
-            .iter()
-            .enumerate()
-            .filter_map(|(index, claim)| Some((self.snapshot.get(&Lock::path(claim.slug))?, index)))
-            .collect();
-        let locks = self.engine.locks.all(&jobs, |file, _| inventory::lock(self.reader.text("", file)));
-        for ((file, index), lock) in jobs.into_iter().zip(locks) {
-            claims[index].lock = Some((file, lock));
-        }
-        for claim in &mut claims {
-            let lock = claim.lock.as_ref().and_then(|(_, lock)| lock.lock.as_ref().ok());
-            claim.slots = slots(claim.slug, claim.role.and_then(|role| role.agent.valid_role()), lock, self.scope);
-        }
-        // After a change of slug, the old record may name a place that the new role now has.
-        let (living, gone) = claims.split_at_mut(roles.len().min(owners.len()));
-        for claim in gone {
-            let is_taken = |slot: &Slot| {
-                living
-                    .iter()
-                    .flat_map(|role| &role.slots)
-                    .any(|taken| (&taken.path, &taken.entry) == (&slot.path, &slot.entry))
-            };
-            claim.slots.retain(|slot| !is_taken(slot));
-        }
-        claims
-    }
-
     fn read_hand_written(&self, claims: &[Claim]) -> Vec<Unit> {
         let slots = || claims.iter().flat_map(|claim| &claim.slots);
         let owned: FxHashSet<&str> =
@@ -295,105 +223,6 @@ impl<'a> Pass<'a> {
         settle(read.iter().flat_map(|file| file.iter()).collect())
     }
 
-    fn check_outputs(
-        &mut self,
-        roles: &[Arc<Definition>],
-        mut claims: Vec<Claim>,
-        focus: Option<&Focus>,
-    ) -> (Vec<Unit>, Vec<Arc<Outputs>>) {
-        claims.retain(|claim| focus.is_none_or(|focus| claim.is_in(focus)));
-        let ignores = if claims.is_empty() { Vec::new() } else { self.read_ignores() };
-        let is_ignored = |path: &str| {
-            let deepest_first = ignores.iter().rev().filter(|(folder, _)| path.starts_with(folder));
-            let mut verdicts =
-                deepest_first.map(|(folder, ignore)| ignore.matched_path_or_any_parents(&path[folder.len()..], false));
-            verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
-        };
-        let at_root = HARNESSES.iter().filter_map(|harness| self.projects.get(&(harness.id(), "")));
-        let settings: Vec<Option<File>> = at_root.flat_map(|(_, files)| files).cloned().map(Some).collect();
-        let jobs = claims.into_iter().map(|mut claim| {
-            let mut entry = None;
-            for slot in &mut claim.slots {
-                match (&slot.entry, &self.shared) {
-                    (Some(name), Some(shared)) if shared.fault.is_none() => {
-                        entry = shared.entry_hash(name)
-                    }
-                    _ => slot.file = self.snapshot.get(&slot.path),
-                }
-                slot.is_ignored = slot.file.is_none()
-                    && !self.snapshot.files.contains_key(slot.path.as_str())
-                    && is_ignored(&slot.path);
-            }
-            let lock = claim.lock.as_ref().map(|(file, _)| file.clone());
-            let ignored = claim
-                .slots
-                .iter()
-                .map(|slot| slot.is_ignored)
-                .chain([lock.is_none() && is_ignored(&Lock::path(claim.slug))])
-                .collect();
-            let files = std::iter::once(lock)
-                .chain(claim.slots.iter().map(|slot| slot.file.clone()))
-                .chain(settings.iter().cloned())
-                .collect();
-            let role =
-                claim.role.and_then(|role| Some((role.agent.path.clone(), self.snapshot.get(&role.agent.path)?)));
-            (
-                OutputsKey {
-                    slug: claim.slug.to_owned(),
-                    scope: Arc::as_ptr(self.scope) as usize,
-                    role,
-                    files,
-                    entry,
-                    ignored,
-                },
-                claim,
-            )
-        });
-        let jobs: Vec<_> = jobs.collect();
-        let project = |id: Target| self.projects.get(&(id, "")).map(|(project, _)| project.clone()).unwrap_or_default();
-        let checked = self.engine.outputs.all(&jobs, |key, claim| {
-            let case = Case {
-                slug: claim.slug,
-                agent: claim.role.map(|role| &role.agent),
-                lock: claim.lock.as_ref().map(|(_, lock)| &**lock),
-                is_lock_ignored: key.ignored.last() == Some(&true),
-                slots: &claim.slots,
-                shared: self.shared.as_deref(),
-                config: &self.scope.config,
-                project: &project,
-                reader: &self.reader,
-            };
-            (Arc::new(case.check()), self.scope.clone())
-        });
-        let (mut of_role, mut orphans) = (FxHashMap::default(), Vec::new());
-        for ((_, claim), checked) in jobs.iter().zip(checked) {
-            self.findings.extend(checked.0.findings.iter().cloned());
-            match claim.role {
-                Some(role) => drop(of_role.insert(Arc::as_ptr(role), checked.0.clone())),
-                None => orphans.push(checked.0.clone()),
-            }
-        }
-        let unit =
-            |role: &Arc<Definition>| Unit { outputs: of_role.remove(&Arc::as_ptr(role)), ..Unit::new(role.clone()) };
-        (roles.iter().map(unit).collect(), orphans)
-    }
-
-    /// Each ignore file with its folder, outer ones first.
-    fn read_ignores(&self) -> Vec<(&'a str, Arc<Gitignore>)> {
-        let files = self.files.iter().filter(|(_, _, class)| class.is_ignore);
-        let jobs: Vec<_> =
-            files.map(|&(path, file, _)| ((path.clone(), file.clone()), path.trim_end_matches(".gitignore"))).collect();
-        let read = self.engine.ignores.all(&jobs, |(path, file), _| {
-            let mut builder = GitignoreBuilder::new("");
-            // Git skips a line that it can't parse, too.
-            self.reader.text(path, file).0.lines().for_each(|line| drop(builder.add_line(None, line)));
-            builder.build().unwrap_or_else(|_| Gitignore::empty())
-        });
-        let mut ignores: Vec<_> = jobs.iter().map(|(_, folder)| *folder).zip(read).collect();
-        ignores.sort_by_key(|(folder, _)| folder.len());
-        ignores
-    }
-
     fn check_definitions(&mut self, units: &[Unit], focus: Option<&Focus>) {
         // A role or record that comes or goes changes whose its files are, without changing them.
         let has_new_owner = |agent: &Agent| {
@@ -415,9 +244,7 @@ impl<'a> Pass<'a> {
                 .map(|unit| &unit.definition)
         };
         let unchecked: Vec<_> = wanted().filter(|definition| !definition.is_checked()).collect();
-        if unchecked.len() > 2 {
-            unchecked.par_iter().for_each(|definition| _ = definition.findings());
-        }
+        crate::parallel::map(&unchecked, |definition| definition.findings());
         self.findings.extend(wanted().flat_map(|definition| definition.findings()).cloned());
     }
 
@@ -441,18 +268,6 @@ impl<'a> Pass<'a> {
             ceiling,
         };
         self.findings.extend(findings(&Subject::Team(&team)));
-    }
-}
-
-impl Claim<'_> {
-    fn is_in(&self, focus: &Focus) -> bool {
-        let has = |path: &str| focus.paths.contains(path);
-        self.role.map_or(focus.has_roles, |role| has(&role.agent.path))
-            || has(&Lock::path(self.slug))
-            || self
-                .slots
-                .iter()
-                .any(|slot| slot.entry.as_ref().map_or_else(|| has(&slot.path), |name| focus.entries.contains(name)))
     }
 }
 

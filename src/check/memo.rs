@@ -1,6 +1,5 @@
 //! Results remembered by their inputs, so that a snapshot costs what changed in it.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::{
     hash::Hash,
@@ -42,8 +41,7 @@ impl<K: Hash + Eq + Clone + Sync, V: Send + Sync> Memo<K, V> {
         };
         let missing: Vec<usize> = (0..jobs.len()).filter(|index| known[*index].is_none()).collect();
         let work = |index: &usize| Arc::new(make(&jobs[*index].0, &jobs[*index].1));
-        let made: Vec<Arc<V>> =
-            if missing.len() > 1 { missing.par_iter().map(work).collect() } else { missing.iter().map(work).collect() };
+        let made = crate::parallel::map(&missing, work);
         let mut state = state();
         let round = state.round;
         for (index, result) in missing.into_iter().zip(made) {

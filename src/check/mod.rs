@@ -2,6 +2,7 @@
 
 mod assessment;
 mod changes;
+mod claims;
 mod engine;
 mod gate;
 mod inventory;

@@ -1,10 +1,7 @@
 //! A role against its lock record and its files. Three digests decide: of a fresh compile, in the
 //! record, and of the file. The first against the last gives the verdict; the record explains it.
 
-use super::{
-    Scope,
-    inventory::{Findings, LockFile, Reader, SharedFile, findings},
-};
+use super::inventory::{Findings, LockFile, Reader, SharedFile, findings};
 use crate::{
     compile::{self, Compiled, Lock, LockError, Output, meaning, read_back},
     document::{Fault, Span, Text},
@@ -24,31 +21,28 @@ pub struct Slot {
     pub is_ignored: bool,
 }
 
-/// The places that a role compiles to, then those that only its record names.
-pub fn slots(slug: &str, role: Option<&Role>, lock: Option<&Lock>, scope: &Scope) -> Vec<Slot> {
-    let slot = |harness: &'static dyn Harness, path: String| Slot {
-        harness,
-        path,
-        entry: harness.output_entry(slug),
-        file: None,
-        is_ignored: false,
-    };
-    let targets = role.into_iter().flat_map(|role| compile::targets(role, &scope.config));
-    let mut slots: Vec<Slot> = targets.map(|harness| slot(harness, harness.output_path(slug))).collect();
-    for listed in lock.into_iter().flat_map(|lock| &lock.bundle.compiled_targets) {
-        // A record is only believed about agent files at the root, so it can't make `sync` delete others.
-        let is_agent_file = |harness: &&dyn Harness| {
-            harness.locate(&listed.path).is_some_and(|place| place.project.is_empty())
-                && harness.locate_settings(&listed.path).is_none()
-                && crate::snapshot::join("", &listed.path).as_ref() == Some(&listed.path)
-        };
-        if slots.iter().all(|slot| slot.path != listed.path) {
-            slots.extend(
-                harness::named(&listed.target).filter(is_agent_file).map(|harness| slot(harness, listed.path.clone())),
-            );
-        }
+/// The places that a role compiles to.
+pub fn slots(slug: &str, role: Option<&Role>, config: &Config) -> Vec<Slot> {
+    let targets = role.into_iter().flat_map(|role| compile::targets(role, config));
+    targets.map(|harness| Slot::new(slug, harness, harness.output_path(slug))).collect()
+}
+
+impl Slot {
+    fn new(slug: &str, harness: &'static dyn Harness, path: String) -> Self {
+        Self { harness, path, entry: harness.output_entry(slug), file: None, is_ignored: false }
     }
-    slots
+
+    /// The places beside `known` that a record names. It is only believed about agent files at
+    /// the root, so it can't make `sync` delete others.
+    pub fn recorded(slug: &str, lock: &Lock, known: &[Self]) -> impl Iterator<Item = Self> {
+        let others =
+            lock.bundle.compiled_targets.iter().filter(|listed| known.iter().all(|slot| slot.path != listed.path));
+        others.filter_map(move |listed| {
+            let (harness, path) = (harness::named(&listed.target)?, &listed.path);
+            let is_agent_file = harness.locate(path)?.project.is_empty() && harness.locate_settings(path).is_none();
+            (is_agent_file && crate::snapshot::join("", path)? == *path).then(|| Self::new(slug, harness, path.clone()))
+        })
+    }
 }
 
 pub struct OutputFile {

@@ -89,6 +89,10 @@ impl Context {
         Path::new(".")
     }
 
+    pub fn has_output_file(&self) -> bool {
+        self.output.is_some()
+    }
+
     pub fn work_tree(&self) -> Result<WorkTree> {
         WorkTree::open(self.folder(), &self.options)
     }

@@ -6,6 +6,7 @@ mod audit;
 mod check;
 mod compile;
 mod context;
+mod demo;
 mod explain;
 mod hook;
 mod import;
@@ -64,6 +65,8 @@ enum Command {
     Render(render::Arguments),
     /// Explain a rule or a harness, or list the rules
     Explain(explain::Arguments),
+    /// Take a guided run in a throwaway repository
+    Demo(demo::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -116,6 +119,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Verify(arguments) => verify::run(context, arguments),
         Command::Render(arguments) => render::run(context, arguments),
         Command::Explain(arguments) => explain::run(context, arguments),
+        Command::Demo(arguments) => demo::run(context, arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "persona-audit", &mut script);

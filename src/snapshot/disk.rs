@@ -78,28 +78,35 @@ impl Repository {
         let root = self.root()?;
         let listed =
             run(super::git(root, ["ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"]))?;
-        let mut files = Files::new();
-        for record in listed.split(|byte| *byte == 0).filter(|record| record.len() > 2) {
-            let (tag, rest) = (record[0], &record[2..]);
-            let (details, path) = match memchr::memchr(b'\t', rest).filter(|_| tag != b'?') {
-                Some(tab) => (&rest[..tab], &rest[tab + 1..]),
-                None => (&rest[..0], rest),
-            };
-            let shown = path_text(path);
-            let mut details = details.split(|byte| *byte == b' ');
-            let kind = details.next().filter(|mode| !mode.is_empty()).and_then(Kind::of);
-            if !(watch.wants(&shown) || kind != Some(Kind::File) && watch.routes(&shown)) {
-                continue;
-            }
-            let relative = os_path(path);
-            if kind == Some(Kind::Submodule) {
-                files.insert(shown.into(), File::unreachable(IS_SUBMODULE));
-            } else if tag == b'S' && kind == Some(Kind::File) && !root.join(&relative).exists() {
-                files.insert(shown.into(), File::blob(self.parse_id(details.next().unwrap_or_default())?));
-            } else {
-                add(root, &relative, &shown, watch, MAX_NESTED_LINKS, &mut files);
-            }
+        let records: Vec<&[u8]> = listed.split(|byte| *byte == 0).filter(|record| record.len() > 2).collect();
+        let found = crate::parallel::map(&records.chunks(256).collect::<Vec<_>>(), |records| {
+            let mut files = Files::new();
+            records.iter().try_for_each(|record| self.add_listed(root, record, watch, &mut files)).map(|()| files)
+        });
+        let files = found.into_iter().collect::<Result<Vec<Files>>>()?.into_iter().flatten().collect();
+        Ok(Snapshot { files: Arc::new(files), store: Store(Some(self.objects.clone())), root: Some(root.into()) })
+    }
+
+    fn add_listed(&self, root: &Path, record: &[u8], watch: &dyn Watch, files: &mut Files) -> Result<()> {
+        let (tag, rest) = (record[0], &record[2..]);
+        let (details, path) = match memchr::memchr(b'\t', rest).filter(|_| tag != b'?') {
+            Some(tab) => (&rest[..tab], &rest[tab + 1..]),
+            None => (&rest[..0], rest),
+        };
+        let shown = path_text(path);
+        let mut details = details.split(|byte| *byte == b' ');
+        let kind = details.next().filter(|mode| !mode.is_empty()).and_then(Kind::of);
+        if !(watch.wants(&shown) || kind != Some(Kind::File) && watch.routes(&shown)) {
+            return Ok(());
         }
-        Ok(Snapshot { files: files.into(), store: Store(Some(self.objects.clone())), root: Some(root.into()) })
+        let relative = os_path(path);
+        if kind == Some(Kind::Submodule) {
+            files.insert(shown.into(), File::unreachable(IS_SUBMODULE));
+        } else if tag == b'S' && kind == Some(Kind::File) && !root.join(&relative).exists() {
+            files.insert(shown.into(), File::blob(self.parse_id(details.next().unwrap_or_default())?));
+        } else {
+            add(root, &relative, &shown, watch, MAX_NESTED_LINKS, files);
+        }
+        Ok(())
     }
 }

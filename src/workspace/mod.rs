@@ -2,6 +2,7 @@
 
 mod accept;
 mod adopt;
+mod demo;
 mod export;
 pub mod hook;
 mod import;
@@ -11,6 +12,7 @@ mod writer;
 
 pub use accept::accept;
 pub use adopt::{Adoption, adopt};
+pub use demo::Demo;
 pub use export::export;
 pub use import::{ImportOptions, import};
 pub use init::{Initialised, init};

@@ -11,7 +11,6 @@ use crate::{
     model::{Finding, Severity},
     rules::{self, Agent, DriftState},
 };
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -80,7 +79,7 @@ pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Sy
         synced.findings.extend(obstacles);
     }
     let mut plans: Vec<Plan> =
-        ready.par_iter().map(|(agent, outputs)| plan(*agent, outputs, &assessment, options)).collect();
+        crate::parallel::map(&ready, |(agent, outputs)| plan(*agent, outputs, &assessment, options));
     let mut places = FxHashMap::default();
     plans.retain(|plan| {
         let refusal = check_places(plan, &ready, writer, &mut places).err();

@@ -1,0 +1,20 @@
+//! Work spread over the cores. The threads start on first use, which a quiet hook run never reaches.
+
+use rayon::prelude::*;
+use std::sync::LazyLock;
+
+/// More threads gain little here, and each reserves address space that a memory cap would count.
+const MAX_THREADS: usize = 4;
+
+static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    rayon::ThreadPoolBuilder::new().num_threads(cores.min(MAX_THREADS)).build().ok()
+});
+
+/// The results in the items' order.
+pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
+    match (items.len() > 1).then(|| POOL.as_ref()).flatten() {
+        Some(pool) => pool.install(|| items.par_iter().map(&work).collect()),
+        None => items.iter().map(work).collect(),
+    }
+}
