@@ -147,8 +147,7 @@ fn elsewhere(
         let message = format!("{title} reads .claude/agents too, and gives this agent {excess}");
         let help = harness::named(other.harness).map_or("", |harness| harness.facts().limit_advice);
         let site = agent.site().in_harness(other.harness);
-        sink.add(site, span, &excess.to_string(), message, format!("if the team uses {title}: {help}")).capability =
-            Some(worst);
+        sink.add(site, span, "borrowed", message, format!("if the team uses {title}: {help}")).capability = Some(worst);
     }
 }
 

@@ -380,6 +380,10 @@ impl Job<'_> {
                 } else {
                     agent.text.to_string()
                 };
+                let output = harness.output_path(self.slug);
+                notes.extend(
+                    (output != *agent.path).then(|| format!("`sync` will replace {} with {output}", agent.path)),
+                );
                 listed.retain(|other| other.path != *agent.path);
                 listed.push(CompiledTarget::new(harness.id(), &agent.path, &sha256(&text)));
             }
