@@ -53,6 +53,19 @@ pub(super) fn os_path(bytes: &[u8]) -> PathBuf {
     return String::from_utf8_lossy(bytes).into_owned().into();
 }
 
+const QUESTIONS: [&[&str]; 6] = [
+    &["--show-object-format"],
+    &["--is-inside-work-tree"],
+    &["--git-dir"],
+    &["--git-common-dir"],
+    &["--git-path", "objects"],
+    &["--show-cdup"],
+];
+
+fn rev_parse(folder: &Path, questions: &[&str]) -> Command {
+    git(folder, ["rev-parse", "--path-format=absolute"].iter().chain(questions))
+}
+
 pub struct Repository {
     /// Where git is run.
     folder: PathBuf,
@@ -69,21 +82,19 @@ impl Repository {
     /// The repository that holds `folder`; `None` if there is none.
     pub fn find(folder: &Path) -> Result<Option<Self>> {
         // One call answers everything, since each costs as much as the rest of a quiet hook run.
-        let mut command =
-            git(folder, ["rev-parse", "--show-object-format", "--is-inside-work-tree", "--path-format=absolute"]);
-        command.args([
-            "--git-dir",
-            "--git-common-dir",
-            "--git-path",
-            "objects",
-            "--show-cdup",
-            "-q",
-            "--verify",
-            "HEAD^{tree}",
-        ]);
-        command.env("LC_ALL", "C");
+        let mut command = rev_parse(folder, &QUESTIONS.concat());
+        command.args(["-q", "--verify", "HEAD^{tree}"]).env("LC_ALL", "C");
         let output = finish(start(command)?)?;
-        let lines: Vec<&[u8]> = output.stdout.split(|byte| *byte == b'\n').collect();
+        let mut lines: Vec<&[u8]> = output.stdout.split(|byte| *byte == b'\n').collect();
+        let one_by_one: Vec<Vec<u8>>;
+        // A line break in a folder's name makes more lines than answers.
+        if let [.., head, end] = lines[..]
+            && lines.len() > QUESTIONS.len() + 2
+        {
+            one_by_one = QUESTIONS.iter().map(|question| run(rev_parse(folder, question))).collect::<Result<_>>()?;
+            let answers = one_by_one.iter().map(|answer| answer.strip_suffix(b"\n").unwrap_or(answer));
+            lines = answers.chain([head, end]).collect();
+        }
         let [format, inside, git_dir, common_dir, objects, rest @ ..] = &lines[..] else {
             return match succeeded(output) {
                 Err(error) if !error.message.contains("not a git repository") => Err(error),
