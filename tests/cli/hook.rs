@@ -1,0 +1,368 @@
+//! `hook` and `init`, judged by what real commits then do.
+//!
+//! The managers' scripts here are stand-ins that keep to each one's layout and way of calling.
+
+#![cfg(unix)]
+
+use crate::support::{AGENT, BINARY, ROLE, Ran, Repo, agent, role};
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::Path,
+};
+
+const HOOK: &str = ".git/hooks/pre-commit";
+const MERGE_HOOK: &str = ".git/hooks/pre-merge-commit";
+
+fn with_agent() -> Repo {
+    let repo = Repo::new();
+    repo.write(AGENT, agent("reviewer", "Read")).commit();
+    repo
+}
+
+impl Repo {
+    pub fn script(&self, path: &str, text: &str) -> &Self {
+        fs::set_permissions(self.write(path, text).root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+        self
+    }
+
+    fn hook(&self, action: &str) -> Ran {
+        self.run(&[vec!["hook"], action.split(' ').collect()].concat())
+    }
+
+    /// Commits as an editor would, with no persona-audit on PATH.
+    fn commit_from_editor(&self) -> Ran {
+        let inherited = std::env::var_os("PATH").unwrap();
+        let folders = std::env::split_paths(&inherited).filter(|folder| !folder.join("persona-audit").exists());
+        let path = std::env::join_paths(folders).unwrap();
+        Ran::of(self.command("git").env("PATH", path).args(["commit", "-qa", "--allow-empty", "-m", "Change"]))
+    }
+
+    /// `hook status` and real commits agree that the check runs.
+    #[track_caller]
+    fn is_guarded(&self) -> &Self {
+        self.hook("status").exits(0);
+        self.try_commit().exits(0);
+        self.write(AGENT, agent("reviewer", "Read, Bash")).try_commit().exits(1).says("permission-widened");
+        self.commit_from_editor().exits(1).says("permission-widened");
+        self.git(&["reset", "-q", "--hard"]).exits(0);
+        self
+    }
+
+    #[track_caller]
+    fn is_unguarded(&self) -> &Self {
+        self.hook("status").exits(1).says("will not run");
+        self.write(AGENT, agent("reviewer", "Read, Bash")).try_commit().exits(0);
+        self.write(AGENT, agent("reviewer", "Read")).commit();
+        self
+    }
+
+    fn set_up_husky(&self) -> &Self {
+        let runner = "#!/bin/sh\nown=.husky/${0##*/}\n[ ! -f \"$own\" ] || sh -e \"$own\"\n";
+        self.script(".husky/_/pre-commit", runner).script(".husky/_/pre-merge-commit", runner);
+        self.write(".husky/_/.gitignore", "*").git(&["config", "core.hooksPath", ".husky/_"]).exits(0);
+        self
+    }
+}
+
+#[test]
+fn install_twice_then_uninstall() {
+    let repo = with_agent();
+    let configuration = repo.is_unguarded().read(".git/config");
+    repo.hook("install").exits(0).says("wrote .git/hooks/pre-merge-commit");
+    let installed = repo.is_guarded().read(HOOK);
+    assert!(!repo.hook("install").exits(0).stdout.contains("wrote"));
+    assert_eq!(repo.read(HOOK), installed);
+    repo.hook("uninstall").exits(0);
+    repo.is_unguarded().hook("uninstall").exits(0).says("not installed");
+    assert!(!repo.has(HOOK) && !repo.has(MERGE_HOOK));
+    assert_eq!(repo.read(".git/config"), configuration);
+}
+
+#[test]
+fn scripts_copied_by_hand_work() {
+    let repo = with_agent();
+    for hook in [HOOK, MERGE_HOOK] {
+        fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join(&hook[".git/".len()..]), repo.root.join(hook)).unwrap();
+    }
+    fs::create_dir_all(repo.home.path().join(".cargo/bin")).unwrap();
+    symlink(BINARY, repo.home.path().join(".cargo/bin/persona-audit")).unwrap();
+    repo.is_guarded();
+}
+
+#[test]
+fn a_missing_or_broken_program_refuses_the_commit() {
+    let repo = with_agent();
+    repo.hook("install").exits(0);
+    repo.git(&["config", "persona-audit.program", "~/program"]).exits(0);
+    repo.commit_from_editor().exits(1).says("the program was not found");
+    repo.script("../program", "#!/bin/sh\nexit 101\n");
+    repo.commit_from_editor().exits(1).says("could not run (exit status 101)");
+    repo.write("persona-audit.yaml", "targts: []\n").try_commit().exits(1).says("targts").says("commit refused");
+}
+
+#[test]
+fn a_users_own_choice_of_program_stands() {
+    let repo = with_agent();
+    symlink(BINARY, repo.home.path().join("program")).unwrap();
+    repo.git(&["config", "--global", "persona-audit.program", "~/program"]).exits(0);
+    repo.hook("install").exits(0);
+    assert!(!repo.is_guarded().read(".git/config").contains("persona-audit"));
+}
+
+#[test]
+fn install_mends_an_old_or_disabled_script_and_keeps_added_lines() {
+    let repo = with_agent();
+    repo.hook("install").exits(0);
+    repo.replace(HOOK, "# Refuses", "# Once refused").append(HOOK, "echo added >&2");
+    fs::set_permissions(repo.root.join(HOOK), fs::Permissions::from_mode(0o644)).unwrap();
+    repo.hook("status").exits(1).says("not executable");
+    repo.hook("install").exits(0).says("updated");
+    repo.is_guarded().try_commit().exits(0).says("added");
+    repo.hook("uninstall").exits(0);
+    assert_eq!(repo.read(HOOK), "#!/bin/sh\necho added >&2\n");
+}
+
+/// Says its own name and what lies beside it, and fails on request.
+const SELF_AWARE: &str = "echo \"$(basename \"$0\") $(cat \"$(dirname \"$0\")/neighbour\")\" >&2\n\
+                          exec test ! -e fail\n";
+
+#[track_caller]
+fn keeps_running(repo: &Repo) {
+    let hooks = || {
+        let entries = fs::read_dir(repo.root.join(".git/hooks")).unwrap().map(|entry| entry.unwrap().path());
+        let mut files: Vec<_> = entries.map(|path| (fs::read_link(&path).ok(), fs::read(&path).ok(), path)).collect();
+        files.sort();
+        files
+    };
+    repo.write(".git/hooks/neighbour", "beside");
+    let before = hooks();
+    repo.hook("install").exits(0);
+    repo.hook("install").exits(0);
+    assert_eq!(repo.is_guarded().try_commit().exits(0).stderr, "pre-commit beside\n");
+    repo.write("fail", "").try_commit().exits(1);
+    repo.remove("fail").hook("uninstall").exits(0);
+    assert_eq!(hooks(), before);
+    assert!(!repo.is_unguarded().has(".git/hooks.before-persona-audit"));
+}
+
+#[test]
+fn a_shell_hook_keeps_running_and_is_restored() {
+    for shebang in ["#!/bin/sh\n", "#!/bin/sh -eu\n", "#!/usr/bin/env bash\n", ""] {
+        keeps_running(with_agent().script(HOOK, &format!("{shebang}{SELF_AWARE}")));
+    }
+}
+
+#[test]
+fn a_hook_in_another_language_keeps_running_and_is_restored() {
+    let repo = with_agent();
+    repo.script("../language", "#!/bin/sh\nexec sh \"$@\"\n");
+    let interpreter = repo.root.with_file_name("language");
+    keeps_running(repo.script(HOOK, &format!("#!/usr/bin/env {}\n{SELF_AWARE}", interpreter.display())));
+}
+
+#[test]
+fn a_linked_hook_keeps_running_and_its_target_is_untouched() {
+    let repo = with_agent();
+    let script = format!("#!/bin/sh\n{SELF_AWARE}");
+    repo.script("tools/dispatch", &script).commit();
+    symlink("../../tools/dispatch", repo.root.join(HOOK)).unwrap();
+    symlink("pre-commit", repo.root.join(MERGE_HOOK)).unwrap();
+    keeps_running(&repo);
+    assert_eq!(repo.read("tools/dispatch"), script);
+    repo.hook("install").exits(0);
+    assert_eq!(Ran::of(&mut repo.command(repo.root.join(MERGE_HOOK))).exits(0).stderr, "pre-merge-commit beside\n");
+}
+
+#[test]
+fn a_disabled_hook_stays_disabled() {
+    let repo = with_agent();
+    repo.write(HOOK, "#!/bin/sh\nexit 1\n").hook("install").exits(0);
+    repo.is_guarded().hook("uninstall").exits(0);
+    assert_eq!(repo.is_unguarded().read(HOOK), "#!/bin/sh\nexit 1\n");
+}
+
+#[test]
+fn what_an_existing_hook_stages_is_checked() {
+    let repo = with_agent();
+    repo.write("../leak", agent("reviewer", "Read, Bash"));
+    repo.script(HOOK, &format!("#!/bin/sh\ncp ../leak {AGENT}\ngit add {AGENT}\n")).hook("install").exits(0);
+    repo.try_commit().exits(1).says("permission-widened");
+}
+
+#[test]
+fn a_line_whose_failure_is_lost_does_not_count() {
+    let repo = with_agent();
+    repo.script(HOOK, "#!/bin/sh\npersona-audit check --staged\necho done\n").is_unguarded();
+    repo.hook("install").exits(0);
+    repo.is_guarded();
+}
+
+#[test]
+fn installing_in_a_linked_worktree_covers_them_all() {
+    let repo = with_agent();
+    repo.git(&["worktree", "add", "-q", "../linked"]).exits(0);
+    repo.beside("linked").hook("install -C .claude").exits(0);
+    repo.beside("linked").is_guarded();
+    repo.is_guarded();
+}
+
+#[test]
+fn a_hooks_folder_in_the_work_tree_gets_scripts_fit_to_commit() {
+    let repo = with_agent();
+    repo.git(&["config", "--global", "core.hooksPath", ".githooks"]).exits(0);
+    repo.hook("install -C .claude").exits(0).says("Commit .githooks/pre-commit");
+    assert!(!repo.is_guarded().read(".githooks/pre-commit").contains(BINARY));
+    repo.script(".githooks/pre-commit", "#!/usr/bin/env python3\n");
+    repo.hook("install").exits(1).says("check --staged || exit");
+}
+
+#[test]
+fn a_shared_folder_is_changed_only_when_asked() {
+    let repo = with_agent();
+    repo.write("../work.inc", "[core]\nhooksPath = ~/hooks\n");
+    repo.git(&["config", "--global", "includeIf.onbranch:main.path", "work.inc"]).exits(0);
+    repo.hook("install").exits(1).says("work.inc").says("--shared");
+    assert!(!repo.is_unguarded().has("../hooks"));
+    repo.hook("install --shared").exits(0);
+    repo.is_guarded().hook("uninstall").exits(2).says("--shared");
+    repo.hook("uninstall --shared").exits(0);
+    repo.is_unguarded();
+}
+
+#[test]
+fn other_ways_of_sharing_a_folder_are_noticed() {
+    let linked = with_agent();
+    fs::rename(linked.root.join(".git/hooks"), linked.root.with_file_name("hooks")).unwrap();
+    symlink("../../hooks", linked.root.join(".git/hooks")).unwrap();
+    linked.hook("install").exits(1).says("--shared");
+    let dotfiles = with_agent();
+    dotfiles.git(&["config", "--global", "core.hooksPath", "~/repo/hooks"]).exits(0);
+    dotfiles.hook("install").exits(1).says("--shared");
+}
+
+#[test]
+fn hooks_that_are_switched_off_are_reported() {
+    let repo = with_agent();
+    repo.hook("install").exits(0);
+    repo.git(&["config", "core.hooksPath", "/dev/null"]).exits(0);
+    repo.is_unguarded().hook("install --shared").exits(1).says("core.hooksPath in .git/config");
+}
+
+#[test]
+fn husky_gets_a_line_in_the_teams_file() {
+    for theirs in ["echo theirs", "#!/bin/sh\nexec echo theirs\n", "echo theirs\ntest ! -e fail && true\n"] {
+        let repo = with_agent();
+        repo.set_up_husky().write(".husky/pre-commit", theirs).hook("install").exits(0).says("through husky");
+        repo.hook("install").exits(0);
+        assert_eq!(repo.read(".husky/pre-commit").matches("check --staged").count(), 1);
+        repo.is_guarded().try_commit().says("theirs");
+        repo.write("fail", "").try_commit().exits(theirs.contains("fail").into());
+        repo.remove("fail").hook("uninstall").exits(0);
+        assert_eq!(repo.is_unguarded().read(".husky/pre-commit").trim_end(), theirs.trim_end());
+    }
+}
+
+#[test]
+fn husky_that_is_not_running_is_reported() {
+    let repo = with_agent();
+    repo.write(".husky/pre-commit", "true\n").hook("install").exits(0).says("husky will replace");
+    repo.set_up_husky().is_unguarded().hook("install").exits(0);
+    Ran::of(repo.command(BINARY).args(["hook", "status"]).env("HUSKY", "0")).exits(1).says("HUSKY=0");
+    repo.commit();
+    repo.git(&["worktree", "add", "-q", "../linked"]).exits(0);
+    repo.beside("linked").is_unguarded().hook("install").exits(1).says("npx husky");
+}
+
+#[test]
+fn lefthook_is_told_what_to_add_where() {
+    for file in ["lefthook.yml", ".lefthook.toml", ".config/lefthook.json"] {
+        let repo = with_agent();
+        repo.script(HOOK, "#!/bin/sh\ncall_lefthook run pre-commit\n").write(file, "");
+        let advice = repo.hook("install").exits(1).says(&format!("add this to {file}")).stdout;
+        let lines = advice.split("\n\n").nth(1).unwrap();
+        repo.write(file, if file.ends_with(".json") { format!("{{{lines}}}") } else { format!("{lines}\n") });
+        repo.hook("install").exits(0).says("through lefthook");
+        repo.hook("uninstall").exits(1).says("remove it there");
+    }
+}
+
+#[test]
+fn a_filtered_lefthook_job_does_not_count() {
+    let repo = with_agent();
+    repo.script(HOOK, "#!/bin/sh\ncall_lefthook run pre-commit\n");
+    repo.write("lefthook.yml", "pre-commit:\n  jobs:\n    - {name: audit, run: persona-audit check --staged}\n");
+    repo.hook("install").exits(0);
+    repo.write("lefthook-local.yml", "pre-commit:\n  jobs:\n    - {name: audit, skip: true}\n").hook("status").exits(1);
+    repo.remove("lefthook-local.yml").replace("lefthook.yml", "name: audit", "glob: '*.md'").hook("status").exits(1);
+}
+
+#[test]
+fn pre_commit_and_prek_run_it_as_their_earlier_hook() {
+    for manager in ["pre-commit", "prek"] {
+        let repo = with_agent();
+        let theirs =
+            format!("#!/bin/sh\n# File generated by {manager}\n[ ! -x \"$0.legacy\" ] || exec \"$0.legacy\"\n");
+        repo.script(HOOK, &theirs).hook("install").exits(0).says(&format!("through {manager}"));
+        repo.is_guarded().hook("uninstall").exits(0);
+        assert_eq!(repo.is_unguarded().read(HOOK), theirs);
+
+        let configuration = ".pre-commit-config.yaml";
+        repo.write(configuration, "repos:\n- repo: https://example.com/x\n  hooks:\n  - id: persona-audit\n");
+        repo.hook("install").exits(0).says(configuration);
+        assert!(!repo.has(".git/hooks/pre-commit.legacy"));
+        repo.append(configuration, "    stages: [manual]").hook("status").exits(1);
+    }
+}
+
+#[test]
+fn init_names_the_harnesses_found_and_the_first_commit_passes() {
+    let repo = Repo::new();
+    repo.write(AGENT, agent("reviewer", "Read")).write("GEMINI.md", "").write(".github/workflows/ci.yml", "");
+    repo.run(&["init", "--agents", "codex=team/*.toml"]).exits(0).says("git add persona-audit.yaml");
+    assert!(repo.read("persona-audit.yaml").contains("\ntargets: [claude_code, gemini_cli]\n"));
+    assert!(repo.read("persona-audit.yaml").contains("\n  codex: [\"team/*.toml\"]\n"));
+    repo.is_guarded();
+}
+
+#[test]
+fn init_in_an_empty_repository_leaves_a_file_that_takes_exceptions() {
+    let repo = Repo::new();
+    repo.run(&["init"]).exits(0).says(".personas/NAME.md");
+    repo.try_commit().exits(0);
+    repo.write(AGENT, agent("reviewer", "Read")).try_commit().exits(0);
+    repo.write(AGENT, agent("reviewer", "Read, Bash")).try_commit().exits(1);
+    let fingerprint = repo.findings(&["--staged"])[0]["fingerprint"].as_str().unwrap().to_owned();
+    repo.run(&["accept", &fingerprint, "--reason", "Runs the linter"]).exits(0);
+    repo.try_commit().exits(0);
+}
+
+#[test]
+fn the_examples_in_a_new_configuration_are_valid() {
+    let repo = Repo::new();
+    repo.run(&["init"]).exits(0);
+    let text = repo.read("persona-audit.yaml");
+    let is_key = |line: &&str| line.split_once(':').is_some_and(|(key, _)| !key.trim().contains(' '));
+    let examples: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("# ")).filter(is_key).collect();
+    assert!(examples.contains(&"core:"));
+    repo.write("persona-audit.yaml", examples.join("\n")).run(&["check"]).exits(0);
+}
+
+#[test]
+fn init_keeps_a_configuration_and_orphans_no_output() {
+    let repo = Repo::new();
+    repo.write("persona-audit.yml", "targets: [kiro]\n").run(&["init"]).exits(0).says("kept persona-audit.yml");
+    assert!(!repo.has("persona-audit.yaml"));
+    repo.remove("persona-audit.yml").write(".gitignore", ".roomodes\n").write(ROLE, role("", "Review the diff."));
+    repo.run(&["sync"]).exits(0);
+    repo.remove(".roomodes").run(&["init"]).exits(0);
+    repo.try_commit().exits(0);
+}
+
+#[test]
+fn outside_a_work_tree_nothing_is_written() {
+    let folder = Repo::folder();
+    folder.run(&["init"]).exits(2).says("not a git repository");
+    assert!(!folder.has("persona-audit.yaml"));
+    Repo::init(&["--bare"]).hook("install").exits(2).says("no work tree");
+}
