@@ -14,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub const FORMATS: &[Format] = &[Format::Text, Format::Json];
+pub const FORMATS: &[Format] = &[Format::Text, Format::Json, Format::Markdown, Format::Html];
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct Arguments {
@@ -71,6 +71,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
 pub fn emit(context: &Context, audit: &Audit, format: Format) -> Result<()> {
     match format {
         Format::Json => context.emit(&report::json(audit)),
+        Format::Markdown => context.emit(&report::audit::markdown(audit, context.verbose)),
+        Format::Html => context.emit(&report::audit::html(audit)?),
         _ => context.emit_styled(&report::audit::text(audit, context.verbose)),
     }
 }

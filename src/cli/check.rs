@@ -47,7 +47,7 @@ fn since_base(context: &Context, base: &str, rev: Option<&str>) -> Result<Verdic
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
-    let format = context.format(&[Format::Text, Format::Json])?;
+    let format = context.format(&[Format::Text, Format::Json, Format::Markdown, Format::Sarif, Format::Github])?;
     let verdict = match &arguments.base {
         _ if arguments.staged => check::staged(context.folder(), &context.options)?,
         Some(base) => since_base(context, base, arguments.rev.as_deref())?,
@@ -55,6 +55,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     };
     match format {
         Format::Json => context.emit(&report::findings::json(&verdict))?,
+        Format::Markdown => context.emit(&report::verdict::markdown(&verdict, context.verbose))?,
+        Format::Sarif => context.emit(&report::verdict::sarif(&verdict))?,
+        Format::Github => context.emit(&report::verdict::github(&verdict))?,
         _ => context.emit_styled(&text(&verdict, arguments.staged, context.verbose))?,
     }
     Ok(Outcome::failed_if(verdict.has_errors()))

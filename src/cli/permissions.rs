@@ -15,7 +15,7 @@ pub struct Arguments {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
-    let format = context.format(&[Format::Text, Format::Json])?;
+    let format = context.format(&[Format::Text, Format::Json, Format::Markdown])?;
     let assessment = super::check::assess(context, arguments.rev.as_deref())?;
     let mut rows = check::permissions(&assessment);
     rows.retain(|row| {
@@ -26,7 +26,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         _ if rows.is_empty() => {
             context.emit("No agents found. A role shows here once `persona-audit sync` has compiled it.\n")?
         }
-        _ => context.emit_styled(&report::permissions::text(&rows))?,
+        Format::Markdown => context.emit(&report::permissions::markdown(&rows, context.verbose))?,
+        _ => context.emit_styled(&report::permissions::text(&rows, context.verbose))?,
     }
     // The table would otherwise pass for complete.
     let mut unread = check::Verdict::of(&assessment).findings;

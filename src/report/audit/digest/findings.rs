@@ -14,7 +14,6 @@ use std::cmp::Reverse;
 pub struct Episode {
     pub severity: Severity,
     pub rule: &'static str,
-    pub is_drift: bool,
     pub what: String,
     pub agents: String,
     /// `None` if that was before the window.
@@ -57,6 +56,8 @@ pub struct Refusal {
 pub struct RefusalReason {
     pub rule: &'static str,
     pub agents: String,
+    /// With none folded, for a filter to search.
+    pub all_agents: String,
 }
 
 /// Drift and the rest, each with the worst first and then the latest to begin or end.
@@ -84,7 +85,6 @@ fn episode(group: &[&Lifetime], room: Room) -> Episode {
     Episode {
         severity: first.finding.severity,
         rule: first.finding.rule,
-        is_drift: first.drift,
         what: gist(group),
         agents: listed(group.iter().map(|it| culprit(&it.finding)), room.names),
         introduced: first.introduced.as_ref().map(Stamp::from),
@@ -118,7 +118,8 @@ pub fn refusals(audit: &Audit, room: Room) -> Folded<Refusal> {
     commits.sort_by_key(|commit| Reverse(commit.event.date));
     let reason = |group: Vec<&Finding>| RefusalReason {
         rule: group[0].rule,
-        agents: listed(group.into_iter().map(culprit), room.names),
+        agents: listed(group.iter().copied().map(culprit), room.names),
+        all_agents: listed(group.iter().copied().map(culprit), usize::MAX),
     };
     let refusals = commits.into_iter().map(|commit| Refusal {
         stamp: Stamp::from(&commit.event),

@@ -19,6 +19,8 @@ pub struct PersonaCard {
     pub voice: String,
     pub overhead: String,
     pub activity: String,
+    /// Whether it wrote no report in the window.
+    pub is_idle: bool,
     /// Oldest first; the earliest are folded.
     pub shifts: Folded<MoodShift>,
     pub suggestions: Folded<String>,
@@ -53,6 +55,7 @@ impl PersonaCard {
             voice: whole_percent(review.voice_consistency),
             overhead: format!("{:.1}%", persona.token_overhead_percent),
             activity: activity(persona),
+            is_idle: persona.reports_in_window == 0,
             shifts,
             suggestions: Folded::first(room.rows, review.suggestions.iter().map(|text| clipped(text, 300))),
         }
