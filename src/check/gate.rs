@@ -83,12 +83,15 @@ impl Viewer {
 pub fn staged(folder: &Path, options: &Options) -> Result<Verdict> {
     let pending = PendingIndex::start(folder)?;
     let repository = Repository::open(folder)?;
-    let index = pending.finish(&repository)?;
     let mut viewer = Viewer::new(options)?;
+    // Reading these trees now, while git is still at work, makes the same look-ups below free.
+    let head = repository.head();
+    let _ = viewer.scopes.of(&head).and_then(|scope| head.has_links_near_root(&*scope));
+    let index = pending.finish(&repository)?;
     if !matters(&index, &*viewer.scopes.of(&index)?)? {
         return Ok(Verdict::default());
     }
-    let parents = std::iter::once(repository.head()).chain(repository.merging()?);
+    let parents = std::iter::once(head).chain(repository.merging()?);
     let parents = parents.map(|parent| viewer.view(&parent)).collect::<Result<_, _>>()?;
     changes_to(viewer.view(&index)?, parents)
 }

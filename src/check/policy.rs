@@ -20,7 +20,10 @@ pub struct Policy<'a> {
 
 impl<'a> Policy<'a> {
     pub fn today(config: &'a Config) -> Self {
-        Self { config, current: config, governing: None, day: jiff::ZonedDateTime::now().date() }
+        // Finding the local zone takes a millisecond, and only an expiry needs it.
+        let has_expiry = config.accepted.iter().any(|accepted| accepted.until.is_some());
+        let day = if has_expiry { jiff::ZonedDateTime::now().date() } else { Date::MIN };
+        Self { config, current: config, governing: None, day }
     }
 
     /// Whether a core keeps this rule from being turned down, excluded or accepted.

@@ -161,13 +161,17 @@ impl Class {
 impl Watch for Scope {
     fn wants(&self, path: &str) -> bool {
         let class = self.classify(path);
-        class.grants()
+        let is_wanted = class.grants()
             || class.is_ignore
             || class.is_config
             || class.is_aiox
             || class.may_be_copy
             || class.is_vocabulary
-            || class.document.is_some()
+            || class.document.is_some();
+        if is_wanted {
+            self.classes.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), class);
+        }
+        is_wanted
     }
 
     fn routes(&self, path: &str) -> bool {

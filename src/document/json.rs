@@ -28,7 +28,13 @@ pub fn parse(source: &str, dialect: Dialect) -> Result<Node, Fault> {
         let span = error.range().start..error.range().end;
         match error.kind() {
             ParseErrorKind::NestingDepthExceeded => Fault::too_deep(span),
-            kind => Fault::new(span, format!("invalid JSON: {kind}"), "correct the syntax at this place"),
+            kind => Fault::syntax(
+                source,
+                span.start,
+                span,
+                format!("invalid JSON: {kind}"),
+                "correct the syntax at this place",
+            ),
         }
     })?;
     parsed.value.map_or(Ok(Node::default()), |root| convert(root, 0, &mut Budget::default()))

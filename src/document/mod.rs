@@ -40,6 +40,22 @@ impl Fault {
         Self { span, message: message.into(), help: help.into(), over_limit: false }
     }
 
+    /// A syntax error at `at` in `source`. Text that was pasted in has causes that a parser can't name.
+    fn syntax(source: &str, at: usize, span: Span, message: String, help: &str) -> Self {
+        let at = source.floor_char_boundary(at);
+        let start = source[..at].rmatch_indices('\n').nth(1).map_or(0, |(end, _)| end);
+        let near = &source[start..source[at..].find('\n').map_or(source.len(), |end| at + end)];
+        let (cause, help) = match () {
+            () if source[at..].starts_with("```") => (" (a Markdown code fence)", "remove the lines of backticks"),
+            () if near.contains('\u{a0}') => {
+                (" (a non-breaking space is here or on the line above)", "type an ordinary space in its place")
+            }
+            () if source[at..].starts_with(['“', '”']) => (" (a curly quote)", "type straight quotes"),
+            () => ("", help),
+        };
+        Self::new(span, message + cause, help)
+    }
+
     fn limit(span: Span, message: String) -> Self {
         let help = "simplify the file; the limits are far above what an agent needs";
         Self { over_limit: true, ..Self::new(span, message, help) }

@@ -8,7 +8,13 @@ pub fn parse(source: &str) -> Result<Node, Fault> {
         let span = error.span().unwrap_or_default();
         match error.message() {
             message if message.contains("recurs") => Fault::too_deep(span),
-            message => Fault::new(span, format!("invalid TOML: {message}"), "correct the syntax at this place"),
+            message => Fault::syntax(
+                source,
+                span.start,
+                span,
+                format!("invalid TOML: {message}"),
+                "correct the syntax at this place",
+            ),
         }
     })?;
     convert(DeValue::Table(table.into_inner()), 0..source.len(), 0, &mut Budget::default())

@@ -15,7 +15,9 @@ pub fn parse(source: &str, offset: usize) -> Result<Node, Fault> {
             let at = offset + error.marker().byte_offset().unwrap_or(0);
             match error.kind() {
                 ErrorKind::RecursionLimitExceeded => Fault::too_deep(at..at),
-                kind => Fault::new(
+                kind => Fault::syntax(
+                    source,
+                    at - offset,
                     at..at,
                     format!("invalid YAML: {kind}"),
                     "put a value in quotes if it holds `: ` or starts with a symbol, and indent with spaces",

@@ -152,7 +152,8 @@ fn agents(fields: &mut Fields, names: &Names) -> Vec<(Target, Globs)> {
 fn severities(fields: &mut Fields, names: &Names) -> BTreeMap<&'static str, Option<Severity>> {
     let levels = keyed(fields, "rules", "rule", &names.rules, |rules, rule| {
         let span = rules.get(rule)?.span.clone();
-        let word = rules.text(rule)?;
+        // Tools that follow YAML 1.1 rewrite `off` as `false`.
+        let word = rules.text(rule).map(|word| if word == "false" { "off" } else { word })?;
         let level = rules.choice(word, &span, "severity", &["error", "warning", "note", "off"])?;
         Some([Severity::Error, Severity::Warning, Severity::Note].into_iter().find(|severity| severity.name() == level))
     });

@@ -24,7 +24,7 @@ pub fn accept(
     if reason.trim().is_empty() {
         return Err(Error::new("the reason is empty").help("say why this finding is acceptable"));
     }
-    if let Some(past) = until.filter(|until| *until < policy.day) {
+    if let Some(past) = until.filter(|until| *until < jiff::ZonedDateTime::now().date()) {
         return Err(
             Error::new(format!("{past} is in the past")).help("give the last day on which the exception is to hold")
         );

@@ -125,6 +125,7 @@ fn a_slip_in_a_role_is_named_with_its_line_and_a_way_out() {
         ("allowed_capabilites: [shell]\n", "qa.md:3:1", "`allowed_capabilities`"),
         ("tools: Read\n", "qa.md:3:1", "`allowed_tools`"),
         ("allowed_capabilities: [read, shel]\n", "qa.md:3:30", "`shell`"),
+        ("title:\u{a0}Checker\nslug: qa\n", "qa.md:", "non-breaking space"),
         ("max_turns: 0\n", "qa.md:3:12", "max_turns: 6"),
         ("slug: No Good\n", "qa.md:3:7", "lower-case"),
         ("title: a\ntitle: b\n", "qa.md:4:1", "keep one"),

@@ -11,6 +11,7 @@ mod hook;
 mod import;
 mod install_script;
 mod limits;
+mod manual;
 mod personas;
 mod repositories;
 mod rules;

@@ -83,6 +83,9 @@ impl Harness for ClaudeCode {
             reading.reject(0..0, "its name does not end in lower-case `.md`", "rename the file");
         }
         reading.reject_utf16(file.text);
+        if file.text.starts_with("---\r") && !file.text.contains('\n') {
+            reading.reject(0..0, "its lines end in a lone carriage return", "save it with LF or CRLF line ends");
+        }
         if let Some(fault) = header.fault {
             reading.reject(fault.span, &fault.message, fault.help);
         }

@@ -71,7 +71,8 @@ fn elapsed(start: &str, end: &str) -> Option<String> {
 }
 
 fn count(node: &Node) -> Option<u64> {
-    node.scalar()?.trim().replace(',', "").parse().ok()
+    let digits = node.scalar()?.trim().replace(',', "");
+    digits.strip_suffix(".0").unwrap_or(&digits).parse().ok()
 }
 
 fn percentage(node: &Node) -> Option<f64> {
