@@ -21,6 +21,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub(super) type Source = (Arc<str>, File);
 
+/// A file, its harness, that harness's settings files, and the entries in it that belong to roles.
+type HandWrittenKey = (Source, Target, Vec<File>, Vec<Span>);
+
 /// Remembers what it has parsed by blob id. Files on disk are taken not to change while it lives.
 #[derive(Default)]
 pub struct Engine {
@@ -29,7 +32,7 @@ pub struct Engine {
     settings: Memo<(Source, Target), SettingsFile>,
     shared: Memo<File, SharedFile>,
     pub(super) ignores: Memo<Source, Gitignore>,
-    hand_written: Memo<(Source, Target, Vec<File>, Vec<Span>), Vec<Arc<Definition>>>,
+    hand_written: Memo<HandWrittenKey, Vec<Arc<Definition>>>,
     pub(super) outputs: Memo<OutputsKey, (Arc<Outputs>, Arc<Scope>)>,
     pub(super) personas: personas::Memos,
     missing: Arc<Mutex<Option<Oid>>>,

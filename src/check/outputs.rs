@@ -187,16 +187,18 @@ impl Case<'_> {
         }
     }
 
-    fn find(&self, slot: &Slot) -> Result<Option<Found>, (Text, Fault)> {
+    fn find(&self, slot: &Slot) -> Result<Option<Found>, Box<(Text, Fault)>> {
         match (&slot.entry, self.shared, &slot.file) {
-            (Some(_), Some(SharedFile { fault: Some(fault), text, .. }), _) => Err((Text::clone(text), fault.clone())),
+            (Some(_), Some(SharedFile { fault: Some(fault), text, .. }), _) => {
+                Err((Text::clone(text), fault.clone()).into())
+            }
             (Some(name), Some(shared), _) => Ok(shared.entries.get(name).map(|(region, _)| Found {
                 text: Text::new(ModesFile::entry_text(&shared.text, region)),
                 region: region.clone(),
             })),
             (None, _, Some(file)) => match self.reader.text(&slot.path, file) {
                 (text, None) => Ok(Some(Found { region: 0..text.len(), text })),
-                (text, Some(fault)) => Err((text, fault)),
+                (text, Some(fault)) => Err((text, fault).into()),
             },
             _ => Ok(None),
         }
@@ -223,7 +225,8 @@ impl Case<'_> {
             OutputFile { harness, path, entry, state: None, readings: Vec::new(), widened: Capabilities::NONE };
         let found = match self.find(slot) {
             Ok(found) => found,
-            Err((text, fault)) => {
+            Err(unreadable) => {
+                let (text, fault) = *unreadable;
                 all.extend(findings(&Subject::Unreadable(self.site(&slot.path, &text, lock_path), &fault)));
                 file.state = Some(DriftState::InTheWay);
                 return file;

@@ -109,7 +109,10 @@ impl Builder {
         }
         let Some(parent) = self.open.last_mut() else {
             return match &self.root {
-                None => Ok(self.root = Some(node)),
+                None => {
+                    self.root = Some(node);
+                    Ok(())
+                }
                 Some(_) if node.is_null() => Ok(()),
                 Some(_) => Err(Fault::new(node.span, "invalid YAML: a second document", "remove the `---` above it")),
             };

@@ -42,8 +42,10 @@ pub struct Facts {
     pub limit_advice: &'static str,
 }
 
+type KnownTool = (Target, &'static str, Capabilities);
+
 /// Every harness's tools under their names in lower case, in the registry's order.
-static TOOLS: LazyLock<FxHashMap<String, Vec<(Target, &str, Capabilities)>>> = LazyLock::new(|| {
+static TOOLS: LazyLock<FxHashMap<String, Vec<KnownTool>>> = LazyLock::new(|| {
     let mut tools: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for facts in super::HARNESSES.map(|harness| harness.facts()) {
         for (name, grants) in facts.tools() {
@@ -53,7 +55,7 @@ static TOOLS: LazyLock<FxHashMap<String, Vec<(Target, &str, Capabilities)>>> = L
     tools
 });
 
-fn namesakes(tool: &str) -> &'static [(Target, &'static str, Capabilities)] {
+fn namesakes(tool: &str) -> &'static [KnownTool] {
     TOOLS.get(&tool.to_ascii_lowercase()).map_or(&[], Vec::as_slice)
 }
 

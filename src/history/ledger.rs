@@ -5,7 +5,7 @@ use crate::{
     check::{Holder, Step},
     harness::RemarkKind,
     model::{Capabilities, Config, Severity},
-    rules::{self, Kind},
+    rules,
 };
 
 fn bypasses(holder: &Holder) -> bool {
@@ -21,7 +21,7 @@ pub fn permission_changes(step: &Step, event: &Event, current: &Config) -> Vec<P
     let others = step.comparisons.get(1..).unwrap_or_default();
     let entries = pairs.into_iter().filter_map(|(before, after)| {
         let holder = after.or(before)?;
-        let is_counted = matches!(holder.agent().kind, Kind::HandWritten(..) | Kind::Role(..))
+        let is_counted = (holder.reading.is_some() || holder.agent().valid_role().is_some())
             && !holder.unit.is_excluded
             && !current.exclude.matches(holder.path);
         // An unreadable file's capabilities are unknown, which is not the same as lost.

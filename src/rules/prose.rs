@@ -89,11 +89,10 @@ fn claims(subject: &Subject, sink: &mut Sink) {
     let held = match (agent.valid_role(), agent.reading()) {
         (Some(role), _) => role.capabilities,
         (_, Some(own)) if own.loaded && own.unknown_tools.is_empty() && !own.capabilities.has(Capability::Shell) => {
-            // An MCP server may well reach the network.
-            if own.capabilities.has(Capability::Mcp) {
-                own.capabilities | Capability::Network
-            } else {
-                own.capabilities
+            // An MCP server may well reach the network, or save things.
+            match own.capabilities.has(Capability::Mcp) {
+                true => own.capabilities | Capability::Network | Capability::Write,
+                false => own.capabilities,
             }
         }
         _ => return,
