@@ -3,8 +3,10 @@
 mod support;
 
 mod audit;
+mod browser;
 mod compiler;
 mod drift;
+mod formats;
 mod gate;
 mod harnesses;
 mod hook;

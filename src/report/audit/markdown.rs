@@ -67,7 +67,7 @@ fn attention(digest: &Digest) -> String {
         };
         [what, text(&concern.agents), concern.age.clone(), credit(concern.introduced.as_ref())]
     };
-    let errors = list(&digest.open_errors, ["Open error", "Agents", "Open for", "Introduced"], row);
+    let errors = list(&digest.open_errors, ["Open error", "Agent or file", "Open for", "Introduced"], row);
     let gains = list(&digest.standing_gains, ["Standing gain", "Agents", "Open for", "Introduced"], row);
     section("Needs attention", or_else(errors + &gains, "Nothing: no open errors and no standing gains."))
 }

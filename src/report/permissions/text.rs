@@ -29,7 +29,7 @@ pub fn text(rows: &[Row], verbose: bool) -> String {
         out.extend(lines.by_ref().take(agent.rows.len()).map(|line| line + "\n"));
     }
     let legend =
-        format!("shell: granted   -: withheld   {}: granted, though a limit was asked for", "SHELL!".red().bold());
+        format!("A name means granted; - withheld; {} granted, though a limit was asked for", "NAME!".red().bold());
     format!("{out}\n{}\n{legend}\n{}\n", summary(&agents).bold(), footnotes(&agents))
 }
 

@@ -16,6 +16,8 @@ pub struct Concern {
     pub rule: &'static str,
     pub what: String,
     pub agents: String,
+    /// Whether it is about write or shell.
+    pub is_grave: bool,
     /// As in "12 days".
     pub age: String,
     /// `None` if that was before the window.
@@ -58,14 +60,19 @@ fn standing_gains(gains: Vec<&Lifetime>, room: Room) -> Folded<Concern> {
     let by_agent = grouped(gains, |it| (findings::commit_of(&it.introduced), &it.finding.path, &it.finding.agent));
     let alike = grouped(by_agent, |group| (findings::commit_of(&group[0].introduced), gained(group)));
     let mut groups: Vec<Vec<&Lifetime>> = alike.iter().map(|agents| agents.concat()).collect();
-    groups.sort_by_key(|group| ((gained(group) & Capabilities::CHANGING).is_empty(), Reverse(group[0].days_open)));
+    groups.sort_by_key(|group| (!is_grave(group), Reverse(group[0].days_open)));
     Folded::first(room.rows, groups.iter().map(|group| concern(group, format!("gained {}", gained(group)), room)))
+}
+
+fn is_grave(group: &[&Lifetime]) -> bool {
+    group.iter().filter_map(|it| it.finding.capability).any(|capability| Capabilities::CHANGING.has(capability))
 }
 
 fn concern(group: &[&Lifetime], what: String, room: Room) -> Concern {
     Concern {
         rule: group[0].finding.rule,
         what,
+        is_grave: is_grave(group),
         agents: listed(group.iter().map(|it| findings::culprit(&it.finding)), room.names),
         age: findings::age(group[0]),
         introduced: group[0].introduced.as_ref().map(Stamp::from),
