@@ -1,5 +1,6 @@
 //! The audit: the hook's step, repeated over a window of history.
 
+mod assembly;
 mod audit;
 mod ledger;
 mod lifetimes;
@@ -9,7 +10,7 @@ mod selection;
 mod walk;
 mod window;
 
+pub use assembly::{Request, audit};
 pub use audit::*;
 pub use personas::current_reviews;
-pub use walk::{Request, audit};
 pub use window::Window;

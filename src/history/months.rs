@@ -22,7 +22,10 @@ pub fn compliance(assessment: &Assessment, policy: Policy) -> (usize, usize) {
 }
 
 /// The last moment of each month that the window touches; the last is the window's own end.
-pub fn month_ends(window: &Window, start: Timestamp) -> Vec<Timestamp> {
+pub fn month_ends(window: &Window, since: Timestamp, first_commit: Option<Timestamp>) -> Vec<Timestamp> {
+    // A window of many years starts with the repository, not with years of empty rows.
+    let is_long = since.duration_until(window.until).as_hours() > 24 * 800;
+    let start = first_commit.filter(|_| is_long).unwrap_or(since).clamp(since, window.until);
     let firsts = std::iter::successors(Some(window.day(start).first_of_month()), |first: &Date| {
         first.last_of_month().tomorrow().ok()
     });

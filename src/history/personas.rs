@@ -89,5 +89,5 @@ pub fn current_reviews(repository: &Repository, assessment: &Assessment) -> Resu
     let has_history = repository.has_commits() && assessment.personas.has_reports;
     let commits = if has_history { repository.commits(repository.commit_id("HEAD")?)? } else { Vec::new() };
     let window = Window::parse("all", None, &jiff::ZonedDateTime::now())?;
-    Ok(reviews(repository, assessment, &commits, &Selection::new(&commits, &window, window.until), &window))
+    Ok(reviews(repository, assessment, &commits, &Selection::new(&commits, &[], &window), &window))
 }

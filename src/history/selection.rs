@@ -11,12 +11,15 @@ pub struct Selection {
     /// The commit's date, but never earlier than a parent's.
     pub dates: Vec<Timestamp>,
     pub is_inside: Vec<bool>,
+    /// A shallow clone left its parents out.
+    pub is_cut: Vec<bool>,
     /// The first parents of the tip, oldest first.
     pub main_line: Vec<usize>,
 }
 
 impl Selection {
-    pub fn new(commits: &[Commit], window: &Window, now: Timestamp) -> Self {
+    pub fn new(commits: &[Commit], shallow_boundary: &[Oid], window: &Window) -> Self {
+        let now = Timestamp::now();
         let positions: FxHashMap<Oid, usize> =
             commits.iter().enumerate().map(|(position, commit)| (commit.id, position)).collect();
         let parents: Vec<Vec<usize>> = commits
@@ -53,7 +56,19 @@ impl Selection {
                     .flatten()
                     .any(|moment| window.holds(moment))
         });
-        Self { is_inside: inside.collect(), parents, dates, main_line }
+        let is_cut =
+            commits.iter().map(|commit| commit.parents.is_empty() && shallow_boundary.contains(&commit.id)).collect();
+        Self { is_inside: inside.collect(), is_cut, parents, dates, main_line }
+    }
+
+    /// A commit whose parents are missing would seem to add every file, so it is only a starting point.
+    pub fn is_judged(&self, commit: usize) -> bool {
+        self.is_inside[commit] && !self.is_cut[commit]
+    }
+
+    /// Dates near the epoch are a broken clock's, and would add hundreds of empty months.
+    pub fn first_date(&self) -> Option<Timestamp> {
+        self.dates.iter().copied().filter(|date| date.as_second() > 86_400 * 366).min()
     }
 
     /// The commit that was the tip at `moment`.
