@@ -15,5 +15,6 @@ mod install_script;
 mod limits;
 mod manual;
 mod personas;
+mod recipes;
 mod repositories;
 mod rules;
