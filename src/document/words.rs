@@ -1,19 +1,31 @@
 //! The words of Markdown text, apart from what a formatter may restyle.
 
+/// Marks that formatters add to prose, or take from it,
+const PROSE_STYLING: &[char] = &['*', '_', '\\', '|'];
+/// and those of the code in fences, which they format too.
+const CODE_STYLING: &[char] = &[',', ';', '(', ')', '"', '\''];
+
 /// One token after another, separated by spaces. Wrapping, list markers, emphasis, rules, table
-/// padding and the kind of quotes are left out; inside code only spacing and quotes are.
+/// padding and the kind of quotes are left out.
 pub fn words(markdown: &str) -> String {
     let mut out = String::with_capacity(markdown.len());
-    let mut in_fence = false;
+    let mut open_fence: Option<&str> = None;
     for line in markdown.lines().map(str::trim) {
-        if line.starts_with("```") || line.starts_with("~~~") {
-            in_fence = !in_fence;
-            tokens(line.trim_start_matches(['`', '~']), true, &mut out);
-        } else if in_fence {
-            tokens(line, true, &mut out);
-        } else if !line.bytes().all(|byte| b"-=*_|: ".contains(&byte)) {
+        let info = line.trim_start_matches(['`', '~']);
+        let fence = Some(&line[..line.len() - info.len()]).filter(|fence| fence.len() >= 3 && !info.contains('`'));
+        if let Some(fence) = fence {
+            open_fence = match open_fence {
+                None => Some(fence),
+                Some(open) => (!info.is_empty() || !fence.starts_with(open)).then_some(open),
+            };
+            tokens(info, CODE_STYLING, &mut out);
+        } else if line.bytes().all(|byte| b"-=*_|: ".contains(&byte)) {
+            continue;
+        } else if open_fence.is_some() {
+            tokens(line.strip_prefix("* ").or(line.strip_prefix("- ")).unwrap_or(line), CODE_STYLING, &mut out);
+        } else {
             for (index, piece) in without_marker(line).split('`').enumerate() {
-                tokens(piece, index % 2 == 1, &mut out);
+                tokens(piece, if index % 2 == 1 { &[] } else { PROSE_STYLING }, &mut out);
             }
         }
     }
@@ -27,12 +39,12 @@ fn without_marker(line: &str) -> &str {
     if ordinal || first == "-" || first == "+" || first.bytes().all(|byte| byte == b'#') { rest } else { line }
 }
 
-fn tokens(text: &str, is_code: bool, out: &mut String) {
+fn tokens(text: &str, styling: &[char], out: &mut String) {
     let mut in_word = false;
     for letter in text.chars() {
         let continues = in_word && letter.is_alphanumeric();
         in_word = letter.is_alphanumeric();
-        if letter.is_whitespace() || !is_code && matches!(letter, '*' | '_' | '\\' | '|') {
+        if letter.is_whitespace() || !in_word && styling.contains(&letter) {
             continue;
         }
         if !continues {
@@ -51,6 +63,7 @@ mod tests {
         let typed = "Title\n=====\n* one *two*\n* three\n\n1) a\n1) b\n\n|a|b|\n|-|-|\n";
         let tidy = "# Title\n\n- one _two_\n- three\n\n1. a\n2. b\n\n| a | b |\n| --- | --- |\n";
         assert_eq!(words(typed), words(tidy));
+        assert_eq!(words("```js\nf({'a': x => 1})\n```"), words("```js\nf({\n  a: (x) => 1,\n});\n```"));
     }
 
     #[test]

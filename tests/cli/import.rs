@@ -191,3 +191,15 @@ fn narrowing_is_adopted_and_edits_to_the_core_or_with_a_claim_are_not() {
     repo.append(AGENT, "Run the test suite.").run(&["adopt", AGENT]).exits(1).says("prose-claim");
     repo.run(&["adopt", "persona-audit.yaml"]).exits(2).says("no role's output");
 }
+
+#[test]
+fn what_a_kept_key_grants_is_declared_and_an_accepted_finding_stays_accepted() {
+    let repo = Repo::new();
+    repo.write(AGENT, agent("reviewer", "Read\nmemory: project\npermissionMode: bypassPermissions"));
+    let refusal = repo.run(&["import"]).exits(1).says("reviewer.md:6:1").says("   | permissionMode");
+    let fingerprint = &refusal.stdout.split_once("persona-audit accept ").unwrap().1[..12];
+    repo.run(&["accept", fingerprint, "--reason", "Runs in a container"]).exits(0);
+    repo.run(&["import"]).exits(0).says("(read, write)");
+    repo.run(&["sync"]).exits(0);
+    assert_eq!(repo.problems(&[]), NONE);
+}

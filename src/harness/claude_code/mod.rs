@@ -134,7 +134,7 @@ impl Harness for ClaudeCode {
             "tools": if unlimited { json!(null) } else if tools.is_empty() { json!([]) } else { json!(tools.join(", ")) },
             "disallowedTools": (!denied.is_empty()).then(|| denied.join(", ")),
             // For Cursor, which reads this folder too and ignores `tools`.
-            "readonly": (brief.capabilities & Capabilities::CHANGING).is_empty().then_some(true),
+            "readonly": (brief.role.capabilities & Capabilities::CHANGING).is_empty().then_some(true),
         });
         brief.markdown(&brief.keys(&FACTS, generated))
     }

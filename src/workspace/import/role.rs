@@ -7,7 +7,7 @@ use crate::{
     document::{self, Text, emit, words::words},
     error::{Error, Result},
     harness::{self, Harness, Keys, Project, Reading, RemarkKind, Tool, roo_code::ModesFile},
-    model::{Capabilities, Capability, Finding, MAX_CHECKPOINT_ROUNDS, Severity, sha256},
+    model::{Capabilities, Capability, Excerpt, Finding, MAX_CHECKPOINT_ROUNDS, Severity, sha256},
     rules::Agent,
 };
 use serde_json::{Value, json};
@@ -173,6 +173,9 @@ impl Job<'_> {
         let at =
             whole.or_else(|| source.text.find(marked).filter(|_| !marked.is_empty())).unwrap_or(source.region.start);
         (finding.line, finding.column) = source.text.position(at);
+        finding.excerpt = Excerpt::of(&source.text, &(at..at + marked.len()));
+        // `accept` only knows the findings that the agent has as it stands.
+        finding.can_accept &= self.assessment.findings.iter().any(|known| known.fingerprint == finding.fingerprint);
         finding.path = source.path.to_string();
         if let Some(capability) = finding.capability.filter(|_| finding.rule == "prose-claim") {
             finding.help = format!("reword the sentence, or give the agent a {capability} tool; then import it again");
