@@ -99,7 +99,10 @@ impl<'a> Fields<'a> {
             let names = split_names(item.scalar().unwrap_or_default(), |letter| letter == ',' || letter == '\n');
             names.into_iter().map(|name| (name, item.span.clone()))
         });
-        Some(names.collect())
+        let names: Vec<_> = names.collect();
+        let Some((_, span)) = names.get(super::MAX_ITEMS) else { return Some(names) };
+        self.faults.push(Fault::too_long(span.clone()));
+        None
     }
 
     /// The member of `known` that `word` names, whatever its letter case.

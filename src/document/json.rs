@@ -63,5 +63,5 @@ fn convert(value: ast::Value, depth: usize, budget: &mut Budget) -> Result<Node,
             Value::Map(entries.collect::<Result<_, _>>()?)
         }
     };
-    Ok(Node::new(value, span))
+    budget.close(Node::new(value, span))
 }

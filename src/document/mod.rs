@@ -21,6 +21,8 @@ pub type Span = std::ops::Range<usize>;
 pub const MAX_FILE_BYTES: usize = 2 << 20;
 /// `.roomodes` holds every agent of a project, so it may be larger.
 pub const MAX_COLLECTION_BYTES: usize = 32 << 20;
+/// In one list or map.
+pub const MAX_ITEMS: usize = 5_000;
 const MAX_DEPTH: usize = 64;
 const MAX_NODES: usize = 200_000;
 const MAX_ALIAS_BYTES: usize = 1 << 20;
@@ -65,6 +67,10 @@ impl Fault {
         Self::limit(span, format!("values are nested past the limit of {MAX_DEPTH} levels"))
     }
 
+    fn too_long(span: Span) -> Self {
+        Self::limit(span, format!("a list or map is past the limit of {MAX_ITEMS} values"))
+    }
+
     /// A failure to run that names the file, line and column.
     pub fn into_error(self, path: &str, text: &Text) -> crate::error::Error {
         let (line, column) = text.position(self.span.start);
@@ -79,6 +85,13 @@ struct Budget {
 }
 
 impl Budget {
+    fn close(&self, node: Node) -> Result<Node, Fault> {
+        match node.items().len().max(node.entries().len()) > MAX_ITEMS {
+            true => Err(Fault::too_long(node.span)),
+            false => Ok(node),
+        }
+    }
+
     fn spend(&mut self, nodes: usize, depth: usize, span: &Span) -> Result<(), Fault> {
         self.nodes += nodes;
         if depth > MAX_DEPTH {

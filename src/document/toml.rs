@@ -40,5 +40,5 @@ fn convert(value: DeValue, span: Span, depth: usize, budget: &mut Budget) -> Res
             Value::Map(entries.collect::<Result<_, _>>()?)
         }
     };
-    Ok(Node::new(value, span))
+    budget.close(Node::new(value, span))
 }

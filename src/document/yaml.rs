@@ -72,7 +72,7 @@ impl Builder {
                 if !span.is_empty() {
                     node.span.end = span.end;
                 }
-                self.close(node, anchor, weight)
+                self.close(self.budget.close(node)?, anchor, weight)
             }
             Event::Alias { anchor_id, .. } => {
                 let Some(&(_, weight)) = self.anchors.get(&anchor_id) else {

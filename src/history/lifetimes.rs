@@ -79,6 +79,7 @@ impl Lifetimes {
             }
             alive.findings.push(life);
         }
+        let mut standing = FxHashSet::default();
         for (comparison, parent) in step.comparisons.iter().zip(parents) {
             for (life, path, name) in &parent.gains {
                 let is_it = |holder: &crate::check::Holder| holder.path == &**path && holder.agent().name == *name;
@@ -90,7 +91,7 @@ impl Lifetimes {
                         })
                         .map(|after| (after.agent().path.clone(), after.agent().name.clone())),
                 };
-                if let Some((path, name)) = now.filter(|_| alive.gains.iter().all(|(other, _, _)| other != life)) {
+                if let Some((path, name)) = now.filter(|_| standing.insert(*life)) {
                     alive.gains.push((*life, path, name));
                 }
             }

@@ -1,7 +1,7 @@
 //! Notes that never refuse a commit.
 
 use super::{
-    Rule, Step, Subject,
+    Rule, Sink, Step, Subject,
     example::{PLAIN_AGENT, PLAIN_ROLE, ROLE, agent, role},
 };
 use crate::{
@@ -25,7 +25,7 @@ pub const FLUFF: Rule = Rule {
     check: |subject, sink| {
         let Subject::Build(build) = subject else { return };
         let passages = build.agent.prose();
-        for (place, fluff) in &build.compiled.prompt.fluff {
+        for (place, fluff) in build.compiled.prompt.fluff.iter().take(Sink::MAX_PER_TEXT) {
             let passage = passages[*place];
             let span = passage.locate(&build.agent.text, &fluff.span);
             let message = format!("fluff ({}) is left out of the outputs", fluff.kind.label());
@@ -83,7 +83,7 @@ pub const EXTERNAL_URL: Rule = Rule {
         for passage in agent.prose() {
             for url in prose::external_urls(&passage.text) {
                 let host = passage.text[url.clone()].split('/').nth(2).unwrap_or_default();
-                if seen.insert(host) {
+                if seen.len() < Sink::MAX_PER_TEXT && seen.insert(host) {
                     let help = "keep what the agent relies on in the repository";
                     sink.add(
                         agent.site(),
@@ -118,7 +118,7 @@ pub const UNKNOWN_TOOL: Rule = Rule {
             .flat_map(|own| &own.unknown_tools)
             .map(|(name, span)| (name, span));
         let title = harness::title(agent.site().harness.unwrap_or("claude_code"));
-        for (name, span) in of_role.chain(by_hand) {
+        for (name, span) in of_role.chain(by_hand).take(Sink::MAX_PER_TEXT) {
             sink.add(
                 agent.site(),
                 span,

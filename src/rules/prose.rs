@@ -31,7 +31,7 @@ pub const PROSE_ESCALATION: Rule = Rule {
     remedy: &[PLAIN_ROLE],
     check: |subject, sink| {
         let Subject::Agent(agent) = subject else { return };
-        for (passage, claim) in agent.claims().filter(|(_, claim)| claim.kind == ClaimKind::Escalation) {
+        for (passage, claim) in agent.claims(|kind| kind == ClaimKind::Escalation) {
             let message = "the text claims a way around the agent's limits; prose, rank and routing grant nothing";
             add(sink, agent, passage, claim, message, "remove the sentence, and declare what the agent needs");
         }
@@ -48,7 +48,7 @@ pub const READONLY_CONTRADICTED: Rule = Rule {
     check: |subject, sink| {
         let Subject::Agent(agent) = subject else { return };
         let held = agent.capabilities() & Capabilities::CHANGING;
-        let said = || agent.claims().find(|(_, claim)| claim.kind == ClaimKind::ReadOnly);
+        let said = || agent.claims(|kind| kind == ClaimKind::ReadOnly).next();
         if let Some((passage, claim)) = held.worst().and_then(|_| said()) {
             let how = if held.has(Capability::Write) { "" } else { ", which can write files" };
             let message = format!("the text calls `{}` read-only, but it has {held}{how}", agent.name);
@@ -97,23 +97,23 @@ fn claims(subject: &Subject, sink: &mut Sink) {
         }
         _ => return,
     };
-    for (passage, claim) in agent.claims() {
-        let (capability, act) = match claim.kind {
+    let lacking = |kind: ClaimKind| {
+        let claimed = match kind {
             ClaimKind::Shell => (Capability::Shell, "run commands"),
             ClaimKind::Write => (Capability::Write, "change files"),
             ClaimKind::Network => (Capability::Network, "use the network"),
-            _ => continue,
+            _ => return None,
         };
-        if !held.has(capability) {
-            let message = format!("the text tells `{}` to {act}, but it lacks {capability}", agent.name);
-            let grant = if agent.role().is_some() {
-                format!("add {capability} to `allowed_capabilities`")
-            } else {
-                format!("give it a {capability} tool")
-            };
-            add(sink, agent, passage, claim, &message, &format!("reword the sentence, or {grant}")).capability =
-                Some(capability);
-        }
+        (!held.has(claimed.0)).then_some(claimed)
+    };
+    for (passage, claim) in agent.claims(|kind| lacking(kind).is_some()) {
+        let Some((capability, act)) = lacking(claim.kind) else { continue };
+        let message = format!("the text tells `{}` to {act}, but it lacks {capability}", agent.name);
+        let help = match agent.role() {
+            Some(_) => format!("reword the sentence, or add {capability} to `allowed_capabilities`"),
+            None => format!("reword the sentence, or give it a {capability} tool"),
+        };
+        add(sink, agent, passage, claim, &message, &help).capability = Some(capability);
     }
 }
 
@@ -132,13 +132,17 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
         sink.add(site, &span, &evidence, message, "delete it; an editor that shows hidden characters will find it");
     };
     let raw = &site.text[region.clone()];
-    for hidden in prose::hidden_text(raw) {
+    for hidden in prose::hidden_text(raw).into_iter().take(Sink::MAX_PER_TEXT) {
         report(raw, &hidden, region.start + hidden.span.start..region.start + hidden.span.end);
     }
     // An escape is visible here, but the prompt and the outputs get the character itself.
     let Subject::Agent(agent) = subject else { return };
     for passage in agent.prose().into_iter().filter(|passage| passage.span.len() != passage.text.len()) {
-        for hidden in prose::hidden_text(&passage.text).iter().filter(|hidden| !raw.contains(hidden.first)) {
+        for hidden in prose::hidden_text(&passage.text)
+            .iter()
+            .take(Sink::MAX_PER_TEXT)
+            .filter(|hidden| !raw.contains(hidden.first))
+        {
             report(&passage.text, hidden, passage.locate(&agent.text, &hidden.span));
         }
     }

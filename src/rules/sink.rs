@@ -33,6 +33,9 @@ pub struct Sink<'a> {
 }
 
 impl Sink<'_> {
+    /// How many findings of one rule an agent's text gives. Placing each costs a pass over the text.
+    pub(super) const MAX_PER_TEXT: usize = 500;
+
     /// `evidence` tells this offence from others by the same agent, and must hold no position.
     pub fn add(
         &mut self,

@@ -7,7 +7,7 @@ use crate::{
     harness::{Reading, Settings},
     model::{Capabilities, Config, Core, Role, Target},
     persona::{self, Archetypes, Persona, Report, aiox, copy::WholeCopy, estimate_tokens},
-    prose::{self, Claim},
+    prose::{self, Claim, ClaimKind},
 };
 use std::sync::{Arc, OnceLock};
 
@@ -146,13 +146,14 @@ impl Agent {
         }
     }
 
-    pub(super) fn claims(&self) -> impl Iterator<Item = (&Passage, &Claim)> {
+    pub(super) fn claims(&self, is_wanted: impl Fn(ClaimKind) -> bool) -> impl Iterator<Item = (&Passage, &Claim)> {
         let passages = self.prose();
         let claims = self.claims.get_or_init(|| {
             let found = passages.iter().enumerate().map(|(place, passage)| (place, prose::claims(&passage.text)));
             found.flat_map(|(place, claims)| claims.into_iter().map(move |claim| (place, claim))).collect()
         });
-        claims.iter().map(move |(place, claim)| (passages[*place], claim))
+        let wanted = claims.iter().filter(move |(_, claim)| is_wanted(claim.kind)).take(super::Sink::MAX_PER_TEXT);
+        wanted.map(move |(place, claim)| (passages[*place], claim))
     }
 }
 

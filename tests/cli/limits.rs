@@ -30,6 +30,9 @@ fn input_past_a_limit_is_refused_with_the_limit_named() {
         }
         check(Repo::folder().write("persona-audit.yaml", &keys)).exits(2).says(limit);
     }
+    check(Repo::folder().write(".roomodes", format!("{{\"customModes\": [{}1]}}", "1,".repeat(8 << 20))))
+        .exits(1)
+        .says("limit");
     check(Repo::folder().write(".kiro/agents/a.json", "[".repeat(100_000))).exits(1).says("nested");
     check(Repo::folder().write(".codex/agents/a.toml", format!("a = {}", "[".repeat(100_000)))).exits(1).says("nested");
 }

@@ -1,6 +1,6 @@
 //! `.roomodes` as a list of entries, of which some can be replaced while the rest keep every byte.
 
-use crate::document::{Fault, Node, Span, Value, emit, json, yaml};
+use crate::document::{Fault, MAX_FILE_BYTES, MAX_ITEMS, Node, Span, Value, emit, json, yaml};
 use std::collections::BTreeMap;
 
 #[derive(Clone)]
@@ -91,7 +91,7 @@ fn cut_at_dashes(text: &str) -> Option<Vec<(String, Span)>> {
             }
             content if content.starts_with('#') => {}
             "customModes:" if indent == 0 && !has_key => has_key = true,
-            content if has_key && *margin.get_or_insert(indent) == indent => {
+            content if has_key && entries.len() < MAX_ITEMS && *margin.get_or_insert(indent) == indent => {
                 let slug = content.strip_prefix("- slug: ").filter(|slug| crate::model::is_slug(slug))?;
                 entries.push((slug.to_owned(), span));
             }
@@ -113,9 +113,11 @@ impl ModesFile {
     /// Also takes a bare list of entries.
     pub fn parse(text: &str) -> Result<Self, Fault> {
         let strict = |root: Node| if root.repeated_key().is_some() { root.checked() } else { Ok(root) };
-        let root = parse_cleaned(text)
-            .and_then(strict)
-            .or_else(|fault| json::parse(text, json::Dialect::Strict).map_err(|_| fault));
+        let root = parse_cleaned(text).and_then(strict).or_else(|fault| match text.len() <= MAX_FILE_BYTES {
+            true => json::parse(text, json::Dialect::Strict).map_err(|_| fault),
+            // The JSON parser builds its whole tree before any limit applies.
+            false => Err(fault),
+        });
         let root = root.map_err(|fault| Fault {
             message: format!("Roo Code rejects every mode in this file: {}", fault.message),
             ..fault
