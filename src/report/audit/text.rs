@@ -187,7 +187,7 @@ impl Page {
                 self.line(2, printable(&episode.what));
             }
             let end = match (&episode.fixed, &episode.accepted) {
-                (Some(fixed), _) => format!("fixed after {} {}", episode.age, credit(Some(fixed))),
+                (Some(fixed), _) => format!("open for {}, fixed {}", episode.age, credit(Some(fixed))),
                 (None, Some(reason)) => format!("open for {}, accepted: {}", episode.age, printable(reason)),
                 (None, None) => format!("open for {}", episode.age),
             };

@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::json;
 
+const TOOLS_NAMED: usize = 3;
 const SHELL_CAVEAT: &str = "A shell reaches files and the network too.";
 
 pub fn json(rows: &[Row]) -> String {
@@ -77,7 +78,7 @@ pub(super) fn summary(agents: &[Agent]) -> String {
     format!("{}: {}", count(agents.len(), "agent"), holders.into_iter().chain(faults).collect::<Vec<_>>().join(", "))
 }
 
-/// Why the row is as it is, most serious first. Unless `in_full`, only the tools that change things are named.
+/// Why the row is as it is, most serious first. Unless `in_full`, only a few tools that matter are named.
 pub(super) fn why(row: &Row, in_full: bool) -> String {
     let touches = |granted: Capabilities, these: Capabilities| !(granted & these).is_empty();
     let mut reasons: Vec<_> = row.reasons.iter().collect();
@@ -94,7 +95,10 @@ pub(super) fn why(row: &Row, in_full: bool) -> String {
             None => parts.extend([reason.reason.clone()]),
         }
     }
-    parts.extend((!tools.is_empty()).then(|| format!("lists {}", Vec::from_iter(tools).join(", "))));
+    let named = Vec::from_iter(tools.iter().copied().take(if in_full { usize::MAX } else { TOOLS_NAMED }));
+    let rest =
+        if named.len() < tools.len() { format!(" and {} more", tools.len() - named.len()) } else { String::new() };
+    parts.extend((!named.is_empty()).then(|| format!("lists {}{rest}", named.join(", "))));
     parts.extend(match row.unknown_tools.len() {
         0 => None,
         _ if in_full => Some(format!("unknown: {}", row.unknown_tools.join(", "))),

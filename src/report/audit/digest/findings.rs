@@ -70,8 +70,9 @@ pub fn episodes(audit: &Audit, room: Room) -> (Folded<Episode>, Folded<Episode>)
         (group[0].finding.severity, Reverse(latest.map(|event| event.date)))
     });
     let (drift, others): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| group[0].drift);
-    let fold = |groups: Vec<Vec<&Lifetime>>| Folded::first(room.rows, groups.iter().map(|group| episode(group, room)));
-    (fold(drift), fold(others))
+    let fold = |groups: Vec<Vec<&Lifetime>>, rows| Folded::first(rows, groups.iter().map(|group| episode(group, room)));
+    // Drift gets more room: it is usually mended soon, so few other lists show it.
+    (fold(drift, room.rows.saturating_mul(2)), fold(others, room.rows))
 }
 
 fn episode(group: &[&Lifetime], room: Room) -> Episode {

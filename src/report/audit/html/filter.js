@@ -37,7 +37,7 @@ function foldable(container) {
     list.isUnfolded = true;
     fold(list);
   });
-  container.after(button, empty);
+  (container.closest(".scrolls") ?? container).after(button, empty);
   return list;
 }
 
