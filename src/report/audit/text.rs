@@ -22,7 +22,8 @@ pub fn text(audit: &Audit, verbose: bool) -> String {
     page.lifetimes(&digest);
     page.months(&digest);
     page.personas(&digest);
-    if !verbose && !(audit.findings.is_empty() && audit.permission_changes.is_empty()) {
+    let has_lists = !audit.findings.is_empty() || !audit.permission_changes.is_empty();
+    if has_lists && !verbose {
         page.line(0, "");
         page.line(
             0,
