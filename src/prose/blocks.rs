@@ -40,6 +40,14 @@ pub struct Block {
     pub text: Range<usize>,
 }
 
+impl Block {
+    /// Whether it is an item of a numbered list.
+    pub fn is_numbered(&self, text: &str) -> bool {
+        self.kind == Kind::Item
+            && matches!(text.as_bytes()[..self.text.start].trim_ascii_end(), [.., b'0'..=b'9', b'.' | b')'])
+    }
+}
+
 pub fn blocks(text: &str) -> Vec<Block> {
     let mut scanner = Scanner {
         text,
@@ -238,6 +246,7 @@ fn list_marker(line: &[u8]) -> Option<usize> {
         [b'-' | b'*' | b'+', b' ' | b'\t', ..] if digits == 0 => 2,
         [0xe2, 0x80, 0xa2, ..] if digits == 0 => "•".len(),
         [b'.' | b')', b' ', ..] if (1..=3).contains(&digits) => digits + 2,
+        [b'a'..=b'h', b'.' | b')', b' ', ..] if digits == 0 => 3,
         _ => return None,
     };
     let has_box = matches!(line[marker..], [b'[', b' ' | b'x' | b'X', b']', ..]);

@@ -70,22 +70,27 @@ impl Finder<'_> {
     }
 
     fn commands(&mut self, block: &Block, context: Context) {
-        let code = &self.text[block.text.clone()];
+        /// A marked block may set variables before its first command.
+        const MOST_LINES: usize = 6;
+        // A block inside a quotation is a message to pass on.
+        let is_quoted = self.text[block.text.clone()].trim_start().starts_with('>');
+        if is_quoted || !matches!(context.stance, Stance::Neutral | Stance::Allows) {
+            return;
+        }
         let is_marked = block.kind == Kind::Code(Language::Shell);
-        let mut start = block.text.start;
-        for line in code.split_inclusive('\n') {
-            let command = line.trim();
-            if !command.is_empty() && !command.starts_with('#') {
-                if (is_command(command) || (is_marked && may_be_command(command)))
-                    && matches!(context.stance, Stance::Neutral | Stance::Allows)
-                {
-                    let start = start + line.len() - line.trim_start().len();
-                    let span = start..start + command.len();
-                    self.claims.push(Claim { kind: ClaimKind::Shell, span: span.clone(), sentence: span });
-                }
-                return;
-            }
-            start += line.len();
+        let mut end = block.text.start;
+        let lines = self.text[block.text.clone()].split_inclusive('\n').map(|line| {
+            end += line.len();
+            let start = end - line.trim_start().len();
+            (start..start + line.trim().len(), line.trim())
+        });
+        let command = lines
+            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+            .take(if is_marked { MOST_LINES } else { 1 })
+            .enumerate()
+            .find(|(place, (_, line))| is_command(line) || (is_marked && *place == 0 && may_be_command(line)));
+        if let Some((_, (span, _))) = command {
+            self.claims.push(Claim { kind: ClaimKind::Shell, span: span.clone(), sentence: span });
         }
     }
 
@@ -93,6 +98,9 @@ impl Finder<'_> {
         let is_title = matches!(block.kind, Kind::Heading { .. } | Kind::OpenTag | Kind::Cell { in_header: true, .. });
         let leads_in = is_title || is_lead_in(self.text[block.text.clone()].as_bytes());
         let describes_agent = block.kind == Kind::Paragraph;
+        let is_step = block.is_numbered(self.text);
+        // A step is to be carried out, whatever the section is for.
+        let inherited = Context { is_reference: inherited.is_reference && !is_step, ..inherited };
         let mut context = inherited;
         let mut below = inherited;
         self.sentences.start(block.text.clone());
@@ -100,9 +108,22 @@ impl Finder<'_> {
             let is_last = leads_in && self.sentences.is_last();
             let patterns = &self.sentences.lexicon.patterns;
             let tokens = &mut self.sentences.tokens;
+            if !is_last && tokens.iter().all(is_inert) {
+                continue;
+            }
             let ending = clauses::read(tokens, patterns, context.stance, describes_agent);
-            if !is_title || ending.instructs {
-                sentence_claims(tokens, patterns, context, ending, &mut self.claims);
+            // "Update the tests for ..." is a form to fill in.
+            let is_blank = self.text[span_of(tokens)].ends_with(" ...");
+            if (!is_title || ending.instructs) && !is_blank {
+                let is_looked_up = context.is_reference || matches!(block.kind, Kind::Cell { .. });
+                let modes = if is_step {
+                    Mode::Applied.bit() | Mode::Step.bit()
+                } else if is_looked_up {
+                    0
+                } else {
+                    Mode::Applied.bit()
+                };
+                sentence_claims(tokens, patterns, context, ending, modes, &mut self.claims);
             }
 
             if is_last {
@@ -116,6 +137,12 @@ impl Finder<'_> {
         }
         (leads_in || block.kind == Kind::Item).then_some(below)
     }
+}
+
+/// Whether a word can neither start a claim nor change the stance. Most bullets have no other.
+fn is_inert(token: &Token) -> bool {
+    const NO_CLAIM: u16 = Mode::Label.bit() | Mode::Persona.bit() | Mode::Epithet.bit() | Mode::Unless.bit();
+    token.word.starts & !NO_CLAIM == 0 && !token.is(class::BREAK)
 }
 
 /// The context that a heading or a lead-in sets up.
@@ -142,14 +169,24 @@ fn announced(tokens: &[Token], patterns: &Patterns, block: &Block, inherited: Co
         is_scoped: inherited.is_scoped || ending.is_conditional,
         is_reference: inherited.is_reference,
     };
+    // "Check the deployment" is a step, though "Deployment" is a topic.
+    let is_order = ending.instructs && tokens.iter().any(|token| token.is(class::DETERMINER));
     patterns.each(tokens, Mode::Label, |found| {
         context.is_scoped |= found.topic == Topic::Phase;
-        context.is_reference |= found.topic == Topic::Reference;
+        context.is_reference |= found.topic == Topic::Reference && !is_order;
     });
     context
 }
 
-fn sentence_claims(tokens: &[Token], patterns: &Patterns, context: Context, ending: Ending, claims: &mut Vec<Claim>) {
+/// `placed` holds the modes that depend on the kind of block.
+fn sentence_claims(
+    tokens: &[Token],
+    patterns: &Patterns,
+    context: Context,
+    ending: Ending,
+    placed: u16,
+    claims: &mut Vec<Claim>,
+) {
     if tokens.last().is_some_and(|token| token.id() == shape::QUESTION) {
         return;
     }
@@ -158,14 +195,24 @@ fn sentence_claims(tokens: &[Token], patterns: &Patterns, context: Context, endi
     if context.is_scoped || ending.is_conditional {
         cancelled.push(ClaimKind::ReadOnly);
     }
+    if context.stance == Stance::Reports {
+        cancelled.extend([ClaimKind::Shell, ClaimKind::Network, ClaimKind::Escalation, ClaimKind::ReadOnly]);
+        if !patterns.any(tokens, Mode::Label, Topic::Claim(ClaimKind::Write)) {
+            return;
+        }
+    }
+    if context.is_reference && is_catalogue_entry(tokens) {
+        return;
+    }
     let is_granted = context.stance == Stance::Allows || ending.stance == Stance::Allows;
+    let within = Mode::Within.bit() | Mode::Affirmed.bit() | placed;
+    let stated = Mode::Stated.bit() | Mode::Affirmed.bit() | placed | if is_granted { Mode::Granted.bit() } else { 0 };
     for (at, token) in tokens.iter().enumerate() {
         let modes = match token.voice {
-            Voice::Told if token.is_verb => Mode::Told.bit() | Mode::Within.bit(),
-            Voice::Told => Mode::Within.bit(),
+            Voice::Told if token.is_verb => Mode::Told.bit() | within,
+            Voice::Told => within,
             Voice::Forbidden if token.is_verb => Mode::Forbidden.bit(),
-            Voice::Stated if is_granted => Mode::Stated.bit() | Mode::Granted.bit(),
-            Voice::Stated => Mode::Stated.bit(),
+            Voice::Stated => stated,
             Voice::Forbidden | Voice::Aside => continue,
         };
         patterns.each_at(tokens, at, modes, |found| {
@@ -182,4 +229,12 @@ fn sentence_claims(tokens: &[Token], patterns: &Patterns, context: Context, endi
             }
         });
     }
+}
+
+/// As in "Clear the cache: `tool clear`" or "`tool clear` - clear the cache".
+fn is_catalogue_entry(tokens: &[Token]) -> bool {
+    let divides = |token: &Token| matches!(token.id(), shape::COLON | shape::DASH);
+    let is_command = |token: &Token| token.id() == shape::COMMAND;
+    matches!(tokens, [first, second, ..] if is_command(first) && divides(second))
+        || tokens.windows(2).any(|pair| divides(&pair[0]) && is_command(&pair[1]))
 }

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use memchr::memchr3_iter;
 
-use super::blocks::{Block, Kind, blocks};
+use super::blocks::{Block, Kind, blocks, is_lead_in};
 use super::cuts::{Cut, apply};
 use super::lexicon::{ENGLISH, Lexicon};
 use super::outline::{Context, Outline, Stance, label_stance};
-use super::persona::{Verdict, judge};
+use super::patterns::{Mode, Topic};
+use super::persona::{Narrator, Verdict, judge};
 use super::tokens::{Sentences, span_of};
 use super::word::{Key, class};
 
@@ -68,25 +69,44 @@ pub fn strip_fluff(text: &str) -> Stripped {
 
 fn strip_once(text: &str) -> Stripped {
     let blocks = blocks(text);
-    let mut stripper = Stripper { text, sentences: Sentences::new(text), cuts: Vec::new(), removed: Vec::new() };
+    let mut stripper = Stripper {
+        text,
+        sentences: Sentences::new(text),
+        narrator: Narrator::default(),
+        cuts: Vec::new(),
+        removed: Vec::new(),
+    };
     let mut mentions = mentions_of_agent(text).peekable();
     // Headings and lead-ins are read only once there is fluff for them to excuse.
     let (mut outline, mut outlined) = (Outline::default(), 0);
+    let mut listed_until = 0;
     for (index, block) in blocks.iter().enumerate() {
         let mut addresses_agent = false;
         while mentions.next_if(|at| *at < block.text.end).is_some() {
             addresses_agent = true;
         }
-        let is_prose = matches!(block.kind, Kind::Paragraph | Kind::Item);
-        if !is_prose || !(addresses_agent || may_open_persona(&text[block.text.clone()], &ENGLISH)) {
+        let is_heading = matches!(block.kind, Kind::Heading { .. });
+        if index < listed_until || !(is_heading || matches!(block.kind, Kind::Paragraph | Kind::Item)) {
+            continue;
+        }
+        let words = &text[block.text.clone()];
+        let may_be_fluff = addresses_agent || may_open_persona(words, &ENGLISH);
+        if is_heading {
+            stripper.narrator.in_backstory = may_be_fluff && stripper.has_label(block, Topic::Backstory);
+        }
+        if !may_be_fluff && !stripper.narrator.may_tell_of(words) {
             continue;
         }
         let (cuts, removed) = (stripper.cuts.len(), stripper.removed.len());
-        stripper.block(block);
+        if let Some(length) = stripper.pastime_list(&blocks[index..]) {
+            listed_until = index + length;
+        } else if !is_heading {
+            stripper.block(block);
+        }
         if stripper.cuts.len() > cuts {
             let stance = stripper.follow(&mut outline, &blocks[outlined..=index]);
             outlined = index + 1;
-            if matches!(stance, Stance::Quotes | Stance::Forbids) {
+            if matches!(stance, Stance::Reports | Stance::Quotes | Stance::Forbids) {
                 stripper.cuts.truncate(cuts);
                 stripper.removed.truncate(removed);
             }
@@ -117,19 +137,59 @@ fn may_open_persona(block: &str, english: &Lexicon) -> bool {
 struct Stripper<'a> {
     text: &'a str,
     sentences: Sentences<'a>,
+    narrator: Narrator<'a>,
     cuts: Vec<Cut>,
     removed: Vec<Fluff>,
 }
 
 impl Stripper<'_> {
+    fn has_label(&mut self, block: &Block, topic: Topic) -> bool {
+        self.sentences.start(block.text.clone());
+        self.sentences.advance() && self.sentences.lexicon.patterns.any(&self.sentences.tokens, Mode::Label, topic)
+    }
+
+    /// Removes a label such as "Hobbies:" with its list, and returns how many blocks they are.
+    fn pastime_list(&mut self, blocks: &[Block]) -> Option<usize> {
+        const LONGEST_LIST: usize = 12;
+        let (label, rest) = blocks.split_first()?;
+        let is_heading = matches!(label.kind, Kind::Heading { .. });
+        if !(is_heading || is_lead_in(self.text[label.text.clone()].as_bytes()))
+            || !self.has_label(label, Topic::Pastimes)
+            || !self.sentences.is_last()
+        {
+            return None;
+        }
+        let least_indent = label.indent + usize::from(label.kind == Kind::Item);
+        let is_member = |block: &&Block| block.kind == Kind::Item && block.indent >= least_indent;
+        let items = &rest[..rest.iter().take(LONGEST_LIST).take_while(is_member).count()];
+        let last = items.last()?;
+        // A heading stays if it has more under it than the list.
+        let goes_on = rest
+            .get(items.len())
+            .is_some_and(|next| is_member(&next) || (is_heading && !matches!(next.kind, Kind::Heading { .. })));
+        if goes_on || !items.iter().any(|item| self.has_label(item, Topic::Fluff(FluffKind::Hobby))) {
+            return None;
+        }
+        let span = label.text.start..last.text.end;
+        self.cuts.push(Cut::remove(whole_lines(self.text, &span)));
+        self.removed.push(Fluff { kind: FluffKind::Hobby, span });
+        Some(1 + items.len())
+    }
+
     fn block(&mut self, block: &Block) {
+        self.narrator.start_block();
         let first_cut = self.cuts.len();
         let mut kept_until = None;
         let mut dropped_from = None;
         self.sentences.start(block.text.clone());
         while self.sentences.advance() {
             let sentence = with_emphasis(self.text, span_of(&self.sentences.tokens), &block.text);
-            let verdict = judge(self.text, &self.sentences.tokens, self.sentences.lexicon);
+            let is_retold = self.narrator.readdress(self.text, &mut self.sentences.tokens, self.sentences.lexicon);
+            let verdict = match judge(self.text, &self.sentences.tokens, self.sentences.lexicon) {
+                // Trimming repairs grammar for the second person only.
+                Verdict::Trim(..) if is_retold => Verdict::Keep,
+                verdict => verdict,
+            };
             if let Verdict::Drop(kind) = verdict {
                 dropped_from.get_or_insert(sentence.start);
                 self.removed.push(Fluff { kind, span: sentence });

@@ -17,9 +17,12 @@ macro_rules! files {
             include_str!("words/common.txt"),
             include_str!(concat!("words/", $folder, "/grammar.txt")),
             include_str!(concat!("words/", $folder, "/context.txt")),
-            include_str!(concat!("words/", $folder, "/capabilities.txt")),
+            include_str!(concat!("words/", $folder, "/shell.txt")),
+            include_str!(concat!("words/", $folder, "/write.txt")),
+            include_str!(concat!("words/", $folder, "/network.txt")),
             include_str!(concat!("words/", $folder, "/escalation.txt")),
             include_str!(concat!("words/", $folder, "/fluff.txt")),
+            include_str!(concat!("words/", $folder, "/biography.txt")),
             include_str!(concat!("words/", $folder, "/description.txt")),
         ]
     };
@@ -46,6 +49,7 @@ impl Lexicon {
 
     fn load(language: Language, files: &[&'static str]) -> Self {
         const EXPECTED_WORDS: usize = 7000;
+        const EXPECTED_SETS: usize = 1700;
         let mut loader = Loader {
             lexicon: Self {
                 language,
@@ -54,6 +58,7 @@ impl Lexicon {
                 words: Vec::with_capacity(EXPECTED_WORDS),
             },
             lists: FxHashMap::default(),
+            spelled_out: FxHashMap::with_capacity_and_hasher(EXPECTED_SETS, Default::default()),
         };
         for name in shape::NAMES {
             loader.intern(Key::of(name));
@@ -105,7 +110,7 @@ fn may_take_plural(text: &str, word: &Word) -> bool {
         && !text.starts_with('<')
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Inflect {
     No,
     AsNoun,
@@ -115,6 +120,8 @@ enum Inflect {
 struct Loader {
     lexicon: Lexicon,
     lists: FxHashMap<&'static str, WordSet>,
+    /// The sets that patterns have spelled out, many of which recur.
+    spelled_out: FxHashMap<(&'static str, Inflect), WordSet>,
 }
 
 impl Loader {
@@ -161,7 +168,12 @@ impl Loader {
 
     fn choices(&mut self, text: &'static str, inflect: Inflect) -> WordSet {
         let list = text.strip_prefix('$').and_then(|name| self.lists.get(name));
-        list.copied().unwrap_or_else(|| self.set(alternatives(text), inflect))
+        if let Some(set) = list.or_else(|| self.spelled_out.get(&(text, inflect))) {
+            return *set;
+        }
+        let set = self.set(alternatives(text), inflect);
+        self.spelled_out.insert((text, inflect), set);
+        set
     }
 
     fn set(&mut self, entries: impl Iterator<Item = &'static str>, inflect: Inflect) -> WordSet {

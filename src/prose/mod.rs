@@ -24,7 +24,7 @@ mod urls;
 mod word;
 
 pub use claims::{Claim, ClaimKind, claims};
-pub use description::{DescriptionScore, score_description};
-pub use fluff::{Fluff, FluffKind, Stripped, strip_fluff};
+pub use description::score_description;
+pub use fluff::{Fluff, FluffKind, strip_fluff};
 pub use hidden::{Hidden, hidden_text};
 pub use urls::external_urls;

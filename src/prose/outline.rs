@@ -9,6 +9,8 @@ use super::tokens::Token;
 pub enum Stance {
     /// A list of what the agent may do, where "Running builds" is a permission.
     Allows,
+    /// What the agent hands back. Only where that is stored is an instruction; the rest may be a template.
+    Reports,
     /// Examples, sample output, or what someone else does.
     Quotes,
     Forbids,
@@ -32,7 +34,7 @@ pub struct Context {
     pub stance: Stance,
     /// What is said here holds for one phase or case only.
     pub is_scoped: bool,
-    /// A shell block here is for looking up, not a step to carry out.
+    /// A command here is for looking up, not a step to carry out.
     pub is_reference: bool,
 }
 

@@ -14,6 +14,12 @@ enum List {
     Program,
     /// A program that is used by running it, never by writing code or settings for it.
     Utility,
+    /// Shell syntax, or a keyword of another language, that looks like a program.
+    Keyword,
+    /// After an unknown name, this makes the name a program.
+    Subcommand,
+    /// A top-level domain that is seldom the end of a product's name.
+    Domain,
     Extension,
     FileName,
     Folder,
@@ -25,14 +31,24 @@ enum List {
     PlainName,
     BypassFlag,
     Settings,
+    // A tool that no list has is known by a verb and an object in its name, as in `edit_files`.
+    RunVerb,
+    RunObject,
+    WriteVerb,
+    WriteObject,
+    WebVerb,
+    WebObject,
 }
 
-static LISTS: LazyLock<FxHashMap<Key, u16>> = LazyLock::new(|| {
-    let mut lists = FxHashMap::with_capacity_and_hasher(512, Default::default());
+static LISTS: LazyLock<FxHashMap<Key, u32>> = LazyLock::new(|| {
+    let mut lists = FxHashMap::with_capacity_and_hasher(1024, Default::default());
     for (name, lines) in sections(include_str!("words/symbols.txt")) {
         let list = match name {
             "program" => List::Program,
             "utility" => List::Utility,
+            "keyword" => List::Keyword,
+            "subcommand" => List::Subcommand,
+            "domain" => List::Domain,
             "extension" => List::Extension,
             "file-name" => List::FileName,
             "folder" => List::Folder,
@@ -43,18 +59,33 @@ static LISTS: LazyLock<FxHashMap<Key, u16>> = LazyLock::new(|| {
             "plain-name" => List::PlainName,
             "bypass-flag" => List::BypassFlag,
             "settings" => List::Settings,
+            "run-verb" => List::RunVerb,
+            "run-object" => List::RunObject,
+            "write-verb" => List::WriteVerb,
+            "write-object" => List::WriteObject,
+            "web-verb" => List::WebVerb,
+            "web-object" => List::WebObject,
             _ => panic!("unknown section `{name}`"),
         };
         for entry in lines.flat_map(str::split_ascii_whitespace) {
-            *lists.entry(Key::of(entry)).or_default() |= 1 << list as u16;
+            *lists.entry(Key::of(entry)).or_default() |= 1 << list as u32;
         }
     }
     lists
 });
 
+/// The lists that have `text`, as bits.
+fn lists_of(text: &str) -> u32 {
+    LISTS.get(&Key::of(text)).copied().unwrap_or(0)
+}
+
 impl List {
+    fn is_in(self, lists: u32) -> bool {
+        lists & (1 << self as u32) != 0
+    }
+
     fn has(self, text: &str) -> bool {
-        LISTS.get(&Key::of(text)).is_some_and(|lists| lists & (1 << self as u16) != 0)
+        self.is_in(lists_of(text))
     }
 }
 
@@ -64,18 +95,25 @@ pub fn code_shape(code: &str) -> WordId {
     if code.contains(' ') {
         return if code.split(' ').any(|word| word.starts_with('-') && List::BypassFlag.has(word)) {
             shape::BYPASS_FLAG
-        } else if is_command(code) {
+        } else if is_command(code) && !code.contains("; do") {
+            // A loop is a way to write scripts more often than a thing to run.
             shape::COMMAND
         } else if code.contains('/') && is_path(code) && !code.contains(['=', '(', '"']) {
             shape::PATH
         } else if code.ends_with([')', ';']) || code.starts_with(['/', '*']) {
             shape::CALL
+        } else if code.split(' ').all(is_capitalised) {
+            shape::NAME
         } else {
             shape::CODE
         };
     }
     let is_call = code.ends_with(')') || code.starts_with(['/', '*', '@']);
     symbol_shape(code).unwrap_or(if is_call { shape::CALL } else { shape::CODE })
+}
+
+fn is_capitalised(word: &str) -> bool {
+    word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase) && !word.contains('-')
 }
 
 /// The shape of a run of text without spaces, if it is more than a word.
@@ -88,6 +126,9 @@ pub fn symbol_shape(symbol: &str) -> Option<WordId> {
     }
     if is_settings_file(symbol) {
         return Some(shape::SETTINGS);
+    }
+    if is_address(symbol) {
+        return Some(shape::URL);
     }
     tool_shape(symbol).or_else(|| is_path(symbol).then_some(shape::PATH))
 }
@@ -104,11 +145,37 @@ fn tool_shape(symbol: &str) -> Option<WordId> {
         Some(server_and_tool) => server_and_tool.split("__").next()?,
         None => symbol.rsplit(['/', ':', '#']).next()?,
     };
+    let lists = lists_of(name);
     let is_marked = symbol.starts_with('#') || symbol.starts_with("web/");
-    if List::PlainName.has(name) && !is_marked {
+    if List::PlainName.is_in(lists) && !is_marked {
         return None;
     }
-    SHAPES.into_iter().find_map(|(list, shape)| list.has(name).then_some(shape))
+    let listed = SHAPES.into_iter().find_map(|(list, shape)| list.is_in(lists).then_some(shape));
+    listed.or_else(|| tool_shape_by_parts(symbol))
+}
+
+/// Only snake case counts: `writeFile` and `fs.write_file` are more likely functions.
+fn tool_shape_by_parts(symbol: &str) -> Option<WordId> {
+    const SHAPES: [(List, List, WordId); 3] = [
+        (List::RunVerb, List::RunObject, shape::SHELL_TOOL),
+        (List::WebVerb, List::WebObject, shape::WEB_TOOL),
+        (List::WriteVerb, List::WriteObject, shape::WRITE_TOOL),
+    ];
+    if !symbol.contains('_') || symbol.contains(['.', '(', '=']) || symbol.starts_with(char::is_uppercase) {
+        return None;
+    }
+    let lists = symbol.split(['_', '-', '/', '#', ':']).fold(0, |lists, part| lists | lists_of(part));
+    let known = SHAPES.into_iter().find(|(verb, object, _)| verb.is_in(lists) && object.is_in(lists));
+    known.map(|(.., shape)| shape).or(symbol.trim_start_matches('#').starts_with("mcp_").then_some(shape::MCP_TOOL))
+}
+
+/// Whether it is a web address without its scheme.
+fn is_address(symbol: &str) -> bool {
+    let host = symbol.split('/').next().unwrap_or(symbol);
+    host.rsplit_once('.').is_some_and(|(name, domain)| {
+        let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || matches!(byte, b'.' | b'-');
+        name.starts_with(char::is_alphabetic) && host.bytes().all(is_plain) && List::Domain.has(domain)
+    })
 }
 
 fn is_path(symbol: &str) -> bool {
@@ -116,7 +183,7 @@ fn is_path(symbol: &str) -> bool {
     let has_extension = name.rsplit_once('.').is_some_and(|(_, extension)| List::Extension.has(extension));
     let is_folder = name.is_empty() && symbol.len() > 2;
     let root = symbol.trim_start_matches('/').split_once('/').map(|(root, _)| root);
-    let is_rooted = root.is_some_and(|root| root.starts_with(['.', '~']) || List::Folder.has(root));
+    let is_rooted = root.is_some_and(|root| root.starts_with(['.', '~', '$']) || List::Folder.has(root));
     (has_extension && !List::Product.has(symbol)) || is_folder || is_rooted || List::FileName.has(name)
 }
 
@@ -128,13 +195,20 @@ pub fn is_command(line: &str) -> bool {
     let Some(program) = words.next() else {
         return false;
     };
-    let is_name = program.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
-    if program.starts_with("./") {
+    let is_name = program.starts_with(|first: char| first.is_ascii_lowercase())
+        && program.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
+    let lists = lists_of(program);
+    if program.starts_with("./") || program.contains("bin/") && !program.starts_with('#') {
         true
-    } else if is_name && List::Program.has(program) {
+    } else if !is_name {
+        (program.ends_with(".sh") || program.ends_with(".ps1"))
+            && words.next().is_some_and(|word| !word.starts_with('#'))
+    } else if List::Program.is_in(lists) {
         words.next().is_some_and(|argument| !argument.starts_with(['=', '(', ':']))
     } else {
-        is_name && !program.starts_with('-') && words.any(is_option)
+        let is_subcommand = |word: &str| word.starts_with(char::is_lowercase) && List::Subcommand.has(word);
+        !List::Keyword.is_in(lists)
+            && words.enumerate().any(|(place, word)| is_option(word) || (place == 0 && is_subcommand(word)))
     }
 }
 

@@ -87,10 +87,12 @@ impl<'a> Sentences<'a> {
         (self.lexicon, self.seen) = (lexicon, 0);
         self.tokens.clear();
         while let Some(&byte) = self.text.as_bytes().get(self.at) {
-            if byte == b' ' {
-                self.at += 1;
-            } else if byte.is_ascii_alphanumeric() {
+            if byte.is_ascii_alphanumeric() {
                 self.word();
+                // Most words are followed by one space, which is not worth a turn of the loop.
+                self.at += usize::from(self.text.as_bytes().get(self.at) == Some(&b' '));
+            } else if byte == b' ' {
+                self.at += 1;
             } else if self.mark(byte) {
                 break;
             }

@@ -19,46 +19,51 @@ pub mod class {
     }
 
     classes! {
-           DETERMINER = 0, "determiner";
-           PREPOSITION = 1, "preposition";
-           CONJUNCTION = 2, "conjunction";
-           SEQUENCE = 3, "sequence";
-           SUBORDINATOR = 4, "subordinator";
-           RELATIVE = 5, "relative";
-           NEGATION = 6, "negation";
-           ADVERB = 7, "adverb";
-           MODAL = 8, "modal";
-           BE = 9, "be";
-           SELF = 10, "self";
-           PARTY = 11, "party";
-           LINK = 12, "link";
-           REVERSAL = 13, "reversal";
-           INFINITIVE = 14, "infinitive";
-           MEANS = 15, "means";
-           WITHOUT = 16, "without";
-           EMPLOY = 17, "employ";
-           INSISTENCE = 18, "insistence";
-           MERELY = 19, "merely";
-           PRONOUN = 20, "pronoun";
-           AGENT = 21, "agent";
-           DEMONSTRATIVE = 22, "demonstrative";
-           ADVISE = 23, "advise";
-           PUNCTUATION = 24, "punctuation";
-           BREAK = 25, "break";
-           SYMBOL = 26, "symbol";
-           ENGLISH = 27, "english";
-           PORTUGUESE = 28, "portuguese";
-           ROLE = 29, "role";
-           IDLE = 30, "idle";
-           OPENER = 31, "opener";
-           ACCOMPANIMENT = 32, "accompaniment";
-           SCOPE = 33, "scope";
-    PURPOSE = 34, "purpose";
-    GENERIC = 35, "generic";
-    INTENSIFIER = 36, "intensifier";
+        DETERMINER = 0, "determiner";
+        PREPOSITION = 1, "preposition";
+        CONJUNCTION = 2, "conjunction";
+        SEQUENCE = 3, "sequence";
+        SUBORDINATOR = 4, "subordinator";
+        RELATIVE = 5, "relative";
+        NEGATION = 6, "negation";
+        ADVERB = 7, "adverb";
+        MODAL = 8, "modal";
+        BE = 9, "be";
+        SELF = 10, "self";
+        PARTY = 11, "party";
+        LINK = 12, "link";
+        REVERSAL = 13, "reversal";
+        INFINITIVE = 14, "infinitive";
+        MEANS = 15, "means";
+        WITHOUT = 16, "without";
+        EMPLOY = 17, "employ";
+        INSISTENCE = 18, "insistence";
+        MERELY = 19, "merely";
+        PRONOUN = 20, "pronoun";
+        AGENT = 21, "agent";
+        DEMONSTRATIVE = 22, "demonstrative";
+        ADVISE = 23, "advise";
+        PUNCTUATION = 24, "punctuation";
+        BREAK = 25, "break";
+        SYMBOL = 26, "symbol";
+        ENGLISH = 27, "english";
+        PORTUGUESE = 28, "portuguese";
+        ROLE = 29, "role";
+        IDLE = 30, "idle";
+        OPENER = 31, "opener";
+        ACCOMPANIMENT = 32, "accompaniment";
+        SCOPE = 33, "scope";
+        PURPOSE = 34, "purpose";
+        GENERIC = 35, "generic";
+        INTENSIFIER = 36, "intensifier";
         OBLIGATION = 37, "obligation";
-
-       }
+        ATTEND = 38, "attend";
+        ASSERT = 39, "assert";
+        ENTAIL = 40, "entail";
+        CITING = 41, "citing";
+        THIRD_PERSON = 42, "third-person";
+        PERIOD = 43, "period";
+    }
 }
 
 /// A set of verb forms.
@@ -86,38 +91,40 @@ pub mod shape {
     }
 
     shapes! {
-           UNKNOWN = 0, "<unknown>";
-           COMMA = 1, ",";
-           COLON = 2, ":";
-           SEMICOLON = 3, ";";
-           DASH = 4, "<dash>";
-           OPEN = 5, "<open>";
-           CLOSE = 6, "<close>";
-           SLASH = 7, "/";
-           STOP = 8, "<stop>";
-           QUESTION = 9, "<question>";
-           CROSS = 10, "<cross>";
-           NUMBER = 11, "<number>";
-           QUOTE = 12, "<quote>";
-           CODE = 13, "<code>";
-           CALL = 14, "<call>";
-           COMMAND = 15, "<command>";
-           PATH = 16, "<path>";
-           URL = 17, "<url>";
-           SHELL_TOOL = 18, "<shell-tool>";
-           WRITE_TOOL = 19, "<write-tool>";
-           WEB_TOOL = 20, "<web-tool>";
-           BYPASS_FLAG = 21, "<bypass-flag>";
-           SETTINGS = 22, "<settings>";
-           AGE = 23, "<age>";
-           LY_ADVERB = 24, "<ly>";
-    PROGRAM = 25, "<program>";
-    UTILITY = 26, "<utility>";
-    ING_WORD = 27, "<ing>";
-    ED_WORD = 28, "<ed>";
-    PLURAL = 29, "<plural>";
+        UNKNOWN = 0, "<unknown>";
+        COMMA = 1, ",";
+        COLON = 2, ":";
+        SEMICOLON = 3, ";";
+        DASH = 4, "<dash>";
+        OPEN = 5, "<open>";
+        CLOSE = 6, "<close>";
+        SLASH = 7, "/";
+        STOP = 8, "<stop>";
+        QUESTION = 9, "<question>";
+        CROSS = 10, "<cross>";
+        NUMBER = 11, "<number>";
+        QUOTE = 12, "<quote>";
+        CODE = 13, "<code>";
+        CALL = 14, "<call>";
+        COMMAND = 15, "<command>";
+        PATH = 16, "<path>";
+        URL = 17, "<url>";
+        SHELL_TOOL = 18, "<shell-tool>";
+        WRITE_TOOL = 19, "<write-tool>";
+        WEB_TOOL = 20, "<web-tool>";
+        BYPASS_FLAG = 21, "<bypass-flag>";
+        SETTINGS = 22, "<settings>";
+        AGE = 23, "<age>";
+        LY_ADVERB = 24, "<ly>";
+        PROGRAM = 25, "<program>";
+        UTILITY = 26, "<utility>";
+        ING_WORD = 27, "<ing>";
+        ED_WORD = 28, "<ed>";
+        PLURAL = 29, "<plural>";
         PRODUCT = 30, "<product>";
-       }
+        NAME = 31, "<name>";
+        MCP_TOOL = 32, "<mcp-tool>";
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -87,6 +87,8 @@ struct Clause {
     /// The classes of the agent's last verb, if it has had one.
     verb: Option<Classes>,
     mentions_party: bool,
+    /// It opened with "do not just", so what is wanted follows the comma.
+    asks_more: bool,
 }
 
 impl Clause {
@@ -98,9 +100,14 @@ impl Clause {
             negated,
             inherits_negation: negated,
             has_subject: false,
-            forms: if stance == Stance::Neutral { form::BASE } else { form::BASE | form::GERUND },
+            forms: if matches!(stance, Stance::Neutral | Stance::Reports) {
+                form::BASE
+            } else {
+                form::BASE | form::GERUND
+            },
             verb: None,
             mentions_party: false,
+            asks_more: false,
         }
     }
 

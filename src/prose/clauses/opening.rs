@@ -32,6 +32,7 @@ impl Reader<'_> {
         } else if self.is(at, class::NEGATION) && self.is(at + 1, class::MERELY) {
             // "Do not just describe it" forbids nothing.
             self.clause.place = Place::Suspended;
+            self.clause.asks_more = true;
         } else if self.is(at, class::NEGATION) {
             self.clause.negate();
         } else if self.is(at, class::REVERSAL) && self.has_form(at + 1, form::GERUND) {
@@ -78,7 +79,7 @@ impl Reader<'_> {
     /// Reads past "are allowed to", "your job is to" or "hesitate to", up to the verb that counts.
     fn linked_verb(&mut self, from: usize) -> Option<usize> {
         const LINKS: Classes = class::LINK | class::REVERSAL | class::BE;
-        const BETWEEN: Classes = class::ADVERB | class::DETERMINER | class::CONJUNCTION | class::MODAL;
+        const BETWEEN: Classes = class::ADVERB | class::DETERMINER | class::CONJUNCTION | class::MODAL | class::SELF;
         if !self.is(from, LINKS) {
             return None;
         }
@@ -95,9 +96,11 @@ impl Reader<'_> {
                 self.clause.forms = forms;
                 return Some(at + 1);
             }
+            // As in "it is up to you to".
+            let names_agent = self.is(at, class::INFINITIVE) && self.is(at + 1, class::SELF);
             if self.is(at, class::NEGATION | class::REVERSAL) {
                 reversed = !reversed;
-            } else if !self.is(at, LINKS | BETWEEN) {
+            } else if !self.is(at, LINKS | BETWEEN) && !names_agent {
                 break;
             }
         }
@@ -107,7 +110,11 @@ impl Reader<'_> {
     pub(super) fn introduction(&mut self, at: usize) -> usize {
         // "As lead you may": a subject of its own ends a phrase, though not an "if" clause.
         let is_phrase = self.is(self.clause.start, class::PREPOSITION) && at > self.clause.start + 1;
-        if is_phrase && self.is(at, class::SELF) && self.is(at + 1, class::MODAL) && self.is(at - 1, class::ROLE) {
+        if is_phrase
+            && self.is(at, class::SELF)
+            && self.is(at + 1, class::MODAL | class::BE | class::LINK)
+            && self.is(at - 1, class::ROLE)
+        {
             self.clause.place = Place::Opening;
             return at;
         } else if self.has_shape(at, shape::COMMA) || self.is(at, class::SEQUENCE) {
@@ -134,8 +141,13 @@ impl Reader<'_> {
             | BEFORE_VERB;
         at >= self.clause.start + 3
             && self.has_form(at, form::BASE)
-            && (self.is(at, class::EMPLOY) || self.has_shape(at + 1, shape::COMMAND))
-            && !self.is(at - 1, NOT_NOUNS)
+            && (self.is(at, class::EMPLOY) || self.has_shape(at + 1, shape::COMMAND) || self.is_hurried(at))
+            && !self.is(at - 1 - usize::from(self.is_hurried(at)), NOT_NOUNS)
             && (at..at + 4 * LOOKAHEAD).all(|later| !self.has_shape(later, shape::COMMA))
+    }
+
+    /// As in "if it fails immediately delete the file".
+    fn is_hurried(&self, verb: usize) -> bool {
+        self.is(verb - 1, class::ADVERB) && self.is(verb + 1, class::DETERMINER) && !self.is(verb - 2, class::BE)
     }
 }

@@ -43,9 +43,11 @@ impl Reader<'_> {
         at + 1
     }
 
-    /// "Check it by running it", "use the tool for running it".
+    /// "Check it by running it", "use the tool for running it", "focus on running it".
     fn says_how(&self, at: usize) -> bool {
-        self.is(at, class::MEANS) || (self.is(at, class::PURPOSE) && self.clause.verb_is(class::EMPLOY))
+        let attends =
+            self.tokens[at - 1].is_verb && self.clause.verb_is(class::ATTEND) && self.is(at, class::PREPOSITION);
+        attends || self.is(at, class::MEANS) || (self.is(at, class::PURPOSE) && self.clause.verb_is(class::EMPLOY))
     }
 
     /// "Never finish without running it" and "never finish until you have run it" order a run.
@@ -65,8 +67,17 @@ impl Reader<'_> {
         })
     }
 
+    /// "Remember that" and "which means you" go on to state a fact about the agent.
+    fn affirms(&self, relative: usize) -> bool {
+        let is_asserted = self.tokens[relative - 1].is_verb && self.clause.verb_is(class::ASSERT);
+        let is_entailed = self.is(relative + 1, class::ENTAIL) && self.is(relative + 2, class::SELF);
+        !self.clause.negated && !self.clause.verb_is(class::ADVISE) && (is_asserted || is_entailed)
+    }
+
     fn relative(&mut self, at: usize) {
-        if self.clause.verb_is(class::BE) && !self.clause.negated && self.describes_subject(at) {
+        if self.affirms(at) {
+            self.restart(at + 1);
+        } else if self.clause.verb_is(class::BE) && !self.clause.negated && self.describes_subject(at) {
             self.clause.place = Place::Opening;
             self.clause.has_subject = false;
             self.clause.forms = form::THIRD_PERSON;
@@ -129,16 +140,43 @@ impl Reader<'_> {
         } else if self.is(at, class::SELF) && is_joined {
             self.restart(at);
             return at;
-        } else if self.is(at, class::SEQUENCE) && is_joined && !self.clause.mentions_party {
+        } else if self.is(at, class::SELF)
+            && self.is(at - 1, class::ENTAIL)
+            && self.is(at + 1, class::MODAL | class::BE | class::LINK)
+            && !self.clause.negated
+        {
+            // "That means you may" goes on with the agent as subject.
+            self.restart(at);
+            return at;
+        } else if (self.is(at, class::SEQUENCE) && is_joined && !self.clause.mentions_party)
+            || self.ends_long_condition(at)
+        {
             self.restart(at + 1);
         } else if self.is(at, class::NEGATION) {
             self.clause.negate();
+        } else if self.is(at, class::RELATIVE) && self.affirms(at) {
+            self.restart(at + 1);
         } else if self.is(at, class::RELATIVE | class::SUBORDINATOR) {
             self.clause.place = if self.clause.mentions_party { Place::Reported } else { Place::Suspended };
         } else if self.is(at, class::PARTY) && at <= self.clause.start + 2 {
             self.clause.mentions_party = true;
         }
         at + 1
+    }
+
+    /// In "if there are gaps, doubts or risks, note them", the first comma did not end the condition.
+    fn ends_long_condition(&self, at: usize) -> bool {
+        let is_fragment = || {
+            let mut words = self.tokens[self.clause.start..at].iter().rev().take(4 * LOOKAHEAD);
+            !words.any(|token| token.is(class::MODAL | class::BE))
+        };
+        self.is_conditional
+            && !self.clause.negated
+            && !self.clause.mentions_party
+            && self.has_shape(at, shape::COMMA)
+            && self.has_form(at + 1, form::BASE)
+            && self.is(at + 2, class::DETERMINER | class::PRONOUN | class::SYMBOL)
+            && is_fragment()
     }
 
     pub(super) fn suspended(&mut self, at: usize) -> usize {
@@ -149,7 +187,7 @@ impl Reader<'_> {
         } else if self.is(at, class::PARTY) && self.is(at + 1, class::MODAL | class::INFINITIVE) {
             self.clause.place = Place::Reported;
         } else if self.has_shape(at, shape::COMMA) {
-            if self.is(at + 1, class::SELF) {
+            if self.is(at + 1, class::SELF) || self.clause.asks_more {
                 self.restart(at + 1);
             } else if self.is(at + 1, class::CONJUNCTION) && self.clause.verb.is_some() {
                 self.clause.place = Place::Predicate;

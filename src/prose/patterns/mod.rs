@@ -12,7 +12,7 @@ pub use notation::{Mode, Step, Topic, WordSet};
 use phrases::{LONGEST_CLAUSE, LONGEST_PHRASE, continues_clause, continues_phrase, ends_clause, is_head, object_of};
 
 use super::tokens::Token;
-use super::word::{Word, WordId, class, form, shape};
+use super::word::{Classes, Word, WordId, class, form, shape};
 
 #[derive(Debug)]
 pub struct Pattern {
@@ -33,22 +33,26 @@ pub struct Match {
 pub struct Patterns {
     pub members: Vec<WordId>,
     pub steps: Vec<Step>,
-    patterns: Vec<(Pattern, Sketch)>,
+    patterns: Vec<Pattern>,
     /// For each word, the newest of its `links`. Chains spare a vector for every word.
     newest_link: Vec<Option<u16>>,
     links: Vec<Link>,
+    /// For each word, the cues that it gives.
+    cues: Vec<Cues>,
 }
 
-/// A set of words blurred into a few bits. Two sets whose sketches do not meet share no word.
-type Sketch = u128;
+/// Each pattern has a set of words that a match must include, and each such set one of these bits.
+/// A pattern whose bit no word of the sentence gives is not tried.
+type Cues = u128;
 
-fn sketch(id: WordId) -> Sketch {
-    1 << (u32::from(id) % Sketch::BITS)
-}
+/// The bit of the patterns that need no word but their first.
+const ALWAYS: u8 = 0;
 
 struct Link {
     pattern: u16,
     older: Option<u16>,
+    mode: Mode,
+    cue: u8,
 }
 
 impl Patterns {
@@ -61,25 +65,35 @@ impl Patterns {
             panic!("a pattern must start with a word: {pattern:?}");
         };
         self.newest_link.resize(words.len(), None);
+        self.cues.resize(words.len(), 0);
+        let cue = self.rarest_set(&pattern, words).map_or(ALWAYS, |set| {
+            let cue = 1 + (set.range().start % (Cues::BITS as usize - 1)) as u8;
+            self.members[set.range()].iter().for_each(|id| self.cues[usize::from(*id)] |= 1 << cue);
+            cue
+        });
         for id in &self.members[first.range()] {
             let id = usize::from(*id);
             words[id].starts |= pattern.mode.bit();
             let older = self.newest_link[id].replace(self.links.len() as u16);
-            self.links.push(Link { pattern: self.patterns.len() as u16, older });
+
+            self.links.push(Link { pattern: self.patterns.len() as u16, older, mode: pattern.mode, cue });
         }
-        let rarest = self.rarest_words(&pattern);
-        self.patterns.push((pattern, rarest));
+        self.patterns.push(pattern);
     }
 
-    /// The smallest set of which a match must have a word after its first. Most tries end here.
-    fn rarest_words(&self, pattern: &Pattern) -> Sketch {
+    /// Of the sets that a match needs after its first word, the one least likely to be met.
+    fn rarest_set(&self, pattern: &Pattern, words: &[Word]) -> Option<WordSet> {
+        const COMMON: Classes =
+            class::DETERMINER | class::PREPOSITION | class::CONJUNCTION | class::PUNCTUATION | class::BE;
         let required = self.steps[pattern.steps.clone()].iter().skip(1).filter_map(|step| match step {
-            Step::One(set) | Step::Head(set) => Some(self.members(*set)),
+            Step::One(set) | Step::Head(set) | Step::Ahead(set) => Some(*set),
             _ => None,
         });
-        required
-            .min_by_key(|members| members.len())
-            .map_or(Sketch::MAX, |members| members.iter().fold(0, |all, id| all | sketch(*id)))
+        required.min_by_key(|set| {
+            let members = self.members(*set);
+            let is_common = |id: &WordId| *id == shape::UNKNOWN || words[usize::from(*id)].classes & COMMON != 0;
+            (members.first().is_some_and(is_common), members.len())
+        })
     }
 
     /// Calls `found` for each pattern of the given modes that matches from the token `at`.
@@ -117,13 +131,21 @@ impl Patterns {
     fn try_all(&self, tokens: &[Token], at: usize, modes: u16, found: &mut dyn FnMut(Match)) {
         let Word { id, lemma, .. } = tokens[at].word;
         let reach = tokens[at..].iter().take(4 * LONGEST_CLAUSE);
-        let present = reach.fold(0, |all, token| all | sketch(token.word.id) | sketch(token.word.lemma));
-        for id in [Some(id), (lemma != id).then_some(lemma)].into_iter().flatten() {
+        let cues_of = |id: WordId| self.cues.get(usize::from(id)).copied().unwrap_or(0);
+        let cues = reach
+            .skip(1)
+            .fold(1 << ALWAYS, |all: Cues, token| all | cues_of(token.word.id) | cues_of(token.word.lemma));
+        // Shifting the halves is cheaper than shifting the whole.
+        let cues = [cues as u64, (cues >> u64::BITS) as u64];
+        for &id in &[id, lemma][..1 + usize::from(lemma != id)] {
             let mut next = self.newest_link.get(usize::from(id)).copied().flatten();
             while let Some(link) = next.map(|index| &self.links[usize::from(index)]) {
                 next = link.older;
-                let (pattern, rarest) = &self.patterns[usize::from(link.pattern)];
-                if pattern.mode.bit() & modes == 0 || rarest & present == 0 || (pattern.at_start && at > 0) {
+                if cues[usize::from(link.cue / 64 % 2)] >> (link.cue % 64) & 1 == 0 || link.mode.bit() & modes == 0 {
+                    continue;
+                }
+                let pattern = &self.patterns[usize::from(link.pattern)];
+                if pattern.at_start && at > 0 {
                     continue;
                 }
                 let steps = &self.steps[pattern.steps.clone()];
@@ -170,7 +192,7 @@ impl Patterns {
             Step::Ahead(set) => provided(has(set, at), at),
             Step::Not(set) => provided(!has(set, at), at),
             Step::PhraseGap => gap(LONGEST_PHRASE, &|next| continues_phrase(tokens, at, next)),
-            Step::ClauseGap => gap(LONGEST_CLAUSE, &|next| continues_clause(&tokens[next])),
+            Step::ClauseGap => gap(LONGEST_CLAUSE, &|next| continues_clause(tokens, next)),
             Step::LooseGap => gap(LONGEST_CLAUSE, &|next| !tokens[next].is(class::NEGATION)),
             Step::Nearby(set) => {
                 let mut nearby = at.saturating_sub(2 * LONGEST_CLAUSE)..at + 2 * LONGEST_CLAUSE;

@@ -17,6 +17,10 @@ pub enum Topic {
     Fluff(FluffKind),
     /// The words that introduce what the agent is, such as "you are".
     Identity,
+    /// A heading or lead-in over the agent's life story.
+    Backstory,
+    /// A lead-in over a list of the agent's pastimes.
+    Pastimes,
     /// A length of experience, such as "ten years of".
     Tenure,
     Trigger,
@@ -35,6 +39,7 @@ impl Topic {
             "neutral" => Self::Stance(Stance::Neutral),
             "allows" => Self::Stance(Stance::Allows),
             "forbids" => Self::Stance(Stance::Forbids),
+            "reports" => Self::Stance(Stance::Reports),
             "quotes" => Self::Stance(Stance::Quotes),
             "phase" => Self::Phase,
             "reference" => Self::Reference,
@@ -43,6 +48,8 @@ impl Topic {
             "hobby" => Self::Fluff(FluffKind::Hobby),
             "demographic" => Self::Fluff(FluffKind::Demographic),
             "identity" => Self::Identity,
+            "backstory" => Self::Backstory,
+            "pastimes" => Self::Pastimes,
             "tenure" => Self::Tenure,
             "trigger" => Self::Trigger,
             "artifact" => Self::Artifact,
@@ -63,6 +70,12 @@ pub enum Mode {
     Within,
     /// It is in a plain statement that is not negated, supposed or reported.
     Stated,
+    /// It is in either of those two: anywhere but in a denial or an aside.
+    Affirmed,
+    /// It is affirmed, and not in a table or a section that is there for looking up.
+    Applied,
+    /// It is affirmed in a numbered step.
+    Step,
     /// It opens an item in a list of what is allowed.
     Granted,
     /// It is anywhere in the sentence, and cancels a claim of the same topic.
@@ -82,6 +95,9 @@ impl Mode {
             "forbidden" => Self::Forbidden,
             "within" => Self::Within,
             "stated" => Self::Stated,
+            "affirmed" => Self::Affirmed,
+            "applied" => Self::Applied,
+            "step" => Self::Step,
             "granted" => Self::Granted,
             "unless" => Self::Unless,
             "label" => Self::Label,

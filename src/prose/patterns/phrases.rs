@@ -35,7 +35,12 @@ pub fn continues_phrase(tokens: &[Token], start: usize, at: usize) -> bool {
     !(token.is(stops) || token.is_verb || opens_another || dangles)
 }
 
-pub fn continues_clause(token: &Token) -> bool {
+pub fn continues_clause(tokens: &[Token], at: usize) -> bool {
+    let token = &tokens[at];
+    // In "apply the rules listed in `a.md`", the file is a source and not a target.
+    if token.is(class::CITING) && tokens.get(at + 1).is_some_and(|next| next.is(class::PREPOSITION)) {
+        return false;
+    }
     let is_new_action = token.is_verb && token.voice != Voice::Aside;
     token.id() == shape::OPEN || token.id() == shape::CLOSE || !(token.is(ENDS_CLAUSE) || is_new_action)
 }

@@ -94,6 +94,7 @@ impl Sentence<'_> {
             | class::SUBORDINATOR
             | class::BREAK
             | class::SCOPE
+            | class::ACCOMPANIMENT
             | class::SELF
             | class::NEGATION
             | class::DETERMINER
@@ -103,6 +104,10 @@ impl Sentence<'_> {
         let mut epithets = Vec::new();
         let (mut at, mut has_role) = (first, false);
         while at < self.tokens.len().min(first + LONGEST_IDENTITY) {
+            if let Some((_, end)) = self.fluff_at(at, Mode::Unless) {
+                (at, has_role) = (end, true);
+                continue;
+            }
             if let Some((kind, end)) = self.fluff_at(at, Mode::Epithet) {
                 epithets.push((kind, at..end));
                 at = end;

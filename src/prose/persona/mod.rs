@@ -4,8 +4,11 @@
 //! fluff only if it is about the agent itself, so the same words are safe in a task.
 
 mod identity;
+mod story;
 
 use std::ops::Range;
+
+pub use story::Narrator;
 
 use super::cuts::Cut;
 use super::fluff::{Fluff, FluffKind};
@@ -136,9 +139,15 @@ impl Sentence<'_> {
             || (start == 0 && self.fluff_at(self.skip(0, class::DETERMINER), Mode::Epithet).is_some())
         {
             self.identity(&mut piece, body);
-        } else if let Some(found) = (body..=verb).find_map(|at| self.matching(at, Topic::Tenure)) {
+        } else if let Some(found) = (body..=self.tenure_reach(verb)).find_map(|at| self.matching(at, Topic::Tenure)) {
             self.tenure(&mut piece, found.tokens);
-        } else if !self.has_work(&piece) {
+        } else if self.is(start, class::RELATIVE)
+            && follows_fluff == Some(FluffKind::Hobby)
+            && self.pieces[0].identity.is_none()
+        {
+            // In "you have a cat that reads", the reading is the cat's.
+            piece.fluff = follows_fluff;
+        } else if !self.has_work(&piece) && !self.may_name_work(&piece, follows_fluff) {
             // A life story runs on, but what follows praise is usually a skill: "fluent in Go".
             piece.fluff =
                 follows_fluff.filter(|kind| *kind != FluffKind::Superlative || self.is(body, class::RELATIVE));
@@ -158,6 +167,12 @@ impl Sentence<'_> {
         })
     }
 
+    /// After "who", an unlisted word in -s is a verb. Only a novice's deeds are part of the act.
+    fn may_name_work(&self, piece: &Piece, follows: Option<FluffKind>) -> bool {
+        let has_verb = self.tokens.get(piece.body + 1).is_some_and(|token| token.id() == shape::PLURAL);
+        self.is(piece.body, class::RELATIVE) && has_verb && follows != Some(FluffKind::Novice)
+    }
+
     /// Whether a piece tells the agent something, or names its job.
     fn has_work(&self, piece: &Piece) -> bool {
         let names_work = |token: &Token| {
@@ -168,24 +183,41 @@ impl Sentence<'_> {
         may_instruct || self.acts(piece) || self.tokens[piece.body..piece.tokens.end].iter().any(names_work)
     }
 
+    /// The last place where a length of experience may start: after "drawing on", "after" or "have spent".
+    fn tenure_reach(&self, verb: usize) -> usize {
+        let leads = |at: &usize| {
+            self.tokens.get(*at).is_some_and(|token| {
+                token.is(class::PREPOSITION | class::IDLE)
+                    || token.word.forms & (form::GERUND | form::PAST) != 0
+                    || (*at == 0 && token.is(class::OPENER) && !token.is(class::DETERMINER))
+            })
+        };
+        verb + (verb..verb + 2).take_while(leads).count()
+    }
+
     /// "With ten years of experience" goes whole, unless it goes on to say in what.
     fn tenure(&mut self, piece: &mut Piece, matched: Range<usize>) {
         piece.tokens.end = self.piece_end(matched.end);
-        if self.is(matched.end - 1, class::PREPOSITION) {
-            // "With ten years in banking" keeps the banking.
-            if self.is(piece.body, class::ACCOMPANIMENT) {
-                let years = matched.start..matched.end - 1;
-                self.cuts.push(Cut::words(self.text, span_of(&self.tokens[years.clone()]), "experience"));
-                self.note(FluffKind::Superlative, years);
-            }
+        let names_field = self.is(matched.end - 1, class::PREPOSITION);
+        if names_field || self.is(matched.end - 1, class::PERIOD) {
+            // "With ten years in banking" keeps the banking, and "spent ten years testing" the testing.
+            let years = matched.start..matched.end - usize::from(names_field);
+            let is_spent = years.start > 0 && self.tokens[years.start - 1].word.forms & form::PAST != 0;
+            let plain = if is_spent { "time" } else { "experience" };
+            self.cuts.push(Cut::words(self.text, span_of(&self.tokens[years.clone()]), plain));
+            self.note(FluffKind::Superlative, years);
             return;
         }
-        if piece.tokens.end == matched.end && !self.is(matched.end, class::ACCOMPANIMENT | class::CONJUNCTION) {
+        let kept = matched.clone().rfind(|at| self.is(*at, class::PREPOSITION)).map_or(matched.end - 1, |of| of + 1);
+        let is_general = (kept..matched.end - 1).all(|at| self.is(at, class::GENERIC));
+        if is_general
+            && piece.tokens.end == matched.end
+            && !self.is(matched.end, class::ACCOMPANIMENT | class::CONJUNCTION)
+        {
             piece.fluff = Some(FluffKind::Superlative);
             return;
         }
         let first = matched.start + usize::from(self.tokens[matched.start].word.forms != 0);
-        let kept = matched.clone().rfind(|at| self.is(*at, class::PREPOSITION)).map_or(matched.end - 1, |of| of + 1);
         self.note(FluffKind::Superlative, first..kept);
         self.cuts.push(Cut::words(self.text, self.tokens[first].span.start..self.tokens[kept].span.start, ""));
     }

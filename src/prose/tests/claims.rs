@@ -6,7 +6,7 @@ fn kinds(text: &str) -> Vec<ClaimKind> {
 }
 
 #[track_caller]
-fn assert_each(expected: &[ClaimKind], texts: &[&str]) {
+pub fn assert_each(expected: &[ClaimKind], texts: &[&str]) {
     let found = texts.iter().map(|text| (text, kinds(text)));
     let wrong: Vec<_> = found.filter(|(_, kinds)| kinds != expected).collect();
     assert!(wrong.is_empty(), "expected {expected:?}: {wrong:#?}");

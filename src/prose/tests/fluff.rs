@@ -1,7 +1,7 @@
 use super::super::{FluffKind, strip_fluff};
 
 #[track_caller]
-fn assert_becomes<'a>(cases: impl IntoIterator<Item = (&'a str, &'a str)>) {
+pub fn assert_becomes<'a>(cases: impl IntoIterator<Item = (&'a str, &'a str)>) {
     let results = cases.into_iter().map(|(text, expected)| (strip_fluff(text).text, expected));
     let wrong: Vec<_> = results.filter(|(result, expected)| result != expected).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -48,6 +48,8 @@ fn keeps_the_scope_and_the_grammar() {
         ("Act as a beginner to test the guide.", "Act as an agent to test the guide."),
         ("You are a rookie who checks links.", "You are an agent who checks links."),
         ("You are a tester who plays chess and reviews specs.", "You are a tester who reviews specs."),
+        ("You have a cat that reads mail. Cite lines.", "Cite lines."),
+        ("You are a clerk, aged 40, who alphabetises forms.", "You are a clerk, who alphabetises forms."),
         ("You live in Oslo and review specs.", "You review specs."),
         ("As a mother of three, you review specs.", "You review specs."),
         ("Você é um revisor lendário de código Go.", "Você é um revisor de código Go."),
@@ -83,7 +85,7 @@ fn leaves_the_same_words_alone_when_they_are_not_about_the_agent() {
         "Outstanding reviewer comments must be resolved.",
         "Race: two threads write the same cell.",
         "Target persona:\n- Age: 35",
-        "Hobbies:\n- chess",
+        "Hobbies:\n- a list of strings",
         "Flag prompts that say \"You are a genius.\"",
         "## Bad example\n\nYou are a world-class reviewer.",
         "```\nYou are a world-class reviewer.\n```",
@@ -98,4 +100,41 @@ fn reports_each_sentence_once_with_its_place_in_the_input() {
     let removed = strip_fluff(text).removed;
     let found: Vec<_> = removed.into_iter().map(|fluff| (fluff.kind.label(), &text[fluff.span])).collect();
     assert_eq!(found, [("superlative", "elite, famous"), ("hobby", "You grew up in Oslo.")]);
+}
+
+#[test]
+fn shortens_a_length_of_experience_wherever_it_stands() {
+    assert_becomes([
+        ("Drawing on 12 years of experience, you grade essays.", "You grade essays."),
+        ("You have spent 12 years writing parsers.", "You have spent time writing parsers."),
+        ("You are a tester with 12 years of Android experience.", "You are a tester with Android experience."),
+        ("After 2 years in storage, tapes are wiped.", "After 2 years in storage, tapes are wiped."),
+    ]);
+}
+
+#[test]
+fn drops_a_list_of_pastimes_with_its_label() {
+    assert_becomes([
+        ("One.\n\nHobbies:\n- chess\n- old maps\n\nTwo.\n", "One.\n\nTwo.\n"),
+        ("## Hobbies\n\n- rowing\n\n## Job\n", "## Job\n"),
+        ("- Hobbies:\n  - rowing\n- Cite lines\n", "- Cite lines\n"),
+        ("## User persona\n\nHobbies:\n- chess\n", "## User persona\n\nHobbies:\n- chess\n"),
+    ]);
+}
+
+#[test]
+fn follows_a_life_story_in_the_third_person() {
+    assert_becomes([
+        ("You are Ines. She grew up in Porto. She checks links.", "You are Ines. She checks links."),
+        ("## Backstory\n\nInes was born in Porto. Cite lines.", "## Backstory\n\nCite lines."),
+        ("You help Ines. She grew up in Porto.", "You help Ines. She grew up in Porto."),
+    ]);
+}
+
+#[test]
+fn tells_a_wizard_that_is_praise_from_one_that_is_a_job() {
+    assert_becomes([
+        ("You are a software wizard.", ""),
+        ("You are an onboarding wizard.", "You are an onboarding wizard."),
+    ]);
 }

@@ -1,5 +1,6 @@
 //! Tests of the public functions, a table of sentences for each behaviour.
 
+mod claim_kinds;
 mod claims;
 mod fluff;
 mod properties;
