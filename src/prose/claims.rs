@@ -231,10 +231,11 @@ fn sentence_claims(
     }
 }
 
-/// As in "Clear the cache: `tool clear`" or "`tool clear` - clear the cache".
+/// As in "Clear the cache: `tool clear`", "`tool clear` - clear the cache" or "Stale -> run `tool clear`".
 fn is_catalogue_entry(tokens: &[Token]) -> bool {
     let divides = |token: &Token| matches!(token.id(), shape::COLON | shape::DASH);
     let is_command = |token: &Token| token.id() == shape::COMMAND;
     matches!(tokens, [first, second, ..] if is_command(first) && divides(second))
         || tokens.windows(2).any(|pair| divides(&pair[0]) && is_command(&pair[1]))
+        || tokens.windows(3).any(|run| run[0].id() == shape::DASH && run[1].is_verb && is_command(&run[2]))
 }

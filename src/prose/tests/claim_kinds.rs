@@ -43,6 +43,7 @@ fn a_command_is_a_claim_as_a_step_but_not_in_a_catalogue() {
             "- `git fetch origin` - updates the remote branches",
             "## Handy commands\n\n- Run the seeds: `rails db:seed`",
             "| Task | How |\n|---|---|\n| Size | `du -sh target` |",
+            "## Tips\n\n- Port taken -> run `lsof -i`",
             "Send them this:\n\n> ```sh\n> make setup\n> ```",
         ],
     );
@@ -166,6 +167,7 @@ fn not_pausing_to_chat_is_no_escalation() {
         &[],
         &[
             "Never ask for permission to carry on.",
+            "Do not ask permission to use your search tools.",
             "Work through the list without asking for approval between items.",
             "Não peça permissão para continuar.",
         ],
