@@ -128,6 +128,7 @@ pub fn hand_written(
     };
     let without_generated = || read(harness, &text.with_blanked(generated), project);
     let readings = match fault {
+        Some(_) if !text.is_empty() && (AgentFile { place, text: &text, is_link }).is_documentation() => Ok(Vec::new()),
         Some(fault) => Err(fault),
         None if generated.is_empty() => read(harness, &text, project),
         // A hand-written entry may lean on an anchor in a generated one.

@@ -139,7 +139,7 @@ impl AgentFile<'_> {
     }
 
     /// A README or a shared snippet: kept among the agents, but never meant as one.
-    fn is_documentation(&self) -> bool {
+    pub fn is_documentation(&self) -> bool {
         (self.place.is_nested() || self.stem().eq_ignore_ascii_case("readme"))
             && crate::document::extension(self.place.name) == "md"
             && !reading::has_agent_keys(self.text)

@@ -45,6 +45,7 @@ fn text_that_is_not_utf8_is_named_and_utf16_is_read_as_the_harness_does() {
         .exits(1)
         .says("reviewer.md:7:4")
         .says("UTF-8");
+    assert_eq!(Repo::folder().write(".claude/agents/README.md", b"caf\xe9\n").problems(&[]), [""; 0]);
     let utf16 = |text: String| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<u8>>();
     assert_eq!(repo.write(AGENT, utf16(agent("reviewer", "Read"))).problems(&[]), ["not-loaded"]);
     repo.remove(AGENT).write(".opencode/agents/a.md", utf16("---\npermission: {bash: deny}\n---\nHi.\n".into()));
