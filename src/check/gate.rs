@@ -110,12 +110,18 @@ fn matters(index: &Revision, scope: &Scope) -> Result<bool> {
         let named_like = path
             .split('/')
             .any(|name| name.starts_with("agent") || name.starts_with("settings") || name == "config.toml");
-        let opens_like = |revision: &Revision| {
+        let reads_like = |revision: &Revision| {
             let bytes =
                 revision.file(path).ok().flatten().and_then(|file| revision.store().read(&file, MAX_FILE_BYTES).ok());
-            bytes.is_some_and(|bytes| front_matter::opens(&document::Text::decode(&bytes).0))
+            let text = document::Text::decode(&bytes.unwrap_or_default()).0;
+            match document::extension(path).as_str() {
+                "md" => front_matter::opens(text.trim_start()),
+                _ => ["\"tools\"", "\"permission", "sandbox_mode", "developer_instructions"]
+                    .iter()
+                    .any(|key| text.contains(key)),
+            }
         };
-        if named_like || opens_like(&index.unstaged()) {
+        if named_like || reads_like(index) || reads_like(&index.unstaged()) {
             return Ok(true);
         }
     }

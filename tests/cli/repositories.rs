@@ -439,7 +439,6 @@ mod names_and_links {
     }
 
     #[test]
-    #[ignore = "the hook's early exit reads only HEAD's version of a staged file, which a new file lacks"]
     fn a_new_file_behind_a_link_in_a_subfolder_is_seen() {
         refuses_a_new_file_behind("app/.claude/agents", "../../team");
     }
