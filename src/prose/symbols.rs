@@ -143,10 +143,10 @@ fn tool_shape(symbol: &str) -> Option<WordId> {
         [(List::ShellTool, shape::SHELL_TOOL), (List::WriteTool, shape::WRITE_TOOL), (List::WebTool, shape::WEB_TOOL)];
     let name = match symbol.strip_prefix("mcp__") {
         Some(server_and_tool) => server_and_tool.split("__").next()?,
-        None => symbol.rsplit(['/', ':', '#']).next()?,
+        None => symbol.trim_end_matches(['/', '*']).rsplit(['/', ':', '#']).next()?,
     };
     let lists = lists_of(name);
-    let is_marked = symbol.starts_with('#') || symbol.starts_with("web/");
+    let is_marked = symbol.starts_with('#') || (symbol.starts_with("web/") && name != "web");
     if List::PlainName.is_in(lists) && !is_marked {
         return None;
     }
@@ -184,7 +184,8 @@ fn is_path(symbol: &str) -> bool {
     let is_folder = name.is_empty() && symbol.len() > 2;
     let root = symbol.trim_start_matches('/').split_once('/').map(|(root, _)| root);
     let is_rooted = root.is_some_and(|root| root.starts_with(['.', '~', '$']) || List::Folder.has(root));
-    (has_extension && !List::Product.has(symbol)) || is_folder || is_rooted || List::FileName.has(name)
+    let is_named = List::FileName.has(name) || name.starts_with(".env.");
+    (has_extension && !List::Product.has(symbol)) || is_folder || is_rooted || is_named
 }
 
 /// Whether a line reads as a shell command with arguments.

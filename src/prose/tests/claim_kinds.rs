@@ -22,6 +22,7 @@ fn a_program_is_known_by_its_arguments() {
             "Use `export default` sparingly.",
             "Run `Style Checker` on each chapter.",
             "Execute Docker adoption in stages.",
+            "Execute Git workflow changes in stages.",
         ],
     );
 }
@@ -68,6 +69,9 @@ fn changing_what_a_project_holds_needs_write() {
             "Remove unused helpers and imports.",
             "Update the affected docstrings.",
             "Fix all lint warnings.",
+            "Make precise, atomic changes.",
+            "Rename the flag throughout the codebase.",
+            "Tick off each item in the plan file.",
             "Add a failing test for the bug.",
             "If you have doubts, gaps or questions, put them in `open.md`.",
             "Update the template (`mail/base.html`).",
@@ -81,6 +85,7 @@ fn changing_what_a_project_holds_needs_write() {
         &[
             "Update the reader on your progress.",
             "Update the unit tests for ...",
+            "- Build configuration files",
             "Remove doubt by quoting the line.",
             "Apply the rules described in `STYLE.md`.",
             "Move on to the next hunk in the file.",
@@ -103,6 +108,7 @@ fn places_on_the_network_need_it() {
             "Consult docs.example.org for the limits.",
             "Query the public module registry.",
             "Search GitHub for prior art.",
+            "Fetch the linked Jira ticket.",
             "Get the rate from a public API.",
             "Navegue até o site do fabricante.",
         ],
