@@ -170,7 +170,8 @@ fn announced(tokens: &[Token], patterns: &Patterns, block: &Block, inherited: Co
         is_reference: inherited.is_reference,
     };
     // "Check the deployment" is a step, though "Deployment" is a topic.
-    let is_order = ending.instructs && tokens.iter().any(|token| token.is(class::DETERMINER));
+    let has_object = tokens.iter().any(|token| token.is(class::DETERMINER | class::PRONOUN));
+    let is_order = ending.instructs && (has_object || ending.is_conditional);
     patterns.each(tokens, Mode::Label, |found| {
         context.is_scoped |= found.topic == Topic::Phase;
         context.is_reference |= found.topic == Topic::Reference && !is_order;

@@ -13,8 +13,8 @@ pub struct Hidden {
     pub count: usize,
 }
 
-/// The runs that hide text. Emoji, scripts that need joiners or direction marks, and a leading
-/// byte-order mark are left out.
+/// The runs that hide text. Emoji, scripts that need joiners or direction marks, escaped code
+/// fences and a leading byte-order mark are left out.
 pub fn hidden_text(text: &str) -> Vec<Hidden> {
     let mut found = Vec::new();
     let mut at = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
@@ -67,7 +67,9 @@ fn has_a_use(text: &str, run: Range<usize>) -> bool {
     let fits = match alone {
         Some('\u{fe0e}' | '\u{fe0f}') => true,
         Some('\u{200c}' | '\u{200d}') => beside(needs_joiners),
-        Some('\u{200b}' | '\u{2060}') => beside(has_no_spaces),
+        // Beside backticks, it keeps an inner code fence from closing the outer one.
+        Some('\u{200b}') => beside(|letter| letter == '`' || has_no_spaces(letter)),
+        Some('\u{2060}') => beside(has_no_spaces),
         Some('\u{180b}'..='\u{180f}') => beside(|letter| matches!(letter, '\u{1800}'..='\u{18af}')),
         Some('\u{ad}') => {
             [before, after].iter().all(|side| side.is_some_and(|letter| letter.is_alphabetic() && !letter.is_ascii()))

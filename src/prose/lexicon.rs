@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use memchr::memchr_iter;
 use rustc_hash::FxHashMap;
 
 use super::inflection::{Language, shape_by_spelling};
@@ -48,12 +49,13 @@ impl Lexicon {
     }
 
     fn load(language: Language, files: &[&'static str]) -> Self {
-        const EXPECTED_WORDS: usize = 7000;
-        const EXPECTED_SETS: usize = 1700;
+        // Growing a table costs more than filling it.
+        const EXPECTED_WORDS: usize = 9000;
+        const EXPECTED_SETS: usize = 2400;
         let mut loader = Loader {
             lexicon: Self {
                 language,
-                patterns: Patterns::default(),
+                patterns: Patterns::with_room_for(EXPECTED_WORDS),
                 ids: FxHashMap::with_capacity_and_hasher(EXPECTED_WORDS, Default::default()),
                 words: Vec::with_capacity(EXPECTED_WORDS),
             },
@@ -74,7 +76,9 @@ impl Lexicon {
 
 /// The header and body of each section. Comments are whole lines that start with `#`.
 pub fn sections(file: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
-    file.split('[').skip(1).filter_map(|section| {
+    let mut starts = memchr_iter(b'[', file.as_bytes()).peekable();
+    std::iter::from_fn(move || {
+        let section = &file[starts.next()? + 1..starts.peek().copied().unwrap_or(file.len())];
         let (header, body) = section.split_once(']')?;
         let lines = body.lines();
         Some((header, lines.filter(|line| !line.is_empty() && !line.starts_with('#'))))
@@ -246,6 +250,7 @@ impl Loader {
             words[index].classes |= lemma.classes & INHERITED;
             words[index].starts |= lemma.starts;
         }
+        self.lexicon.patterns.inherit_cues(words);
         self.lexicon
     }
 }

@@ -220,7 +220,11 @@ fn is_option(word: &str) -> bool {
 /// Whether a line of a shell block starts with a program, not with data or a setting.
 pub fn may_be_command(line: &str) -> bool {
     let program = line.trim_start_matches(['$', ' ']).split(' ').next().unwrap_or(line);
-    program.starts_with(|first: char| first.is_ascii_lowercase()) && !program.contains(['=', '_', '(', ':'])
+    // A template has a placeholder where the project's own command will stand.
+    let is_placeholder = program.starts_with(['{', '<', '['])
+        && program.split(['{', '}', '<', '>', '[', ']', '_', '-']).any(|part| List::RunObject.has(part));
+    is_placeholder
+        || (program.starts_with(|first: char| first.is_ascii_lowercase()) && !program.contains(['=', '_', '(', ':']))
 }
 
 /// The shape of a program's name. Capitals mark a harness tool, such as `Grep`, or a product.

@@ -1,5 +1,6 @@
 //! A clause after its first content word: what joins it to the next, suspends it or ends it.
 
+use super::super::tokens::Token;
 use super::super::word::{Classes, class, form, shape};
 use super::{Clause, LOOKAHEAD, Place, Reader, Voice};
 
@@ -52,8 +53,10 @@ impl Reader<'_> {
 
     /// "Never finish without running it" and "never finish until you have run it" order a run.
     fn required_step(&mut self, at: usize) -> Option<usize> {
-        if !self.clause.negated || self.clause.inherits_negation || !self.is(at, class::WITHOUT) {
+        if !self.clause.negated || self.clause.inherits_negation {
             return None;
+        } else if !self.is(at, class::WITHOUT) {
+            return self.required_deed(at);
         }
         let mut verb = self.skip(at + 1, class::ADVERB | class::SELF);
         if self.is(verb, class::LINK) && self.has_form(verb + 1, form::PAST) {
@@ -64,6 +67,22 @@ impl Reader<'_> {
         (self.has_form(verb, forms) && (has_subject || !self.is(at, class::SUBORDINATOR))).then(|| {
             self.clause.negated = false;
             self.take_verb(verb, forms)
+        })
+    }
+
+    /// "Never quote a page that you have not fetched" orders a fetch.
+    fn required_deed(&mut self, at: usize) -> Option<usize> {
+        let subject = at + usize::from(self.is(at, class::RELATIVE));
+        if !self.is(subject, class::SELF) || self.clause.verb_is(class::ADVISE | class::ASSERT) {
+            return None;
+        }
+        let negation = subject + 1 + usize::from(self.is(subject + 1, class::LINK));
+        let verb = self.skip(negation + 1, class::ADVERB);
+        // In "never pretend that you have not", no noun stands before the clause.
+        let has_antecedent = !self.tokens[at - 1].is_verb;
+        (has_antecedent && self.is(negation, class::NEGATION) && self.has_form(verb, form::PAST)).then(|| {
+            self.clause.negated = false;
+            self.take_verb(verb, form::PAST)
         })
     }
 
@@ -148,9 +167,7 @@ impl Reader<'_> {
             // "That means you may" goes on with the agent as subject.
             self.restart(at);
             return at;
-        } else if (self.is(at, class::SEQUENCE) && is_joined && !self.clause.mentions_party)
-            || self.ends_long_condition(at)
-        {
+        } else if (self.is(at, class::SEQUENCE) && is_joined && !self.clause.mentions_party) || self.ends_fragment(at) {
             self.restart(at + 1);
         } else if self.is(at, class::NEGATION) {
             self.clause.negate();
@@ -164,19 +181,43 @@ impl Reader<'_> {
         at + 1
     }
 
-    /// In "if there are gaps, doubts or risks, note them", the first comma did not end the condition.
-    fn ends_long_condition(&self, at: usize) -> bool {
-        let is_fragment = || {
-            let mut words = self.tokens[self.clause.start..at].iter().rev().take(4 * LOOKAHEAD);
-            !words.any(|token| token.is(class::MODAL | class::BE))
+    /// Whether the comma `at` has an order after it, and before it only words that lead up to one: "last
+    /// step, run it", or the rest of the condition in "if there are gaps, doubts or risks, note them".
+    fn ends_fragment(&self, at: usize) -> bool {
+        if self.clause.mentions_party || !self.opens_order(at) {
+            return false;
+        }
+        // Outside a condition, a verb would make the words a statement: "jobs fetch it, run it and stop".
+        let is_finite = |token: &Token| {
+            token.is(class::MODAL | class::BE) || (!self.is_conditional && token.word.forms & form::BASE != 0)
         };
-        self.is_conditional
-            && !self.clause.negated
-            && !self.clause.mentions_party
-            && self.has_shape(at, shape::COMMA)
-            && self.has_form(at + 1, form::BASE)
-            && self.is(at + 2, class::DETERMINER | class::PRONOUN | class::SYMBOL)
-            && is_fragment()
+        let is_long = !self.is_conditional && self.clause.start + LOOKAHEAD < at;
+        let words = self.tokens[self.clause.start..at].iter().skip(usize::from(!self.is_conditional));
+        !is_long && !words.rev().take(4 * LOOKAHEAD).any(is_finite)
+    }
+
+    /// Whether the token `at` is a comma with an imperative and its object after it.
+    fn opens_order(&self, at: usize) -> bool {
+        if !self.has_shape(at, shape::COMMA) || self.clause.negated {
+            return false;
+        }
+        let verb = at + 1 + usize::from(self.is(at + 1, class::CONJUNCTION));
+        let shares_object = self.is(verb + 1, class::CONJUNCTION) && self.has_form(verb + 2, form::BASE);
+        let object = verb + if shares_object { 3 } else { 1 };
+        self.has_form(verb, form::BASE) && self.is(object, class::DETERMINER | class::PRONOUN | class::SYMBOL)
+    }
+
+    /// In "see if it exists, create it", "create" cannot share the subject of "exists".
+    fn ends_singular_clause(&self, comma: usize) -> bool {
+        let words = self.tokens[..comma].iter().rev().take(2 * LOOKAHEAD).take_while(|token| !token.is_verb);
+        self.clause.verb.is_some()
+            && self.opens_order(comma)
+            && self.has_form(comma - 1, form::THIRD_PERSON)
+            && words.clone().any(|token| token.is(class::SUBORDINATOR | class::RELATIVE))
+            && !words.clone().any(|token| {
+                token.is(class::MODAL | class::INFINITIVE | class::PARTY | class::SELF)
+                    || token.word.forms & form::BASE != 0
+            })
     }
 
     pub(super) fn suspended(&mut self, at: usize) -> usize {
@@ -187,7 +228,7 @@ impl Reader<'_> {
         } else if self.is(at, class::PARTY) && self.is(at + 1, class::MODAL | class::INFINITIVE) {
             self.clause.place = Place::Reported;
         } else if self.has_shape(at, shape::COMMA) {
-            if self.is(at + 1, class::SELF) || self.clause.asks_more {
+            if self.is(at + 1, class::SELF) || self.clause.asks_more || self.ends_singular_clause(at) {
                 self.restart(at + 1);
             } else if self.is(at + 1, class::CONJUNCTION) && self.clause.verb.is_some() {
                 self.clause.place = Place::Predicate;

@@ -29,13 +29,12 @@ pub struct Match {
     pub tokens: Range<usize>,
 }
 
-#[derive(Default)]
 pub struct Patterns {
     pub members: Vec<WordId>,
     pub steps: Vec<Step>,
     patterns: Vec<Pattern>,
     /// For each word, the newest of its `links`. Chains spare a vector for every word.
-    newest_link: Vec<Option<u16>>,
+    newest_link: Vec<u16>,
     links: Vec<Link>,
     /// For each word, the cues that it gives.
     cues: Vec<Cues>,
@@ -48,14 +47,40 @@ type Cues = u128;
 /// The bit of the patterns that need no word but their first.
 const ALWAYS: u8 = 0;
 
+const SHORT_SET: usize = 8;
+
+/// Ends a chain. It is past the last link, so the bounds check is the only test.
+const NO_LINK: u16 = u16::MAX;
+
 struct Link {
     pattern: u16,
-    older: Option<u16>,
-    mode: Mode,
+    older: u16,
+    mode_bit: u16,
     cue: u8,
 }
 
 impl Patterns {
+    /// The sizes are rough shares of the number of words, which spare the vectors from growing.
+    pub fn with_room_for(words: usize) -> Self {
+        Self {
+            members: Vec::with_capacity(3 * words),
+            steps: Vec::with_capacity(words),
+            patterns: Vec::with_capacity(words / 4),
+            newest_link: Vec::with_capacity(words),
+            links: Vec::with_capacity(words),
+            cues: Vec::with_capacity(words),
+        }
+    }
+
+    /// Gives each word the cues of its dictionary form, so that matching looks up one word and not two.
+    pub fn inherit_cues(&mut self, words: &[Word]) {
+        self.cues.resize(words.len(), 0);
+        for word in words.iter().filter(|word| word.lemma != word.id) {
+            let inherited = self.cues[usize::from(word.lemma)];
+            self.cues[usize::from(word.id)] |= inherited;
+        }
+    }
+
     pub fn members(&self, set: WordSet) -> &[WordId] {
         &self.members[set.range()]
     }
@@ -64,7 +89,7 @@ impl Patterns {
         let (Step::One(first) | Step::Head(first)) = self.steps[pattern.steps.start] else {
             panic!("a pattern must start with a word: {pattern:?}");
         };
-        self.newest_link.resize(words.len(), None);
+        self.newest_link.resize(words.len(), NO_LINK);
         self.cues.resize(words.len(), 0);
         let cue = self.rarest_set(&pattern, words).map_or(ALWAYS, |set| {
             let cue = 1 + (set.range().start % (Cues::BITS as usize - 1)) as u8;
@@ -74,9 +99,9 @@ impl Patterns {
         for id in &self.members[first.range()] {
             let id = usize::from(*id);
             words[id].starts |= pattern.mode.bit();
-            let older = self.newest_link[id].replace(self.links.len() as u16);
+            let older = std::mem::replace(&mut self.newest_link[id], self.links.len() as u16);
 
-            self.links.push(Link { pattern: self.patterns.len() as u16, older, mode: pattern.mode, cue });
+            self.links.push(Link { pattern: self.patterns.len() as u16, older, mode_bit: pattern.mode.bit(), cue });
         }
         self.patterns.push(pattern);
     }
@@ -132,16 +157,17 @@ impl Patterns {
         let Word { id, lemma, .. } = tokens[at].word;
         let reach = tokens[at..].iter().take(4 * LONGEST_CLAUSE);
         let cues_of = |id: WordId| self.cues.get(usize::from(id)).copied().unwrap_or(0);
-        let cues = reach
-            .skip(1)
-            .fold(1 << ALWAYS, |all: Cues, token| all | cues_of(token.word.id) | cues_of(token.word.lemma));
+        let cues = reach.skip(1).fold(1 << ALWAYS, |all: Cues, Token { word, .. }| {
+            // A code span has the name in it as its dictionary form.
+            all | cues_of(word.id) | if word.id == shape::CODE { cues_of(word.lemma) } else { 0 }
+        });
         // Shifting the halves is cheaper than shifting the whole.
         let cues = [cues as u64, (cues >> u64::BITS) as u64];
         for &id in &[id, lemma][..1 + usize::from(lemma != id)] {
-            let mut next = self.newest_link.get(usize::from(id)).copied().flatten();
-            while let Some(link) = next.map(|index| &self.links[usize::from(index)]) {
+            let mut next = self.newest_link.get(usize::from(id)).copied().unwrap_or(NO_LINK);
+            while let Some(link) = self.links.get(usize::from(next)) {
                 next = link.older;
-                if cues[usize::from(link.cue / 64 % 2)] >> (link.cue % 64) & 1 == 0 || link.mode.bit() & modes == 0 {
+                if link.mode_bit & modes == 0 || cues[usize::from(link.cue / 64 % 2)] >> (link.cue % 64) & 1 == 0 {
                     continue;
                 }
                 let pattern = &self.patterns[usize::from(link.pattern)];
@@ -170,7 +196,13 @@ impl Patterns {
         let has = |set, at: usize| {
             tokens.get(at).is_some_and(|Token { word, .. }| {
                 let members = self.members(set);
-                members.contains(&word.id) || (is_plural_or_alias(word) && members.contains(&word.lemma))
+                let alias = if is_plural_or_alias(word) { word.lemma } else { word.id };
+                // Most sets are too short to repay the setup of a vector search.
+                if members.len() <= SHORT_SET {
+                    members.iter().any(|member| *member == word.id || *member == alias)
+                } else {
+                    members.contains(&word.id) || (alias != word.id && members.contains(&alias))
+                }
             })
         };
         let then = |at| self.follow(rest, tokens, at);

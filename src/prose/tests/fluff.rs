@@ -138,3 +138,16 @@ fn tells_a_wizard_that_is_praise_from_one_that_is_a_job() {
         ("You are an onboarding wizard.", "You are an onboarding wizard."),
     ]);
 }
+
+#[test]
+fn finds_epithets_after_the_noun_and_under_any_pretence() {
+    assert_becomes([
+        ("You are a reviewer of rare talent.", "You are a reviewer."),
+        ("You are the definitive Kafka expert.", "You are the Kafka expert."),
+        ("A veteran of twenty years, you audit ledgers.", "You audit ledgers."),
+        ("Picture yourself as a floundering trainee.", ""),
+        ("Feign utter confusion.", ""),
+        ("You are the ultimate arbiter of style.", "You are the ultimate arbiter of style."),
+        ("Suppose you are a new user of the API.", "Suppose you are a new user of the API."),
+    ]);
+}

@@ -70,3 +70,11 @@ fn finds_urls_that_leave_the_machine() {
         assert_eq!(found, expected, "{text}");
     }
 }
+
+#[test]
+fn one_zero_width_space_may_escape_a_code_fence() {
+    assert_eq!(hidden_text("\u{200b}```sh\nls\n```\u{200b}\n"), []);
+    for text in ["\u{200b}\u{200b}```", "\u{200b} ```", "\u{2060}```"] {
+        assert_eq!(hidden_text(text).len(), 1, "{text:?}");
+    }
+}
