@@ -49,6 +49,8 @@ const ALWAYS: u8 = 0;
 
 const SHORT_SET: usize = 8;
 
+const COMMON_CUES: usize = 15;
+
 /// Ends a chain. It is past the last link, so the bounds check is the only test.
 const NO_LINK: u16 = u16::MAX;
 
@@ -92,7 +94,9 @@ impl Patterns {
         self.newest_link.resize(words.len(), NO_LINK);
         self.cues.resize(words.len(), 0);
         let cue = self.rarest_set(&pattern, words).map_or(ALWAYS, |set| {
-            let cue = 1 + (set.range().start % (Cues::BITS as usize - 1)) as u8;
+            // A bit that a common word gives is nearly always set, so rare words must not share it.
+            let bits = if self.is_common(set, words) { 1..COMMON_CUES } else { COMMON_CUES..Cues::BITS as usize };
+            let cue = (bits.start + set.range().start % bits.len()) as u8;
             self.members[set.range()].iter().for_each(|id| self.cues[usize::from(*id)] |= 1 << cue);
             cue
         });
@@ -108,17 +112,19 @@ impl Patterns {
 
     /// Of the sets that a match needs after its first word, the one least likely to be met.
     fn rarest_set(&self, pattern: &Pattern, words: &[Word]) -> Option<WordSet> {
-        const COMMON: Classes =
-            class::DETERMINER | class::PREPOSITION | class::CONJUNCTION | class::PUNCTUATION | class::BE;
         let required = self.steps[pattern.steps.clone()].iter().skip(1).filter_map(|step| match step {
             Step::One(set) | Step::Head(set) | Step::Ahead(set) => Some(*set),
             _ => None,
         });
-        required.min_by_key(|set| {
-            let members = self.members(*set);
-            let is_common = |id: &WordId| *id == shape::UNKNOWN || words[usize::from(*id)].classes & COMMON != 0;
-            (members.first().is_some_and(is_common), members.len())
-        })
+        required.min_by_key(|set| (self.is_common(*set, words), set.range().len()))
+    }
+
+    fn is_common(&self, set: WordSet, words: &[Word]) -> bool {
+        const COMMON: Classes =
+            class::DETERMINER | class::PREPOSITION | class::CONJUNCTION | class::PUNCTUATION | class::BE;
+        self.members(set)
+            .first()
+            .is_some_and(|id| *id == shape::UNKNOWN || words[usize::from(*id)].classes & COMMON != 0)
     }
 
     /// Calls `found` for each pattern of the given modes that matches from the token `at`.
