@@ -18,3 +18,20 @@ pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Syn
         None => items.iter().map(work).collect(),
     }
 }
+
+/// Both results; side by side only if `is_heavy`, since waking a thread costs more than light work.
+pub fn join<A: Send, B: Send>(
+    one: impl FnOnce() -> A + Send,
+    other: impl FnOnce() -> B + Send,
+    is_heavy: bool,
+) -> (A, B) {
+    match is_heavy.then(|| POOL.as_ref()).flatten() {
+        Some(pool) => pool.join(one, other),
+        None => (one(), other()),
+    }
+}
+
+/// Starts work that is only worth having done early.
+pub fn warm_up(work: fn()) {
+    POOL.iter().for_each(|pool| pool.spawn(work));
+}

@@ -4,7 +4,7 @@ use super::{
     Focus, Outputs, Unit,
     engine::{Pass, Source},
     inventory::{self, Definition, LockFile, findings},
-    outputs::{Case, Slot, slots},
+    outputs::{Case, KnownReadBacks, Slot, slots},
 };
 use crate::{
     compile::Lock,
@@ -163,6 +163,8 @@ impl<'a> Pass<'a> {
         });
         let jobs: Vec<_> = jobs.collect();
         let project = |id: Target| self.projects.get(&(id, "")).map(|(project, _)| project.clone()).unwrap_or_default();
+        let has_inline_agents = self.files.iter().any(|(_, _, class)| class.is_settings && class.agent_of.is_some());
+        let known = (!has_inline_agents).then(KnownReadBacks::default);
         let checked = self.engine.outputs.all(&jobs, |key, claim| {
             let case = Case {
                 slug: claim.slug,
@@ -174,6 +176,7 @@ impl<'a> Pass<'a> {
                 config: &self.scope.config,
                 project: &project,
                 reader: &self.reader,
+                known: known.as_ref(),
             };
             (Arc::new(case.check()), self.scope.clone())
         });

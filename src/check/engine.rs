@@ -46,6 +46,8 @@ pub struct Focus {
     pub entries: FxHashSet<String>,
     /// Whether a role or a lock record is among the paths.
     pub has_roles: bool,
+    /// If set, no other agent's files are even read.
+    pub only: Option<FxHashSet<String>>,
 }
 
 /// One snapshot on its way through the engine.
@@ -64,6 +66,11 @@ impl Engine {
     /// An object that git did not have since the last call, which leaves results incomplete.
     pub fn take_missing(&self) -> Option<Oid> {
         self.missing.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    /// Whether nothing is remembered yet, so that reading is worth two threads.
+    fn is_cold(&self) -> bool {
+        self.shared.is_unused()
     }
 
     pub(super) fn reader(&self, snapshot: &Snapshot) -> Reader {
@@ -89,19 +96,27 @@ impl Engine {
         let sees_excluded = cores().any(|core| core.locked || !core.rules.is_empty());
         let classes = scope.classes(snapshot.files.keys());
         let files = snapshot.files.iter().zip(classes).map(|((path, file), class)| (path, file, class));
+        let only = focus.and_then(|focus| focus.only.as_ref());
+        let is_read = |path: &str, class: &Class| {
+            class.is_settings || class.is_ignore || only.is_none_or(|only| only.contains(path))
+        };
         let mut pass = Pass {
             engine: self,
             scope,
             snapshot: &snapshot,
             reader: self.reader(&snapshot),
-            files: files.filter(|(_, _, class)| sees_excluded || !class.is_excluded).collect(),
+            files: files
+                .filter(|(path, _, class)| (sees_excluded || !class.is_excluded) && is_read(path, class))
+                .collect(),
             projects: FxHashMap::default(),
-            shared: self.shared_files(&[&snapshot]).pop(),
+            shared: None,
             findings: Vec::new(),
         };
         pass.note_unreachable();
         pass.read_settings();
-        let roles = pass.read_roles();
+        let (roles, mut shared) =
+            crate::parallel::join(|| pass.read_roles(), || self.shared_files(&[&snapshot]), self.is_cold());
+        pass.shared = shared.pop();
         let claims = pass.claims(&roles, focus);
         let hand_written = pass.read_hand_written(&claims);
         let (mut units, orphans) = pass.check_outputs(&roles, claims, focus);

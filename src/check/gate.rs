@@ -2,14 +2,16 @@
 
 use super::{Assessment, Engine, Focus, Options, Policy, Scope, ScopeCache, Step};
 use crate::{
+    compile::Lock,
     document::{self, MAX_FILE_BYTES, front_matter},
     error::Result,
-    harness::roo_code::MODES_FILE,
+    harness::{HARNESSES, roo_code::MODES_FILE},
     model::{Finding, Severity},
+    parallel, prose,
     snapshot::{Listing, PendingIndex, ReadError, Repository, Revision, Snapshot, Watch},
 };
 use rustc_hash::FxHashSet;
-use std::{path::Path, sync::Arc};
+use std::{mem::ManuallyDrop, path::Path, sync::Arc};
 
 #[derive(Default)]
 pub struct Verdict {
@@ -82,7 +84,7 @@ impl Viewer {
 /// The findings in the index that no parent of the coming commit has.
 pub fn staged(folder: &Path, options: &Options) -> Result<Verdict> {
     let pending = PendingIndex::start(folder)?;
-    let repository = Repository::open(folder)?;
+    let repository = lasting(Repository::open(folder)?);
     let mut viewer = Viewer::new(options)?;
     // Reading these trees now, while git is still at work, makes the same look-ups below free.
     let head = repository.head();
@@ -91,9 +93,10 @@ pub fn staged(folder: &Path, options: &Options) -> Result<Verdict> {
     if !matters(&index, &*viewer.scopes.of(&index)?)? {
         return Ok(Verdict::default());
     }
+    load_word_lists();
     let parents = std::iter::once(head).chain(repository.merging()?);
     let parents = parents.map(|parent| viewer.view(&parent)).collect::<Result<_, _>>()?;
-    changes_to(viewer.view(&index)?, parents)
+    compare(viewer.view(&index)?, parents, true)
 }
 
 /// Whether anything staged can bear on an agent. Most commits end here.
@@ -130,19 +133,91 @@ fn matters(index: &Revision, scope: &Scope) -> Result<bool> {
 
 /// The findings of `child` that none of `parents` has.
 pub fn changes_to(child: View, parents: Vec<View>) -> Result<Verdict> {
-    let (snapshot, scope) = child;
+    compare(child, parents, false)
+}
+
+/// With `may_skip_agents`, the verdict's count of agents is of those that were read.
+fn compare((snapshot, scope): View, parents: Vec<View>, may_skip_agents: bool) -> Result<Verdict> {
     scope.validate()?;
-    let engine = Engine::default();
-    let focus = focus(&engine, &snapshot, &scope, &parents);
-    let governing = Step::governing(&scope.config.core, parents.iter().map(|(_, scope)| &scope.config.core)).cloned();
-    let child = engine.assess(snapshot, &scope, governing.as_ref(), focus.as_ref());
-    let parents: Vec<Assessment> =
-        parents.into_iter().map(|(snapshot, scope)| engine.assess(snapshot, &scope, None, focus.as_ref())).collect();
+    let engine = lasting(Engine::default());
+    let governing = Step::governing(&scope.config.core, parents.iter().map(|(_, scope)| &scope.config.core));
+    let assess = |focus: Option<&Focus>| {
+        let earlier = || {
+            parents
+                .iter()
+                .map(|(snapshot, scope)| engine.assess(snapshot.clone(), scope, None, focus))
+                .collect::<Vec<_>>()
+        };
+        // The two share what they both read, which only works in turn.
+        let is_apart = focus.is_some_and(|focus| focus.only.is_some());
+        lasting(parallel::join(|| engine.assess(snapshot.clone(), &scope, governing, focus), earlier, is_apart))
+    };
+    let mut focus = focus(&engine, &snapshot, &scope, &parents);
+    let mut narrow = None;
+    if let Some(focus) = focus.as_mut().filter(|_| may_skip_agents) {
+        focus.only = files_of_changed_roles(focus, &scope);
+        narrow = focus
+            .only
+            .is_some()
+            .then(|| assess(Some(focus)))
+            .filter(|both| both.1.iter().all(|parent| is_same_team(&both.0, parent)));
+        focus.only = None;
+    }
+    let both = narrow.unwrap_or_else(|| assess(focus.as_ref()));
     if let Some(id) = engine.take_missing() {
         return Err(ReadError::Missing(id).into());
     }
-    let step = Step::new(&child, &parents);
+    let step = Step::new(&both.0, &both.1);
     Ok(step.verdict(&step.change_findings(), Policy::today(&scope.config)))
+}
+
+/// The changed roles with their records and outputs, if nothing else changed.
+fn files_of_changed_roles(focus: &Focus, scope: &Scope) -> Option<FxHashSet<String>> {
+    let roles: Vec<&str> =
+        focus.paths.iter().map(|path| &**path).filter(|path| scope.classify(path).role.is_some()).collect();
+    let slugs = || roles.iter().map(|path| document::stem(path));
+    let places = |slug| {
+        HARNESSES
+            .into_iter()
+            .map(move |harness| harness.output_entry(slug).unwrap_or_else(|| harness.output_path(slug)))
+    };
+    let own =
+        slugs().flat_map(places).chain(slugs().map(Lock::path)).chain(roles.iter().map(|path| (*path).to_owned()));
+    let own: FxHashSet<String> = own.collect();
+    let mut changed = focus
+        .paths
+        .iter()
+        .map(|path| &**path)
+        .filter(|path| *path != MODES_FILE)
+        .chain(focus.entries.iter().map(String::as_str));
+    (!roles.is_empty() && changed.all(|place| own.contains(place))).then_some(own)
+}
+
+/// Whether the roles that were read are to the other agents what they were before, so that no rule
+/// about several agents can have news.
+fn is_same_team(child: &Assessment, parent: &Assessment) -> bool {
+    let standing = |assessment: &Assessment| {
+        let each = assessment.units.iter().map(|unit| {
+            let agent = unit.agent();
+            let role = agent
+                .valid_role()
+                .filter(|role| role.slug == document::stem(&agent.path) && agent.persona().is_none())?;
+            Some((agent.path.clone(), role.capabilities, role.targets.clone()))
+        });
+        each.collect::<Option<Vec<_>>>()
+    };
+    let (now, before) = (standing(child), standing(parent));
+    now.is_some() && now == before
+}
+
+/// The prose analysis builds its tables on first use; this has that done while git is at work.
+pub(super) fn load_word_lists() {
+    parallel::warm_up(|| drop((prose::claims("Run it."), prose::strip_fluff("You are one."))));
+}
+
+/// Keeps a large result until the process ends, since freeing it piece by piece takes a tenth of a run.
+pub fn lasting<T>(value: T) -> ManuallyDrop<T> {
+    ManuallyDrop::new(value)
 }
 
 /// The files that differ from a parent's; `None` if one of them bears on every agent.

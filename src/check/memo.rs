@@ -23,6 +23,10 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Hash + Eq + Clone + Sync, V: Send + Sync> Memo<K, V> {
+    pub fn is_unused(&self) -> bool {
+        self.0.lock().is_ok_and(|state| state.round == 0)
+    }
+
     /// A result for each job, in order; the new ones are made in parallel. One call is one round.
     pub fn all<J: Sync>(&self, jobs: &[(K, J)], make: impl Fn(&K, &J) -> V + Sync) -> Vec<Arc<V>> {
         let state = || self.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -21,7 +21,7 @@ mod work_tree;
 pub use assessment::{Assessment, Holder, Unit};
 pub use changes::Step;
 pub use engine::{Engine, Focus};
-pub use gate::{Verdict, View, Viewer, changes_to, staged};
+pub use gate::{Verdict, View, Viewer, changes_to, lasting, staged};
 pub use outputs::{OutputFile, Outputs};
 pub use permissions::{Row, permissions};
 pub use policy::Policy;

@@ -4,12 +4,14 @@
 use super::inventory::{Findings, LockFile, Reader, SharedFile, findings};
 use crate::{
     compile::{self, Compiled, Lock, LockError, Output, meaning, read_back},
-    document::{Fault, Span, Text},
+    document::{Fault, Node, Span, Text},
     harness::{self, Brief, Harness, Project, Reading, RemarkKind, roo_code::ModesFile},
     model::{Capabilities, Config, Role, Target, sha256},
     rules::{Agent, Build, Drift, DriftState, ReadBack, Site, Subject},
     snapshot::File,
 };
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Where a role's output is, or once was.
 #[derive(Clone)]
@@ -76,15 +78,12 @@ pub struct Case<'a> {
     pub config: &'a Config,
     pub project: &'a (dyn Fn(Target) -> Project + Sync),
     pub reader: &'a Reader,
+    /// `None` where settings can single an agent out by name.
+    pub known: Option<&'a KnownReadBacks>,
 }
 
-/// Reads each fresh output back, and checks the role with them.
-pub fn check_build(
-    agent: &Agent,
-    role: &Role,
-    compiled: &Compiled,
-    project: &dyn Fn(Target) -> Project,
-) -> (Vec<ReadBack>, Findings) {
+/// Each fresh output as its harness takes it.
+pub fn read_backs(role: &Role, compiled: &Compiled, project: &dyn Fn(Target) -> Project) -> Vec<ReadBack> {
     let has_output = |id: Target| compiled.outputs.iter().any(|output| output.harness.id() == id);
     let read_backs = compiled.outputs.iter().map(|output| {
         let (harness, project) = (output.harness, project(output.harness.id()));
@@ -99,10 +98,13 @@ pub fn check_build(
         let others = other_readings(harness, &output.path, &output.text, |id| !has_output(id));
         ReadBack { reading, plain, others }
     });
-    let read_backs: Vec<ReadBack> = read_backs.collect();
-    let findings = findings(&Subject::Build(&Build { agent, role, compiled, read_backs: &read_backs }));
-    (read_backs, findings)
+    read_backs.collect()
 }
+
+/// Read-backs of one snapshot, by all that a role says about permissions. `sync` read a recorded
+/// role's outputs back when it wrote them, and text changes no permission, so recorded roles that
+/// differ only in text can share one.
+pub type KnownReadBacks = Mutex<FxHashMap<String, Arc<Vec<ReadBack>>>>;
 
 pub fn other_readings(
     owner: &dyn Harness,
@@ -135,15 +137,15 @@ impl Case<'_> {
         }
         let role = self.agent.and_then(|agent| Some((agent, agent.valid_role()?)));
         let compiled = role.map(|(_, role)| compile::compile(role, self.config));
-        let mut read_backs = Vec::new();
+        let mut read_backs = Arc::default();
         if let Some(((agent, role), compiled)) = role.zip(compiled.as_ref()) {
-            (read_backs, outputs.findings) = check_build(agent, role, compiled, self.project);
+            read_backs = self.read_backs(role, compiled);
+            outputs.findings = findings(&Subject::Build(&Build { agent, role, compiled, read_backs: &read_backs }));
         }
-        let mut read_backs = read_backs.into_iter();
         for (index, slot) in self.slots.iter().enumerate() {
             let fresh = compiled
                 .as_ref()
-                .and_then(|compiled| Some((compiled, compiled.outputs.get(index)?, read_backs.next()?)));
+                .and_then(|compiled| Some((compiled, compiled.outputs.get(index)?, read_backs.get(index)?)));
             let file = self.check_slot(slot, fresh, &lock_path, &mut outputs.findings);
             outputs.files.push(file);
         }
@@ -171,6 +173,22 @@ impl Case<'_> {
             outputs.findings.extend(findings(&Subject::Drift(&drift)));
         }
         outputs
+    }
+
+    fn read_backs(&self, role: &Role, compiled: &Compiled) -> Arc<Vec<ReadBack>> {
+        let read = || Arc::new(read_backs(role, compiled, self.project));
+        let is_recorded = self.record().is_some_and(|lock| lock.is_from_this_compiler() && lock.records(compiled));
+        let Some(known) = self.known.filter(|_| is_recorded) else { return read() };
+        let known = || known.lock().unwrap_or_else(PoisonError::into_inner);
+        let keys = ["allowed_tools", "disallowed_tools", "max_turns", "targets", "harness"]
+            .map(|key| role.keys.get(key).map(Node::to_json));
+        let key = format!("{}{}", role.capabilities, serde_json::json!(keys));
+        let found = known().get(&key).cloned();
+        found.unwrap_or_else(|| {
+            let read = read();
+            known().insert(key, read.clone());
+            read
+        })
     }
 
     fn record(&self) -> Option<&Lock> {
@@ -216,7 +234,7 @@ impl Case<'_> {
     fn check_slot(
         &self,
         slot: &Slot,
-        fresh: Option<(&Compiled, &Output, ReadBack)>,
+        fresh: Option<(&Compiled, &Output, &ReadBack)>,
         lock_path: &str,
         all: &mut Findings,
     ) -> OutputFile {
@@ -241,7 +259,7 @@ impl Case<'_> {
             fresh.as_ref().map_or(("", ""), |(compiled, output, _)| (&compiled.inputs, &output.text));
         match fresh {
             Some((_, output, back)) if found.is_some() && **text == *output.text && !text.had_bom => {
-                file.readings = std::iter::once(back.reading).chain(back.others).collect();
+                file.readings = std::iter::once(&back.reading).chain(&back.others).cloned().collect();
             }
             _ if found.is_none() => file.state = fresh.filter(|_| !slot.is_ignored).map(|_| DriftState::Missing),
             _ => {

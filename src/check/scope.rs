@@ -104,7 +104,10 @@ impl Scope {
         let config = &self.config;
         let in_dot_folder = path.starts_with('.') || path.contains("/.");
         let is_lock = path.strip_prefix(LOCK_FOLDER).is_some_and(|name| !name.contains('/') && name.ends_with(".json"));
-        let role = self.role(path).filter(|_| !is_lock);
+        if is_lock {
+            return Class { is_lock, is_excluded: config.exclude.matches(path), ..Class::default() };
+        }
+        let role = self.role(path);
         let may_be_harness_file =
             (in_dot_folder || path.ends_with(".json") || path.ends_with(".jsonc")) && !path.contains("node_modules/");
         let harnesses = || HARNESSES.into_iter().filter(|_| may_be_harness_file);
@@ -114,11 +117,11 @@ impl Scope {
             role,
             is_lock,
             agent_of: agent_of.filter(|_| role.is_none()),
-            is_settings: harnesses().any(|harness| harness.locate_settings(path).is_some()),
+            is_settings: !path.ends_with(".md") && harnesses().any(|harness| harness.locate_settings(path).is_some()),
             is_ignore: path == ".gitignore" || path.starts_with('.') && path.ends_with("/.gitignore"),
             is_config: CONFIG_NAMES.contains(&path),
             is_excluded: config.exclude.matches(path),
-            is_aiox: aiox::is_source(path),
+            is_aiox: agent_of.is_none() && aiox::is_source(path),
             may_be_copy: copy::may_be_copy(path),
             is_vocabulary: Archetypes::is_file(path),
             document: self.document(path),

@@ -3,14 +3,14 @@
 use super::{
     Policy, Scope, Verdict,
     inventory::{self, Definition},
-    outputs::check_build,
+    outputs::read_backs,
 };
 use crate::{
     compile::{self, Compiled},
     document::{Fault, Text},
     harness::Project,
     model::{Config, Finding, Role, Target},
-    rules::{self, Agent, Subject, Team},
+    rules::{self, Agent, Build, Subject, Team},
 };
 use std::sync::Arc;
 
@@ -37,7 +37,13 @@ impl Spec {
         let compiled = agent.valid_role().map(|role| {
             let role = &Role { targets: targets.or_else(|| role.targets.clone()), ..role.clone() };
             let compiled = compile::compile(role, config);
-            findings.extend(check_build(agent, role, &compiled, &|_| Project::default()).1);
+            let read_backs = &read_backs(role, &compiled, &|_| Project::default());
+            findings.extend(inventory::findings(&Subject::Build(&Build {
+                agent,
+                role,
+                compiled: &compiled,
+                read_backs,
+            })));
             compiled
         });
         let team = Team {

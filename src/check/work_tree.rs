@@ -48,7 +48,9 @@ impl WorkTree {
     }
 
     pub fn assess(&self) -> Result<Assessment> {
-        Ok(Engine::default().assess(self.view()?.0, &self.scope, None, None))
+        super::gate::load_word_lists();
+        let engine = super::gate::lasting(Engine::default());
+        Ok(engine.assess(self.view()?.0, &self.scope, None, None))
     }
 
     /// A path as typed, from the root; `None` if it is outside. Links inside are not followed.

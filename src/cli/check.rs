@@ -21,6 +21,10 @@ pub struct Arguments {
     base: Option<String>,
 }
 
+impl Arguments {
+    pub const STAGED: Self = Self { staged: true, rev: None, base: None };
+}
+
 /// The work tree, or the commit that `rev` names.
 pub fn assess(context: &Context, rev: Option<&str>) -> Result<Assessment> {
     let Some(rev) = rev else { return context.work_tree()?.assess() };
@@ -51,7 +55,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let verdict = match &arguments.base {
         _ if arguments.staged => check::staged(context.folder(), &context.options)?,
         Some(base) => since_base(context, base, arguments.rev.as_deref())?,
-        None => Verdict::of(&assess(context, arguments.rev.as_deref())?),
+        None => Verdict::of(&check::lasting(assess(context, arguments.rev.as_deref())?)),
     };
     match format {
         Format::Json => context.emit(&report::findings::json(&verdict))?,

@@ -85,7 +85,15 @@ impl Outcome {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    // Building the whole parser is a measurable part of a hook run that has nothing to check.
+    let cli = match std::env::args_os().skip(1).eq(["check", "--staged"]) {
+        true => Cli {
+            command: Some(Command::Check(check::Arguments::STAGED)),
+            audit: Default::default(),
+            global: Default::default(),
+        },
+        false => Cli::parse(),
+    };
     // A panic has already printed its message; to a hook it must look like any failure to run.
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| dispatch(cli))) {
         Ok(Ok(Outcome::Passed)) => ExitCode::SUCCESS,

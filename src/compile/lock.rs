@@ -47,11 +47,11 @@ impl Lock {
     }
 
     pub fn parse(text: &str) -> Result<Self, LockError> {
-        let damaged = |_| LockError::Damaged;
-        let value: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
-        match value["format"].as_u64() {
+        let lock = serde_json::from_str::<Self>(text).ok();
+        let format = || serde_json::from_str::<serde_json::Value>(text).ok()?["format"].as_u64();
+        match lock.as_ref().map(|lock| lock.format).or_else(format) {
             Some(format) if format > FORMAT => Err(LockError::NewerFormat(format)),
-            _ => serde_json::from_value(value).map_err(damaged),
+            _ => lock.ok_or(LockError::Damaged),
         }
     }
 

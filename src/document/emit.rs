@@ -18,9 +18,10 @@ fn is_unprintable(letter: char) -> bool {
 
 /// Whether text can stand unescaped in a block scalar or a TOML literal string.
 fn is_printable(text: &str) -> bool {
-    // Only these lead bytes can start an unprintable character.
-    let suspect = |byte: u8| matches!(byte, 0..=8 | 11..=31 | 0x7f | 0xc2 | 0xe2 | 0xef);
-    !text.bytes().fold(false, |any, byte| any | suspect(byte)) || !text.chars().any(is_unprintable)
+    let has_control = text.bytes().fold(false, |any, byte| any | matches!(byte, 0..=8 | 11..=31 | 0x7f));
+    // Outside ASCII, only these bytes can start an unprintable character.
+    let mut suspects = memchr::memchr3_iter(0xc2, 0xe2, 0xef, text.as_bytes());
+    !has_control && !suspects.any(|at| text[at..].starts_with(is_unprintable))
 }
 
 /// A one-line string that is valid YAML, JSON and TOML, and never holds `---`.
@@ -130,7 +131,10 @@ pub fn toml_entries(out: &mut String, entries: &Map<String, Value>) {
     for (name, value) in entries {
         let _ = match value.as_str() {
             Some(text)
-                if text.contains('\n') && is_printable(text) && !text.contains("'''") && !text.ends_with('\'') =>
+                if text.contains('\n')
+                    && is_printable(text)
+                    && memchr::memmem::find(text.as_bytes(), b"'''").is_none()
+                    && !text.ends_with('\'') =>
             {
                 writeln!(out, "{} = '''\n{text}'''", key(name))
             }

@@ -15,7 +15,7 @@ pub struct Text {
 
 impl Text {
     pub fn new(content: String) -> Self {
-        let had_crlf = memchr::memmem::find(content.as_bytes(), b"\r\n").is_some();
+        let had_crlf = memchr::memchr_iter(b'\r', content.as_bytes()).any(|at| content[at..].starts_with("\r\n"));
         let content = if had_crlf { content.replace("\r\n", "\n") } else { content };
         Self { content, had_crlf, ..Self::default() }
     }

@@ -160,7 +160,8 @@ fn unenforced_in_output(sink: &mut Sink, Build { agent, role, .. }: &Build, read
     if role.max_turns.is_some() && facts.turn_key.is_none() {
         limits.push("limit turns".to_owned());
     }
-    let tools = role.allowed_tools.iter().flatten().map(|tool| Tool::named(&tool.name));
+    let tools =
+        role.allowed_tools.iter().flatten().filter(|tool| tool.name.contains('(')).map(|tool| Tool::named(&tool.name));
     let scoped =
         tools.filter(|tool| tool.scope.is_some() && !(facts.scopes_shell && tool.grants.has(Capability::Shell)));
     if let Some(tool) = scoped.into_iter().find(|tool| !(tool.grants & reading.capabilities).is_empty()) {

@@ -294,3 +294,20 @@ fn sync_follows_links_only_inside_the_repository() {
     assert!(repo.has("common/agents/reviewer.md"));
     assert_eq!(repo.staged_problems(), NONE);
 }
+
+#[test]
+fn a_change_to_one_role_is_still_held_against_the_others() {
+    let repo = Repo::new();
+    repo.write(ROLE, role("targets: kiro\nallowed_capabilities: read, delegate\n", "Review."));
+    repo.write(".personas/qa.md", role("targets: kiro\n", "Test.")).run(&["sync"]).exits(0);
+    repo.commit();
+    repo.write(".personas/qa.md", role("targets: kiro\nallowed_capabilities: read, shell\n", "Test."))
+        .run(&["sync"])
+        .exits(0);
+    assert_eq!(repo.staged_problems(), ["delegation-widens"]);
+    assert!(
+        repo.write(".personas/qa.md", role("slug: reviewer\n", "Test."))
+            .staged_problems()
+            .contains(&"invalid-role".to_owned())
+    );
+}
