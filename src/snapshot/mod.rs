@@ -102,8 +102,8 @@ impl Store {
             (Content::Disk(path), _) => {
                 let failed = |error: std::io::Error| ReadError::Failed(error.to_string());
                 let file = std::fs::File::open(path).map_err(failed)?;
-                let size = file.metadata().map_err(failed)?.len().min(limit as u64) as usize;
-                let mut bytes = Vec::with_capacity(size + 1);
+                // Room for most agents, which saves asking for the size.
+                let mut bytes = Vec::with_capacity(16 << 10);
                 file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(failed)?;
                 if bytes.len() > limit { Err(ReadError::TooLarge { limit }) } else { Ok(bytes) }
             }
