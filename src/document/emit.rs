@@ -59,8 +59,9 @@ fn is_plain(text: &str) -> bool {
     const RESERVED: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     text.starts_with(char::is_alphabetic)
         && !text.ends_with([' ', ':'])
-        && (text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.chars().any(is_hazard))
-        && ![": ", " #", "---"].iter().any(|mark| text.contains(mark))
+        && (text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte)) || !text.chars().any(is_hazard))
+        && !memchr::memchr3_iter(b':', b'#', b'-', text.as_bytes())
+            .any(|at| text[at..].starts_with(": ") || text[at..].starts_with("---") || text[..=at].ends_with(" #"))
         && !RESERVED.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 

@@ -90,7 +90,10 @@ impl<'a> Brief<'a> {
     pub(super) fn translated(&self, facts: &Facts, mcp: impl Fn(&str, Option<&str>) -> Option<String>) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
         for tool in &self.tools {
-            let rows = facts.translations.iter().filter(|(claude, _)| claude.split(' ').any(|name| name == tool.name));
+            let rows = facts
+                .translations
+                .iter()
+                .filter(|(claude, _)| claude.split_ascii_whitespace().any(|name| name == tool.name));
             let built_in = rows.flat_map(|(_, native)| native.split(' ')).map(str::to_owned);
             let served = tool.mcp().filter(|_| tool.grants == MCP).and_then(|(server, tool)| mcp(server, tool));
             for name in built_in.chain(served) {

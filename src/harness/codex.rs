@@ -133,8 +133,8 @@ impl Harness for Codex {
             "features": (!needs_shell).then(|| json!({"shell_tool": false})),
         });
         let mut keys = brief.keys(&FACTS, generated);
-        keys.insert("developer_instructions".to_owned(), format!("{}\n", brief.prompt).into());
-        let mut out = brief.notice().to_owned();
+        keys.insert("developer_instructions".to_owned(), [brief.prompt, "\n"].concat().into());
+        let mut out = String::with_capacity(brief.prompt.len() + 1024) + brief.notice();
         emit::toml_entries(&mut out, &keys);
         out
     }

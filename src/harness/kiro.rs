@@ -159,8 +159,10 @@ impl Harness for Kiro {
         let mut keys = brief.keys(&FACTS, generated);
         // A prompt that starts with `file://` would be taken for a path.
         let guard = if brief.prompt.starts_with("file://") { " " } else { "" };
-        keys.insert("prompt".to_owned(), format!("{guard}{}", brief.prompt).into());
-        serde_json::to_string_pretty(&keys).unwrap_or_default() + "\n"
+        keys.insert("prompt".to_owned(), [guard, brief.prompt].concat().into());
+        let mut json = Vec::with_capacity(brief.prompt.len() * 9 / 8 + 1024);
+        let _ = serde_json::to_writer_pretty(&mut json, &keys);
+        String::from_utf8(json).unwrap_or_default() + "\n"
     }
 }
 
