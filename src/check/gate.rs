@@ -83,7 +83,7 @@ impl Viewer {
 
 /// The findings in the index that no parent of the coming commit has.
 pub fn staged(folder: &Path, options: &Options) -> Result<Verdict> {
-    let pending = PendingIndex::start(folder);
+    let pending = PendingIndex::start(folder)?;
     let repository = lasting(Repository::open(folder)?);
     let mut viewer = Viewer::new(options)?;
     // Reading these trees now, while git is still at work, makes the same look-ups below free.

@@ -13,7 +13,6 @@ use std::{
     path::{Path, PathBuf},
     process::{Child, Command, Output, Stdio},
     sync::Arc,
-    thread::JoinHandle,
 };
 
 /// A git command that inherits the environment, since that names a commit's temporary index.
@@ -200,16 +199,14 @@ impl Repository {
 }
 
 /// Git at work on the list of staged changes, while the caller opens the repository.
-pub struct PendingIndex(JoinHandle<Result<Output>>);
+pub struct PendingIndex(Child);
 
 impl PendingIndex {
-    pub fn start(folder: &Path) -> Self {
-        // A child tends to start on its parent's core, so only a thread gets the two gits to overlap.
-        let folder = folder.to_owned();
-        Self(std::thread::spawn(move || Self::against(&folder, "HEAD")))
+    pub fn start(folder: &Path) -> Result<Self> {
+        Self::against(folder, "HEAD")
     }
 
-    fn against(folder: &Path, tree: &str) -> Result<Output> {
+    fn against(folder: &Path, tree: &str) -> Result<Self> {
         // No pathspec: with one, a sparse index hides staged files.
         let flags = [
             "diff-index",
@@ -220,15 +217,15 @@ impl PendingIndex {
             "--ita-invisible-in-index",
             "--ignore-submodules=none",
         ];
-        finish(start(git(folder, flags.into_iter().chain([tree, "--"])))?)
+        start(git(folder, flags.into_iter().chain([tree, "--"]))).map(Self)
     }
 
     pub fn finish(self, repository: &Repository) -> Result<Revision> {
-        let mut output = self.0.join().map_err(|_| Error::new("listing the staged files failed"))??;
+        let mut output = finish(self.0)?;
         repository.root()?;
         if !repository.has_commits() {
             let empty = repository.parse_id(&repository.output(&["hash-object", "-t", "tree", "--stdin"])?)?;
-            output = Self::against(&repository.folder, &empty.to_string())?;
+            output = finish(Self::against(&repository.folder, &empty.to_string())?.0)?;
         }
         let listed = succeeded(output)?;
         let mut index = repository.head();
