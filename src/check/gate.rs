@@ -148,7 +148,7 @@ fn compare((snapshot, scope): View, parents: Vec<View>, may_skip_agents: bool) -
                 .map(|(snapshot, scope)| engine.assess(snapshot.clone(), scope, None, focus))
                 .collect::<Vec<_>>()
         };
-        // The two share what they both read, which only works in turn.
+        // In turn, the parents reuse what the child has parsed. A narrow pass has little to share.
         let is_apart = focus.is_some_and(|focus| focus.only.is_some());
         lasting(parallel::join(|| engine.assess(snapshot.clone(), &scope, governing, focus), earlier, is_apart))
     };

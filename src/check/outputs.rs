@@ -5,7 +5,7 @@ use super::inventory::{Findings, LockFile, Reader, SharedFile, findings};
 use crate::{
     compile::{self, Compiled, Lock, LockError, Output, meaning, read_back},
     document::{Fault, Node, Span, Text},
-    harness::{self, Brief, Harness, Project, Reading, RemarkKind, roo_code::ModesFile},
+    harness::{self, Brief, Harness, Project, Reading, roo_code::ModesFile},
     model::{Capabilities, Config, Role, Target, sha256},
     rules::{Agent, Build, Drift, DriftState, ReadBack, Site, Subject},
     snapshot::File,
@@ -266,9 +266,8 @@ impl Case<'_> {
                 let own = read_back(harness, harness, &slot.path, text, &(self.project)(harness.id())).grants_only();
                 let expected = fresh.as_ref().map(|(_, _, back)| &back.reading);
                 file.widened = expected.map_or(Capabilities::NONE, |expected| own.effective() - expected.effective());
-                let bypasses = |reading: &Reading| reading.remarks_of(RemarkKind::ApprovalBypass).count();
                 let is_wider =
-                    !file.widened.is_empty() || expected.is_some_and(|expected| bypasses(&own) > bypasses(expected));
+                    !file.widened.is_empty() || expected.is_some_and(|expected| own.bypasses() > expected.bypasses());
                 file.state =
                     self.state(slot, text, fresh.as_ref().map(|(compiled, output, _)| (*compiled, *output)), is_wider);
                 file.readings =

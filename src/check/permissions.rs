@@ -104,7 +104,7 @@ fn plain_row(name: &str, path: &str, reading: &Reading, loaded: bool, borrowed: 
         unknown_tools: reading.unknown_tools.iter().map(|(name, _)| name.clone()).collect(),
         unenforced: Capabilities::NONE,
         reasons,
-        bypasses_approval: loaded && reading.remarks_of(RemarkKind::ApprovalBypass).next().is_some(),
+        bypasses_approval: loaded && reading.bypasses() > 0,
         role: None,
         borrowed,
         shadowed: false,

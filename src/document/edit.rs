@@ -1,11 +1,7 @@
 //! Changes one key of a YAML or JSON map, leaving every other byte, comments included, as it was.
 
-use super::{Node, Span, emit};
+use super::{Node, Span, emit, line_start};
 use serde_json::Value;
-
-fn line_start(text: &str, at: usize) -> usize {
-    text[..at].rfind('\n').map_or(0, |end| end + 1)
-}
 
 /// Just past the line on which `span` has its last visible character.
 fn line_end(text: &str, span: &Span) -> usize {

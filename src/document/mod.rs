@@ -129,6 +129,11 @@ pub fn extension(path: &str) -> String {
     file_name(path).rsplit_once('.').map_or(String::new(), |(_, end)| end.to_ascii_lowercase())
 }
 
+/// Where the line that holds `at` starts.
+pub fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |end| end + 1)
+}
+
 /// Each line with the offset at which it starts; line ends are left off.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());

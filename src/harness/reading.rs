@@ -178,6 +178,11 @@ impl Reading {
         self.remarks.iter().filter(move |remark| remark.kind == kind)
     }
 
+    /// In how many ways it approves calls wholesale.
+    pub fn bypasses(&self) -> usize {
+        self.remarks_of(RemarkKind::ApprovalBypass).count()
+    }
+
     /// Marks the agent as not loaded, unless an earlier cause has. `cause` follows "because".
     pub(super) fn reject(&mut self, span: Span, cause: &str, help: impl Into<String>) {
         if std::mem::take(&mut self.loaded) {

@@ -3,13 +3,12 @@
 use super::{Change, Event, PermissionChange, PolicyChange};
 use crate::{
     check::{Holder, Step},
-    harness::RemarkKind,
     model::{Capabilities, Config, Severity},
     rules,
 };
 
 fn bypasses(holder: &Holder) -> bool {
-    holder.reading.is_some_and(|reading| reading.remarks_of(RemarkKind::ApprovalBypass).next().is_some())
+    holder.reading.is_some_and(|reading| reading.bypasses() > 0)
 }
 
 /// What the step changed against every parent, so that a merge only answers for its own changes.

@@ -155,9 +155,8 @@ impl Job<'_> {
         let base = self.base(writer).ok_or_else(|| self.give_up("the role as it was last compiled can't be found"))?;
         let edited = self.edited()?;
         let gained = edited.capabilities - base.reading.capabilities;
-        let bypasses = |reading: &Reading| reading.remarks_of(RemarkKind::ApprovalBypass).count();
         let wider = gained - now.role.capabilities;
-        if !allow_widening && (!wider.is_empty() || bypasses(&edited) > bypasses(&base.reading)) {
+        if !allow_widening && (!wider.is_empty() || edited.bypasses() > base.reading.bypasses()) {
             let what = if wider.is_empty() { "approves calls wholesale".to_owned() } else { format!("grants {wider}") };
             let help =
                 "if every harness is to get that, add `--allow-widening`; `persona-audit sync --force` drops the edit";

@@ -1,6 +1,6 @@
 //! `.roomodes` as a list of entries, of which some can be replaced while the rest keep every byte.
 
-use crate::document::{Fault, MAX_FILE_BYTES, MAX_ITEMS, Node, Span, Value, emit, json, yaml};
+use crate::document::{Fault, MAX_FILE_BYTES, MAX_ITEMS, Node, Span, Value, emit, json, line_start, yaml};
 use std::collections::BTreeMap;
 
 #[derive(Clone)]
@@ -99,10 +99,6 @@ fn cut_at_dashes(text: &str) -> Option<Vec<(String, Span)>> {
         }
     }
     Some(entries)
-}
-
-fn line_start(text: &str, at: usize) -> usize {
-    text[..at].rfind('\n').map_or(0, |end| end + 1)
 }
 
 fn line_end(text: &str, at: usize) -> usize {
