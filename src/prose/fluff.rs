@@ -80,6 +80,7 @@ fn strip_once(text: &str) -> Stripped {
     // Headings and lead-ins are read only once there is fluff for them to excuse.
     let (mut outline, mut outlined) = (Outline::default(), 0);
     let mut listed_until = 0;
+    let mut backstory = None;
     for (index, block) in blocks.iter().enumerate() {
         let mut addresses_agent = false;
         while mentions.next_if(|at| *at < block.text.end).is_some() {
@@ -93,6 +94,7 @@ fn strip_once(text: &str) -> Stripped {
         let may_be_fluff = addresses_agent || may_open_persona(words, &ENGLISH);
         if is_heading {
             stripper.narrator.in_backstory = may_be_fluff && stripper.has_label(block, Topic::Backstory);
+            backstory = stripper.narrator.in_backstory.then_some((index, stripper.cuts.len()));
         }
         if !may_be_fluff && !stripper.narrator.may_tell_of(words) {
             continue;
@@ -109,10 +111,18 @@ fn strip_once(text: &str) -> Stripped {
             if matches!(stance, Stance::Reports | Stance::Quotes | Stance::Forbids) {
                 stripper.cuts.truncate(cuts);
                 stripper.removed.truncate(removed);
+            } else if let Some((heading, first_cut)) = backstory
+                && blocks.get(index + 1).is_none_or(|next| level_of(next) <= level_of(&blocks[heading]))
+            {
+                stripper.drop_emptied_heading(&blocks[heading..=index], first_cut);
             }
         }
     }
     Stripped { text: apply(text, &stripper.cuts), removed: stripper.removed }
+}
+
+fn level_of(block: &Block) -> usize {
+    if let Kind::Heading { level } = block.kind { level } else { usize::MAX }
 }
 
 /// Where "you", "your" or "você" may stand.
@@ -174,6 +184,16 @@ impl Stripper<'_> {
         self.cuts.push(Cut::remove(whole_lines(self.text, &span)));
         self.removed.push(Fluff { kind: FluffKind::Hobby, span });
         Some(1 + items.len())
+    }
+
+    /// Removes the heading of a section if the cuts from `first_cut` on leave nothing under it.
+    fn drop_emptied_heading(&mut self, section: &[Block], first_cut: usize) {
+        let cuts = &self.cuts[first_cut..];
+        let is_gone =
+            |(block, cut): (&Block, &Cut)| cut.span.start <= block.text.start && block.text.end <= cut.span.end;
+        if cuts.len() + 1 == section.len() && section[1..].iter().zip(cuts).all(is_gone) {
+            self.cuts.insert(first_cut, Cut::remove(whole_lines(self.text, &section[0].text)));
+        }
     }
 
     fn block(&mut self, block: &Block) {

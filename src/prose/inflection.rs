@@ -97,7 +97,9 @@ pub fn shape_by_spelling(word: &str) -> WordId {
     };
     match [a, b, c].map(|letter| letter.to_ascii_lowercase()) {
         [b'o', b'l', b'd'] if word.contains("-year") => shape::AGE,
+        _ if is_spelled_number(word) => shape::NUMBER,
         _ if first.is_ascii_digit() => shape::NUMBER,
+        [_, b'e' | b'o', b'r'] | [b'e' | b'i' | b'y', b'n' | b's', b't'] if is_agent_name(word) => shape::AGENT_NAME,
         [b'i', b'n', b'g'] if word.len() > 5 => shape::ING_WORD,
         [_, b'e', b'd'] if word.len() > 4 => shape::ED_WORD,
         [_, b'l', b'y'] if word.len() > 5 => shape::LY_ADVERB,
@@ -105,4 +107,29 @@ pub fn shape_by_spelling(word: &str) -> WordId {
         [_, before, b's'] if before != b's' => shape::PLURAL,
         _ => shape::UNKNOWN,
     }
+}
+
+/// As in "forty-two".
+fn is_spelled_number(word: &str) -> bool {
+    const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+    word.ends_with(['e', 'o', 'r', 'x', 'n', 't']) && word.split_once('-').is_some_and(|(tens, _)| TENS.contains(&tens))
+}
+
+/// As in "test-runner".
+pub fn is_agent_name(word: &str) -> bool {
+    const ENDINGS: [&str; 12] = [
+        "-agent",
+        "-runner",
+        "-reviewer",
+        "-specialist",
+        "-engineer",
+        "-developer",
+        "-writer",
+        "-auditor",
+        "-analyst",
+        "-manager",
+        "-tester",
+        "-builder",
+    ];
+    ENDINGS.iter().any(|ending| word.ends_with(ending))
 }

@@ -1,15 +1,17 @@
 //! Loads the files under `words/`, once for each language that is met.
 //!
 //! A file is a run of sections. `[words NAME]`, `[nouns NAME]` and `[verbs NAME]` hold a list,
-//! whose nouns and verbs are inflected here. `[match TOPIC MODE]` holds a pattern on each line.
+//! whose nouns and verbs are inflected here. `[match TOPIC MODE]` holds a pattern on each line, and
+//! so do `[phrases NAME]` and `[actions NAME]`, for other patterns to use.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use memchr::memchr_iter;
 use rustc_hash::FxHashMap;
 
 use super::inflection::{Language, shape_by_spelling};
-use super::patterns::{Mode, Pattern, Patterns, Step, Topic, WordSet};
+use super::patterns::{Mode, Pattern, Patterns, Set, Step, Topic};
 use super::word::{Classes, Forms, Key, Word, WordId, class, form, shape};
 
 macro_rules! files {
@@ -18,6 +20,7 @@ macro_rules! files {
             include_str!("words/common.txt"),
             include_str!(concat!("words/", $folder, "/grammar.txt")),
             include_str!(concat!("words/", $folder, "/context.txt")),
+            include_str!(concat!("words/", $folder, "/orders.txt")),
             include_str!(concat!("words/", $folder, "/shell.txt")),
             include_str!(concat!("words/", $folder, "/write.txt")),
             include_str!(concat!("words/", $folder, "/network.txt")),
@@ -60,6 +63,7 @@ impl Lexicon {
                 words: Vec::with_capacity(EXPECTED_WORDS),
             },
             lists: FxHashMap::default(),
+            phrases: FxHashMap::default(),
             spelled_out: FxHashMap::with_capacity_and_hasher(EXPECTED_SETS, Default::default()),
         };
         for name in shape::NAMES {
@@ -123,9 +127,10 @@ enum Inflect {
 
 struct Loader {
     lexicon: Lexicon,
-    lists: FxHashMap<&'static str, WordSet>,
+    lists: FxHashMap<&'static str, Set>,
+    phrases: FxHashMap<&'static str, Set>,
     /// The sets that patterns have spelled out, many of which recur.
-    spelled_out: FxHashMap<(&'static str, Inflect), WordSet>,
+    spelled_out: FxHashMap<(&'static str, Inflect), Set>,
 }
 
 impl Loader {
@@ -136,6 +141,8 @@ impl Loader {
             "words" => self.list(name, Inflect::No, lines),
             "nouns" => self.list(name, Inflect::AsNoun, lines),
             "verbs" => self.list(name, Inflect::AsVerb, lines),
+            "phrases" => self.phrases(name, Inflect::AsNoun, lines),
+            "actions" => self.phrases(name, Inflect::AsVerb, lines),
             "match" => {
                 let (topic, mode) = name.split_once(' ').expect("patterns have a mode");
                 let topic = Topic::named(topic).expect("a known topic");
@@ -156,21 +163,40 @@ impl Loader {
         self.lists.insert(name, set);
     }
 
+    fn phrases(&mut self, name: &'static str, inflect: Inflect, lines: impl Iterator<Item = &'static str>) {
+        let mut all = Vec::new();
+        for line in lines {
+            let steps = self.steps(line, inflect);
+            let patterns = &mut self.lexicon.patterns;
+            if let (Step::One(verbs), Inflect::AsVerb) = (patterns.steps[steps.start], inflect) {
+                patterns.steps[steps.start] = Step::Verb(verbs);
+            }
+            all.push(steps);
+        }
+        self.phrases.insert(name, self.lexicon.patterns.add_phrase(all, self.lexicon.words.len()));
+    }
+
     fn pattern(&mut self, topic: Topic, mode: Mode, line: &'static str) {
         let (at_start, line) = line.strip_prefix("^ ").map_or((false, line), |rest| (true, rest));
-        let first_step = self.lexicon.patterns.steps.len();
-        let mut inflect = if mode.starts_with_verb() { Inflect::AsVerb } else { Inflect::AsNoun };
+        let steps = self.steps(line, if mode.starts_with_verb() { Inflect::AsVerb } else { Inflect::AsNoun });
+        self.lexicon.patterns.add(Pattern { topic, mode, at_start, steps }, &mut self.lexicon.words);
+    }
+
+    /// `inflect` is for the first word; the others are taken as nouns.
+    fn steps(&mut self, line: &'static str, mut inflect: Inflect) -> Range<usize> {
+        let first = self.lexicon.patterns.steps.len();
         for text in line.split_ascii_whitespace() {
             let step = Step::parse(text, |choices| self.choices(choices, inflect));
             self.lexicon.patterns.steps.push(step);
             inflect = Inflect::AsNoun;
         }
-        let steps = first_step..self.lexicon.patterns.steps.len();
-        let pattern = Pattern { topic, mode, at_start, steps };
-        self.lexicon.patterns.add(pattern, &mut self.lexicon.words);
+        first..self.lexicon.patterns.steps.len()
     }
 
-    fn choices(&mut self, text: &'static str, inflect: Inflect) -> WordSet {
+    fn choices(&mut self, text: &'static str, inflect: Inflect) -> Set {
+        if let Some(name) = text.strip_prefix('@') {
+            return *self.phrases.get(name).unwrap_or_else(|| panic!("no phrases `{name}`"));
+        }
         let list = text.strip_prefix('$').and_then(|name| self.lists.get(name));
         if let Some(set) = list.or_else(|| self.spelled_out.get(&(text, inflect))) {
             return *set;
@@ -180,7 +206,7 @@ impl Loader {
         set
     }
 
-    fn set(&mut self, entries: impl Iterator<Item = &'static str>, inflect: Inflect) -> WordSet {
+    fn set(&mut self, entries: impl Iterator<Item = &'static str>, inflect: Inflect) -> Set {
         let start = self.lexicon.patterns.members.len();
         for entry in entries {
             if let Some(name) = entry.strip_prefix('$') {
@@ -191,7 +217,7 @@ impl Loader {
                 self.lexicon.patterns.members.push(id);
             }
         }
-        WordSet::new(start..self.lexicon.patterns.members.len())
+        Set::new(start..self.lexicon.patterns.members.len())
     }
 
     fn entry(&mut self, entry: &str, inflect: Inflect) -> WordId {
@@ -242,8 +268,14 @@ impl Loader {
 
     /// Gives inflected forms what their dictionary forms have.
     fn finish(mut self) -> Lexicon {
-        const INHERITED: Classes =
-            class::PARTY | class::LINK | class::REVERSAL | class::EMPLOY | class::ADVISE | class::ROLE | class::IDLE;
+        const INHERITED: Classes = class::PARTY
+            | class::LINK
+            | class::REVERSAL
+            | class::EMPLOY
+            | class::ADVISE
+            | class::ROLE
+            | class::IDLE
+            | class::LEISURE;
         let words = &mut self.lexicon.words;
         for index in 0..words.len() {
             let lemma = words[usize::from(words[index].lemma)];

@@ -2,7 +2,7 @@
 //!
 //! Text is cut into Markdown `blocks`, blocks into `tokens`, and each sentence's `clauses` say who
 //! is told to act. `patterns` then match verbs with their objects. The words and the patterns are
-//! data, under `words/`.
+//! data, under `words/`. What no pattern matches is left to the learned `weights`.
 
 mod blocks;
 mod claims;
@@ -21,6 +21,7 @@ mod symbols;
 mod tests;
 mod tokens;
 mod urls;
+mod weights;
 mod word;
 
 pub use claims::{Claim, ClaimKind, claims};

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::inflection::is_agent_name;
 use super::lexicon::sections;
 use super::urls::is_external_url;
 use super::word::{Key, WordId, shape};
@@ -14,6 +15,8 @@ enum List {
     Program,
     /// A program that is used by running it, never by writing code or settings for it.
     Utility,
+    /// A program that reads or searches files and changes nothing.
+    Reader,
     /// Shell syntax, or a keyword of another language, that looks like a program.
     Keyword,
     /// After an unknown name, this makes the name a program.
@@ -24,6 +27,7 @@ enum List {
     FileName,
     Folder,
     Product,
+    ReadTool,
     ShellTool,
     WriteTool,
     WebTool,
@@ -46,6 +50,7 @@ static LISTS: LazyLock<FxHashMap<Key, u32>> = LazyLock::new(|| {
         let list = match name {
             "program" => List::Program,
             "utility" => List::Utility,
+            "reader" => List::Reader,
             "keyword" => List::Keyword,
             "subcommand" => List::Subcommand,
             "domain" => List::Domain,
@@ -53,6 +58,7 @@ static LISTS: LazyLock<FxHashMap<Key, u32>> = LazyLock::new(|| {
             "file-name" => List::FileName,
             "folder" => List::Folder,
             "product" => List::Product,
+            "read-tool" => List::ReadTool,
             "shell-tool" => List::ShellTool,
             "write-tool" => List::WriteTool,
             "web-tool" => List::WebTool,
@@ -108,6 +114,13 @@ pub fn code_shape(code: &str) -> WordId {
             shape::CODE
         };
     }
+    // In a code span, a capital marks `Edit` as the tool.
+    if is_capitalised(code) && List::PlainName.has(code) {
+        return listed_tool(lists_of(code)).unwrap_or(shape::CODE);
+    }
+    if is_agent_name(code) || List::ReadTool.has(code) {
+        return shape::NAME;
+    }
     let is_call = code.ends_with(')') || code.starts_with(['/', '*', '@']);
     symbol_shape(code).unwrap_or(if is_call { shape::CALL } else { shape::CODE })
 }
@@ -138,20 +151,24 @@ fn is_settings_file(path: &str) -> bool {
     List::Settings.has(&path[folder_start..])
 }
 
-fn tool_shape(symbol: &str) -> Option<WordId> {
+fn listed_tool(lists: u32) -> Option<WordId> {
     const SHAPES: [(List, WordId); 3] =
         [(List::ShellTool, shape::SHELL_TOOL), (List::WriteTool, shape::WRITE_TOOL), (List::WebTool, shape::WEB_TOOL)];
+    SHAPES.into_iter().find_map(|(list, shape)| list.is_in(lists).then_some(shape))
+}
+
+fn tool_shape(symbol: &str) -> Option<WordId> {
     let name = match symbol.strip_prefix("mcp__") {
         Some(server_and_tool) => server_and_tool.split("__").next()?,
-        None => symbol.trim_end_matches(['/', '*']).rsplit(['/', ':', '#']).next()?,
+        None => symbol.trim_end_matches(['/', '*']).rsplit(['/', ':', '#']).next()?.trim_start_matches("functions."),
     };
     let lists = lists_of(name);
     let is_marked = symbol.starts_with('#') || (symbol.starts_with("web/") && name != "web");
     if List::PlainName.is_in(lists) && !is_marked {
         return None;
     }
-    let listed = SHAPES.into_iter().find_map(|(list, shape)| list.is_in(lists).then_some(shape));
-    listed.or_else(|| tool_shape_by_parts(symbol))
+    let is_served = symbol.contains("mcp_") || (symbol.contains("mcp/") && !is_path(symbol));
+    listed_tool(lists).or_else(|| tool_shape_by_parts(symbol)).or(is_served.then_some(shape::MCP_TOOL))
 }
 
 /// Only snake case counts: `writeFile` and `fs.write_file` are more likely functions.
@@ -166,7 +183,7 @@ fn tool_shape_by_parts(symbol: &str) -> Option<WordId> {
     }
     let lists = symbol.split(['_', '-', '/', '#', ':']).fold(0, |lists, part| lists | lists_of(part));
     let known = SHAPES.into_iter().find(|(verb, object, _)| verb.is_in(lists) && object.is_in(lists));
-    known.map(|(.., shape)| shape).or(symbol.trim_start_matches('#').starts_with("mcp_").then_some(shape::MCP_TOOL))
+    known.map(|(.., shape)| shape)
 }
 
 /// Whether it is a web address without its scheme.
@@ -190,7 +207,7 @@ fn is_path(symbol: &str) -> bool {
 
 /// Whether a line reads as a shell command with arguments.
 pub fn is_command(line: &str) -> bool {
-    let words = line.trim_start_matches(['$', '>', ' ', '\t']).split_ascii_whitespace();
+    let words = line.trim_start_matches(['$', '>', '(', ' ', '\t']).split_ascii_whitespace();
     let sets_variable = |word: &&str| word.contains('=') && word.starts_with(char::is_uppercase);
     let mut words = words.skip_while(sets_variable);
     let Some(program) = words.next() else {
@@ -202,8 +219,9 @@ pub fn is_command(line: &str) -> bool {
     if program.starts_with("./") || program.contains("bin/") && !program.starts_with('#') {
         true
     } else if !is_name {
-        (program.ends_with(".sh") || program.ends_with(".ps1"))
-            && words.next().is_some_and(|word| !word.starts_with('#'))
+        let argument = words.next().filter(|word| !word.starts_with('#'));
+        let is_shell_script = program.ends_with(".sh") || program.ends_with(".ps1");
+        argument.is_some_and(|argument| is_shell_script || (is_script(program) && is_option(argument)))
     } else if List::Program.is_in(lists) {
         words.next().is_some_and(|argument| !argument.starts_with(['=', '(', ':']))
     } else {
@@ -211,6 +229,28 @@ pub fn is_command(line: &str) -> bool {
         !List::Keyword.is_in(lists)
             && words.enumerate().any(|(place, word)| is_option(word) || (place == 0 && is_subcommand(word)))
     }
+}
+
+/// Whether a command, with all that it is piped into, only reads or searches files.
+pub fn only_reads(command: &str) -> bool {
+    let mut quote = None;
+    let unquoted = command.chars().filter(|letter| {
+        if matches!(letter, '"' | '\'') && quote.is_none_or(|open| open == *letter) {
+            quote = quote.xor(Some(*letter));
+        }
+        quote.is_none()
+    });
+    let unquoted = unquoted.collect::<String>().replace("2>/dev/null", "");
+    let acts = [" > ", ">>", "$(", "-exec", "-delete"].iter().any(|mark| unquoted.contains(mark));
+    let mut programs =
+        unquoted.split(['|', '&', ';']).filter_map(|stage| stage.split_whitespace().find(|word| *word != "$"));
+    !acts && programs.all(|program| List::Reader.has(program))
+}
+
+pub fn is_script(path: &str) -> bool {
+    let is_in_scripts =
+        path.contains("scripts/") && [".js", ".mjs", ".ts"].iter().any(|extension| path.ends_with(extension));
+    is_in_scripts || [".sh", ".ps1", ".py"].iter().any(|extension| path.ends_with(extension))
 }
 
 fn is_option(word: &str) -> bool {
@@ -221,15 +261,19 @@ fn is_option(word: &str) -> bool {
 pub fn may_be_command(line: &str) -> bool {
     let program = line.trim_start_matches(['$', ' ']).split(' ').next().unwrap_or(line);
     // A template has a placeholder where the project's own command will stand.
-    let is_placeholder = program.starts_with(['{', '<', '['])
-        && program.split(['{', '}', '<', '>', '[', ']', '_', '-']).any(|part| List::RunObject.has(part));
+    let is_placeholder = line.starts_with(['{', '<', '['])
+        && line.split(|letter: char| !letter.is_alphabetic()).any(|part| List::RunObject.has(part));
+    let is_cmdlet = program.split_once('-').is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun));
     is_placeholder
+        || is_cmdlet
         || (program.starts_with(|first: char| first.is_ascii_lowercase()) && !program.contains(['=', '_', '(', ':']))
 }
 
 /// The shape of a program's name. Capitals mark a harness tool, such as `Grep`, or a product.
 pub fn program_shape(word: &str) -> Option<WordId> {
-    List::Program.has(word).then(|| {
+    let is_named_like_one = word.starts_with("cargo-")
+        || (word.contains('-') && ["lint", "ctl", "fmt"].iter().any(|ending| word.ends_with(ending)));
+    (is_named_like_one || (List::Program.has(word) && !List::ReadTool.has(word))).then(|| {
         if word.starts_with(char::is_uppercase) {
             shape::PRODUCT
         } else if List::Utility.has(word) {

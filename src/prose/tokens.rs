@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::clauses::Voice;
 use super::inflection::shape_by_spelling;
 use super::lexicon::{ENGLISH, Lexicon, PORTUGUESE};
-use super::symbols::{code_shape, program_shape, symbol_shape};
-use super::word::{Classes, Key, Word, WordId, class, shape};
+use super::symbols::{code_shape, is_script, program_shape, symbol_shape};
+use super::word::{Classes, Key, Word, WordId, class, form, shape};
 
 #[derive(Clone, Debug)]
 pub struct Token {
@@ -24,6 +24,15 @@ impl Token {
 
     pub fn is(&self, classes: Classes) -> bool {
         self.word.classes & classes != 0
+    }
+
+    /// A verb in -s looks the same.
+    pub fn is_plural(&self) -> bool {
+        let Word { id, lemma, forms, classes, .. } = self.word;
+        id == shape::PLURAL
+            || (lemma != id
+                && forms & (form::GERUND | form::PAST) == 0
+                && classes & (class::SYMBOL | class::ADVERB) == 0)
     }
 
     /// Whether it joins the members of a series.
@@ -131,15 +140,24 @@ impl<'a> Sentences<'a> {
         }
         match self.lexicon.id(key) {
             shape::UNKNOWN => self.unknown_word(end),
+            // In "write to that file", "that" opens no clause.
+            id if self.lexicon.word(id).classes & class::POINTER != 0 && self.follows(class::PREPOSITION) => {
+                self.push(self.lexicon.id(Key::of("the")), end);
+            }
             id => self.push(id, end),
         }
+    }
+
+    fn follows(&self, classes: Classes) -> bool {
+        self.tokens.last().is_some_and(|last| last.is(classes))
     }
 
     /// Where a word ends that goes on with accents, hyphens or an apostrophe.
     fn compound_end(&self, from: usize) -> usize {
         let rest = &self.text[from..];
         let stop = rest.char_indices().find(|&(at, letter)| {
-            let binds = matches!(letter, '-' | '\'' | '’' | '.') && self.starts_word(from + at + letter.len_utf8());
+            let binds = matches!(letter, '-' | '\u{2010}' | '\u{2011}' | '\'' | '’' | '.')
+                && self.starts_word(from + at + letter.len_utf8());
             !letter.is_alphanumeric() && !binds
         });
         from + stop.map_or(rest.len(), |(at, _)| at)
@@ -148,10 +166,10 @@ impl<'a> Sentences<'a> {
     /// Guesses from its spelling what a word is that no list has.
     fn unknown_word(&mut self, end: usize) {
         let text = &self.text[self.at..end];
-        let follows_verb = self.tokens.last().is_some_and(|last| last.word.forms != 0);
+        let may_be_run = self.follows(class::INSTRUMENT) || self.tokens.last().is_some_and(|last| last.word.forms != 0);
         let id = match shape_by_spelling(text) {
             // "Run eslint" names a command as surely as a code span does.
-            shape::UNKNOWN | shape::PLURAL if follows_verb && let Some(program) = program_shape(text) => program,
+            shape::UNKNOWN | shape::PLURAL if may_be_run && let Some(program) = program_shape(text) => program,
             id => id,
         };
         self.push(id, end);
@@ -164,15 +182,16 @@ impl<'a> Sentences<'a> {
             return false;
         }
         let rest = &self.text[self.at..];
-        let ends_run = |byte: u8| {
-            byte.is_ascii_whitespace() || matches!(byte, b'(' | b')' | b'`' | b'"' | b'*' | b'[' | b']' | b'<')
-        };
+        let ends_run = |byte: u8| byte.is_ascii_whitespace() || matches!(byte, b'(' | b')' | b'`' | b'"' | b'*' | b'<');
         let run = &rest[..rest.bytes().position(ends_run).unwrap_or(rest.len())];
-        let run = run.trim_end_matches(['.', ',', ';', ':', '!', '?', '>']);
+        let run = run.trim_end_matches(['.', ',', ';', ':', '!', '?', '>', ']']);
         if run.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-') && !run.starts_with("--") {
             return false;
         }
-        let is_identifier = run.trim_matches('_').contains('_');
+        // The halves of "CI/CD" are no words of their own.
+        let is_acronym =
+            run.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'/') && (4..=7).contains(&run.len());
+        let is_identifier = is_acronym || run.trim_matches('_').contains('_');
         let Some(id) = symbol_shape(run).or(is_identifier.then_some(shape::UNKNOWN)) else {
             return false;
         };
@@ -185,7 +204,8 @@ impl<'a> Sentences<'a> {
         let next = self.at + 1;
         let follows_space = self.at == 0 || !self.byte(self.at - 1).is_ascii_alphanumeric();
         match byte {
-            b'.' | b'/' | b'#' | b'~' | b'-' if follows_space && self.byte(next) != b' ' && self.symbol() => {}
+            b'.' | b'/' | b'#' | b'~' | b'-' | b'$' | b'{'
+                if follows_space && self.byte(next) != b' ' && self.symbol() => {}
             b'.' | b'!' | b'?' if !self.tokens.is_empty() && self.ends_sentence() => {
                 self.push(if byte == b'?' { shape::QUESTION } else { shape::STOP }, next);
                 return true;
@@ -208,6 +228,7 @@ impl<'a> Sentences<'a> {
             b'"' if follows_space => self.quotation(1, "\""),
             b'\'' if follows_space => self.quotation(1, "'"),
             b'<' if self.text[next..].starts_with("example>") => self.inline_example(),
+            b'<' if self.tokens.is_empty() => self.skip_tag(),
             0x80.. => self.wide_mark(),
             _ => self.at = next,
         }
@@ -252,7 +273,12 @@ impl<'a> Sentences<'a> {
         let line = &self.text.as_bytes()[self.at..];
         let first = line.iter().find(|byte| !matches!(byte, b' ' | b'\t' | b'>' | b'*'));
         first.is_some_and(|byte| byte.is_ascii_uppercase() || *byte >= 0xe2)
-            && self.tokens.last().is_some_and(|last| !last.is(UNFINISHED))
+            && self.tokens.last().is_some_and(|last| !last.is(UNFINISHED) || self.ends_in_answer())
+    }
+
+    /// As in "Edits files: no".
+    fn ends_in_answer(&self) -> bool {
+        matches!(&self.tokens[..], [.., colon, no] if colon.id() == shape::COLON && no.is(class::NEGATION))
     }
 
     /// Where `closer` next stands, if that is near.
@@ -277,12 +303,19 @@ impl<'a> Sentences<'a> {
         if let Some(token) = self.tokens.last_mut().filter(|_| id == shape::CODE) {
             let name = &text[start..end];
             token.word.lemma = program_shape(name).unwrap_or_else(|| self.lexicon.id(Key::of(name)));
+        } else if let Some(token) = self.tokens.last_mut().filter(|_| id == shape::PATH && is_script(&text[start..end]))
+        {
+            token.word.lemma = shape::SCRIPT;
         }
     }
 
     fn quotation(&mut self, opener_length: usize, closer: &str) {
         let start = self.at + opener_length;
         let Some(end) = self.find(start, closer) else {
+            // A message that a colon introduces may run on past its block.
+            if closer != "'" && self.tokens.last().is_some_and(|last| last.id() == shape::COLON) {
+                return self.push(shape::QUOTE, self.text.len());
+            }
             self.at = start;
             return;
         };
@@ -298,6 +331,12 @@ impl<'a> Sentences<'a> {
             Some(end) => self.at = end + 1,
             None => self.at = start,
         }
+    }
+
+    /// In `<step>Run it.</step>`, the tag is no part of the sentence.
+    fn skip_tag(&mut self) {
+        let end = self.find(self.at, ">").filter(|end| self.byte(end + 1).is_ascii_uppercase());
+        self.at = end.unwrap_or(self.at) + 1;
     }
 
     fn inline_example(&mut self) {

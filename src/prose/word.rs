@@ -63,6 +63,16 @@ pub mod class {
         CITING = 41, "citing";
         THIRD_PERSON = 42, "third-person";
         PERIOD = 43, "period";
+        DEFINITE = 44, "definite";
+        SOLE_AGENT = 45, "sole-agent";
+        OWN = 46, "own";
+        BEFOREHAND = 47, "beforehand";
+        INSTRUMENT = 48, "instrument";
+        CONCESSION = 49, "concession";
+        LEISURE = 50, "leisure";
+        DUTY = 51, "job";
+        POINTER = 52, "pointer";
+        LIKENESS = 53, "likeness";
     }
 }
 
@@ -124,6 +134,8 @@ pub mod shape {
         PRODUCT = 30, "<product>";
         NAME = 31, "<name>";
         MCP_TOOL = 32, "<mcp-tool>";
+        SCRIPT = 33, "<script>";
+        AGENT_NAME = 34, "<agent-name>";
     }
 }
 
@@ -216,6 +228,7 @@ fn unaccented(letter: char) -> char {
         'ú' | 'ü' => 'u',
         'ç' => 'c',
         '’' => '\'',
+        '\u{2010}' | '\u{2011}' => '-',
         other => other,
     }
 }

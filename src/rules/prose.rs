@@ -16,7 +16,8 @@ pub const PROSE_CLAIM: Rule = Rule {
     summary: "Prose tells or permits the agent to use a shell, write files or reach the network, and it lacks that.",
     explanation: "Either the text promises what the agent can't do, or someone expects a permission that nobody declared. \
                   Prohibitions, examples and advice for the user are not claims. A hand-written agent that has a shell lacks \
-                  none of the three, and one with MCP or unknown tools gets the benefit of the doubt.",
+                  none of the three, and one with MCP or unknown tools gets the benefit of the doubt, as does one that is shown \
+                  only commands such as `grep`, which its own tools can stand in for.",
     example: &[role!("", "Run the test suite before you answer.")],
     remedy: &[role!("allowed_capabilities: [read, shell]\n", "Run the test suite before you answer.")],
     check: claims,
@@ -76,7 +77,7 @@ fn add<'a>(
     message: &str,
     help: &str,
 ) -> &'a mut Finding {
-    let evidence = format!("{:?}{}", claim.kind, words(&passage.text[claim.sentence.clone()]).to_lowercase());
+    let evidence = format!("{:?}{}", claim.kind.broadly(), words(&passage.text[claim.sentence.clone()]).to_lowercase());
     // No harness in the fingerprint, so that an accepted sentence stays accepted after `import`.
     let site = super::Site { harness: None, ..agent.site() };
     let finding = sink.add(site, &passage.locate(&agent.text, &claim.span), &evidence, message, help);
@@ -100,6 +101,10 @@ fn claims(subject: &Subject, sink: &mut Sink) {
     let lacking = |kind: ClaimKind| {
         let claimed = match kind {
             ClaimKind::Shell => (Capability::Shell, "run commands"),
+            ClaimKind::Lookup if agent.role().is_some() || !held.has(Capability::Read) => {
+                (Capability::Shell, "run commands")
+            }
+            ClaimKind::Service if !held.has(Capability::Mcp) => (Capability::Network, "use a hosted service"),
             ClaimKind::Write => (Capability::Write, "change files"),
             ClaimKind::Network => (Capability::Network, "use the network"),
             _ => return None,

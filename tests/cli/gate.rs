@@ -254,3 +254,21 @@ fn merging_a_core_that_was_rightly_weakened_passes() {
     repo.git(&["checkout", "-q", "main"]).exits(0);
     repo.git(&["merge", "--no-ff", "topic"]).exits(0);
 }
+
+#[test]
+fn a_claim_that_other_tools_can_meet_refuses_nothing() {
+    let search = "Look for leftovers:\n\n```bash\ngrep -rn TODO src\n```";
+    assert_eq!(with_reviewer().append(AGENT, search).staged_problems(), NONE);
+    let history = search.replace("grep -rn TODO", "git log");
+    assert_eq!(with_reviewer().append(AGENT, &history).staged_problems(), ["prose-claim"]);
+
+    let refuses = |capabilities: &str, body: &str| {
+        let repo = Repo::new();
+        repo.write(ROLE, role(&format!("allowed_capabilities: [{capabilities}]\n"), body));
+        repo.findings(&[]).iter().any(|finding| finding["rule"] == "prose-claim")
+    };
+    assert!(refuses("read", search));
+    assert!(refuses("read", "Fetch the linked Jira ticket."));
+    assert!(!refuses("read, mcp", "Fetch the linked Jira ticket."));
+    assert!(refuses("read, mcp", "Search the web for the error."));
+}

@@ -223,7 +223,7 @@ impl Reader<'_> {
                 }
             }
             // In "Never - ever - edit it" a dash ends nothing.
-            shape::DASH if clause.place == Place::Opening && clause.start < at => return,
+            shape::DASH if clause.place == Place::Opening && clause.start < at && self.brackets_aside(at) => return,
             shape::COLON | shape::DASH if self.stance != Stance::Quotes => self.end_label(at),
             _ => {}
         }
@@ -231,6 +231,10 @@ impl Reader<'_> {
         if self.has_shape(at, shape::SEMICOLON) {
             self.clause.forms |= clause.forms & form::THIRD_PERSON;
         }
+    }
+
+    fn brackets_aside(&self, dash: usize) -> bool {
+        (dash.saturating_sub(3)..dash + 4).any(|other| other != dash && self.has_shape(other, shape::DASH))
     }
 
     /// As in "Edit files: no".
@@ -245,10 +249,12 @@ impl Reader<'_> {
         let clause = self.clause;
         let hands_over = clause.place == Place::Reported
             || (clause.verb_is(class::ADVISE) && !clause.negated)
+            || (clause.mentions_party && self.is(at - 1, class::INFINITIVE))
             || (clause.place == Place::Statement
                 && (clause.mentions_party || self.is(at - 1, class::MODAL | class::INFINITIVE)));
         // The list under "Never change the machine:" is at best doubtful.
-        let lists_offences = clause.negated && !clause.inherits_negation && at + 1 == self.tokens.len();
+        let forbids = clause.negated && !clause.inherits_negation && clause.place != Place::Statement;
+        let lists_offences = forbids && at + 1 == self.tokens.len();
         let label = label_stance(&self.tokens[clause.start..at], self.patterns);
         // "If not:" forbids nothing.
         let is_condition = |stance: &Stance| *stance == Stance::Forbids && clause.place == Place::Introduction;

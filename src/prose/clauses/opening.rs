@@ -1,20 +1,22 @@
 //! The start of a clause: its subject, its negation, and the verb that counts.
 
 use super::super::outline::{Stance, label_stance};
-use super::super::word::{Classes, class, form, shape};
+use super::super::tokens::Token;
+use super::super::word::{Classes, Word, class, form, shape};
 use super::{LOOKAHEAD, Place, Reader};
 
 const BEFORE_VERB: Classes = class::MODAL | class::ADVERB | class::SEQUENCE | class::CONJUNCTION | class::PUNCTUATION;
 
 impl Reader<'_> {
     pub(super) fn opening(&mut self, at: usize) -> usize {
-        if let Some(verb) = self.linked_verb(at) {
+        let is_inverted = at == 0 && self.is(at, class::OBLIGATION) && self.is(at + 1, class::DETERMINER | class::SELF);
+        if !is_inverted && let Some(verb) = self.linked_verb(at) {
             return verb;
         }
         if self.is(at, class::INSISTENCE) {
             self.clause.overrule_heading();
         }
-        let names_itself = self.is(at, class::DEMONSTRATIVE) && self.is(at + 1, class::AGENT);
+        let names_itself = self.names_itself(at);
         if self.is(at, class::SELF) || names_itself {
             self.clause.overrule_heading();
             self.clause.has_subject = true;
@@ -26,7 +28,7 @@ impl Reader<'_> {
             self.clause.negate();
             return at + 3;
         }
-        if at == 0 && self.is(at, class::OBLIGATION) && self.is(at + 1, class::DETERMINER) {
+        if is_inverted {
             // "Should the build fail," is a condition.
             self.clause.place = Place::Introduction;
         } else if self.is(at, class::NEGATION) && self.is(at + 1, class::MERELY) {
@@ -42,6 +44,15 @@ impl Reader<'_> {
             return self.first_content_word(at);
         }
         at + 1
+    }
+
+    /// "This agent" anywhere, and "the agent" as the first words of a sentence.
+    fn names_itself(&self, at: usize) -> bool {
+        let is_definite = at == 0
+            && self.is(at, class::DEFINITE)
+            && self.is(at + 1, class::SOLE_AGENT)
+            && (self.has_form(at + 2, form::THIRD_PERSON) || self.is(at + 2, class::MODAL | class::BE));
+        is_definite || (self.is(at, class::DEMONSTRATIVE) && self.is(at + 1, class::AGENT))
     }
 
     fn first_content_word(&mut self, at: usize) -> usize {
@@ -68,12 +79,31 @@ impl Reader<'_> {
         const NOT_NOUNS: Classes =
             class::PRONOUN | class::SELF | class::DETERMINER | class::RELATIVE | class::SUBORDINATOR | BEFORE_VERB;
         let is_compound = self.is(at + 2, FINITE) && !self.is(at + 1, NOT_NOUNS) && !self.clause.has_subject;
-        self.is(at + 1, FINITE) || is_compound
+        // "Download links in the README should work" has no verb but the modal's.
+        let is_long = self.has_plural(at + 1) && self.is(at + 2, class::PREPOSITION) && self.ends_in_modal(at + 3);
+        let is_plural = self.has_plural(at) && self.is(at + 1, class::PURPOSE) && !self.clause.has_subject;
+        self.is(at + 1, FINITE) || is_plural || is_compound || (is_long && !self.clause.has_subject)
+    }
+
+    fn has_plural(&self, at: usize) -> bool {
+        self.tokens.get(at).is_some_and(Token::is_plural)
+    }
+
+    /// Whether a noun phrase runs from the token `from` to a modal verb.
+    fn ends_in_modal(&self, from: usize) -> bool {
+        const NOT_NOUNS: Classes =
+            class::SELF | class::RELATIVE | class::SUBORDINATOR | class::PARTY | class::PREPOSITION | BEFORE_VERB;
+        (from..from + 4).find(|at| self.is(*at, NOT_NOUNS)).is_some_and(|at| self.is(at, class::MODAL))
     }
 
     /// A word that opens a clause and has an article after it is a verb, listed or not.
     fn is_unlisted_imperative(&self, at: usize) -> bool {
-        self.has_shape(at, shape::UNKNOWN) && self.is(at + 1, class::DETERMINER)
+        let Word { classes, forms, lemma, id, .. } = self.tokens[at].word;
+        classes & !class::HAS_PLURAL == 0
+            && forms == 0
+            && lemma == id
+            && id != shape::PLURAL
+            && self.is(at + 1, class::DETERMINER | class::PRONOUN)
     }
 
     /// Reads past "are allowed to", "your job is to" or "hesitate to", up to the verb that counts.

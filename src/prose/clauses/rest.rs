@@ -58,12 +58,11 @@ impl Reader<'_> {
         } else if !self.is(at, class::WITHOUT) {
             return self.required_deed(at);
         }
-        let mut verb = self.skip(at + 1, class::ADVERB | class::SELF);
-        if self.is(verb, class::LINK) && self.has_form(verb + 1, form::PAST) {
-            verb += 1;
-        }
+        let mut verb = self.skip(at + 1, class::ADVERB | class::SELF | class::BEFOREHAND);
+        let is_perfect = self.is(verb, class::LINK) && self.has_form(verb + 1, form::PAST);
+        verb += usize::from(is_perfect);
         let has_subject = self.is(at + 1, class::SELF);
-        let forms = form::BASE | if has_subject { form::PAST } else { form::GERUND };
+        let forms = form::BASE | if has_subject || is_perfect { form::PAST } else { form::GERUND };
         (self.has_form(verb, forms) && (has_subject || !self.is(at, class::SUBORDINATOR))).then(|| {
             self.clause.negated = false;
             self.take_verb(verb, forms)

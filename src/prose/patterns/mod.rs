@@ -8,7 +8,7 @@ mod phrases;
 
 use std::ops::Range;
 
-pub use notation::{Mode, Step, Topic, WordSet};
+pub use notation::{Mode, Set, Step, Topic};
 use phrases::{LONGEST_CLAUSE, LONGEST_PHRASE, continues_clause, continues_phrase, ends_clause, is_head, object_of};
 
 use super::tokens::Token;
@@ -32,6 +32,10 @@ pub struct Match {
 pub struct Patterns {
     pub members: Vec<WordId>,
     pub steps: Vec<Step>,
+    /// The lines of the named phrases, as stretches of `steps`.
+    phrases: Vec<Range<usize>>,
+    /// For each word, the named phrases that can start with it, as bits that some phrases share.
+    opens: Vec<u64>,
     patterns: Vec<Pattern>,
     /// For each word, the newest of its `links`. Chains spare a vector for every word.
     newest_link: Vec<u16>,
@@ -67,6 +71,8 @@ impl Patterns {
         Self {
             members: Vec::with_capacity(3 * words),
             steps: Vec::with_capacity(words),
+            phrases: Vec::new(),
+            opens: Vec::with_capacity(words),
             patterns: Vec::with_capacity(words / 4),
             newest_link: Vec::with_capacity(words),
             links: Vec::with_capacity(words),
@@ -77,20 +83,19 @@ impl Patterns {
     /// Gives each word the cues of its dictionary form, so that matching looks up one word and not two.
     pub fn inherit_cues(&mut self, words: &[Word]) {
         self.cues.resize(words.len(), 0);
+        self.opens.resize(words.len(), 0);
         for word in words.iter().filter(|word| word.lemma != word.id) {
-            let inherited = self.cues[usize::from(word.lemma)];
-            self.cues[usize::from(word.id)] |= inherited;
+            let (id, lemma) = (usize::from(word.id), usize::from(word.lemma));
+            let inherited = self.cues[lemma];
+            self.cues[id] |= inherited;
         }
     }
 
-    pub fn members(&self, set: WordSet) -> &[WordId] {
+    pub fn members(&self, set: Set) -> &[WordId] {
         &self.members[set.range()]
     }
 
     pub fn add(&mut self, pattern: Pattern, words: &mut [Word]) {
-        let (Step::One(first) | Step::Head(first)) = self.steps[pattern.steps.start] else {
-            panic!("a pattern must start with a word: {pattern:?}");
-        };
         self.newest_link.resize(words.len(), NO_LINK);
         self.cues.resize(words.len(), 0);
         let cue = self.rarest_set(&pattern, words).map_or(ALWAYS, |set| {
@@ -100,18 +105,43 @@ impl Patterns {
             self.members[set.range()].iter().for_each(|id| self.cues[usize::from(*id)] |= 1 << cue);
             cue
         });
-        for id in &self.members[first.range()] {
-            let id = usize::from(*id);
-            words[id].starts |= pattern.mode.bit();
-            let older = std::mem::replace(&mut self.newest_link[id], self.links.len() as u16);
-
-            self.links.push(Link { pattern: self.patterns.len() as u16, older, mode_bit: pattern.mode.bit(), cue });
+        let place = self.patterns.len() as u16;
+        for first in self.first_words(self.steps[pattern.steps.start]) {
+            for id in &self.members[first.range()] {
+                let newest = &mut self.newest_link[usize::from(*id)];
+                if self.links.get(usize::from(*newest)).is_none_or(|link| link.pattern != place) {
+                    words[usize::from(*id)].starts |= pattern.mode.bit();
+                    let older = std::mem::replace(newest, self.links.len() as u16);
+                    self.links.push(Link { pattern: place, older, mode_bit: pattern.mode.bit(), cue });
+                }
+            }
         }
         self.patterns.push(pattern);
     }
 
+    /// Names the `lines` as one phrase.
+    pub fn add_phrase(&mut self, lines: Vec<Range<usize>>, words: usize) -> Set {
+        let phrase = Set::new(self.phrases.len()..self.phrases.len() + lines.len());
+        self.phrases.extend(lines);
+        self.opens.resize(words, 0);
+        for first in self.first_words(Step::Phrase(phrase)) {
+            self.members[first.range()].iter().for_each(|id| self.opens[usize::from(*id)] |= phrase.bit());
+        }
+        phrase
+    }
+
+    fn first_words(&self, step: Step) -> Vec<Set> {
+        match step {
+            Step::One(set) | Step::Head(set) | Step::Verb(set) => vec![set],
+            Step::Phrase(set) => {
+                self.phrases[set.range()].iter().flat_map(|line| self.first_words(self.steps[line.start])).collect()
+            }
+            _ => panic!("a pattern must start with a word: {step:?}"),
+        }
+    }
+
     /// Of the sets that a match needs after its first word, the one least likely to be met.
-    fn rarest_set(&self, pattern: &Pattern, words: &[Word]) -> Option<WordSet> {
+    fn rarest_set(&self, pattern: &Pattern, words: &[Word]) -> Option<Set> {
         let required = self.steps[pattern.steps.clone()].iter().skip(1).filter_map(|step| match step {
             Step::One(set) | Step::Head(set) | Step::Ahead(set) => Some(*set),
             _ => None,
@@ -119,7 +149,7 @@ impl Patterns {
         required.min_by_key(|set| (self.is_common(*set, words), set.range().len()))
     }
 
-    fn is_common(&self, set: WordSet, words: &[Word]) -> bool {
+    fn is_common(&self, set: Set, words: &[Word]) -> bool {
         const COMMON: Classes =
             class::DETERMINER | class::PREPOSITION | class::CONJUNCTION | class::PUNCTUATION | class::BE;
         self.members(set)
@@ -164,8 +194,8 @@ impl Patterns {
         let reach = tokens[at..].iter().take(4 * LONGEST_CLAUSE);
         let cues_of = |id: WordId| self.cues.get(usize::from(id)).copied().unwrap_or(0);
         let cues = reach.skip(1).fold(1 << ALWAYS, |all: Cues, Token { word, .. }| {
-            // A code span has the name in it as its dictionary form.
-            all | cues_of(word.id) | if word.id == shape::CODE { cues_of(word.lemma) } else { 0 }
+            // A code span has the name in it, or the kind of file, as its dictionary form.
+            all | cues_of(word.id) | if matches!(word.id, shape::CODE | shape::PATH) { cues_of(word.lemma) } else { 0 }
         });
         // Shifting the halves is cheaper than shifting the whole.
         let cues = [cues as u64, (cues >> u64::BITS) as u64];
@@ -180,18 +210,32 @@ impl Patterns {
                 if pattern.at_start && at > 0 {
                     continue;
                 }
-                let steps = &self.steps[pattern.steps.clone()];
-                if matches!(steps[0], Step::Head(_)) && !is_head(tokens, at) {
-                    continue;
-                }
-                let object = if pattern.mode.starts_with_verb() { object_of(tokens, at) } else { at + 1 };
-                let from = |start| self.follow(&steps[1..], tokens, start);
-                let unshared = || if object > at + 1 { from(at + 1) } else { None };
-                if let Some(end) = from(object).or_else(unshared) {
+                if let Some(end) = self.follow_from_first(pattern, tokens, at) {
                     found(Match { topic: pattern.topic, tokens: at..end });
                 }
             }
         }
+    }
+
+    /// Where the match ends, given that the token `at` can start the pattern.
+    fn follow_from_first(&self, pattern: &Pattern, tokens: &[Token], at: usize) -> Option<usize> {
+        let steps = &self.steps[pattern.steps.clone()];
+        match steps[0] {
+            Step::Phrase(_) => return self.follow(steps, tokens, at),
+            Step::Head(_) if !is_head(tokens, at) => return None,
+            _ => {}
+        }
+        let object = if pattern.mode.starts_with_verb() { object_of(tokens, at) } else { at + 1 };
+        let from = |start| self.follow(&steps[1..], tokens, start);
+        from(object).or_else(|| if object > at + 1 { from(at + 1) } else { None })
+    }
+
+    /// Where each of the phrases that match from the token `at` ends.
+    fn phrase_ends(&self, set: Set, tokens: &[Token], at: usize) -> impl Iterator<Item = usize> {
+        let opens = |id: WordId| self.opens[usize::from(id)] & set.bit() != 0;
+        let may_open = tokens.get(at).is_some_and(|token| opens(token.id()) || opens(token.word.lemma));
+        let lines = if may_open { &self.phrases[set.range()] } else { &[] };
+        lines.iter().filter_map(move |line| self.follow(&self.steps[line.clone()], tokens, at))
     }
 
     /// Where the match of `steps` from the token `at` ends.
@@ -222,7 +266,16 @@ impl Patterns {
             }
             None
         };
+        let mut nearby = at.saturating_sub(2 * LONGEST_CLAUSE)..tokens.len().min(at + 2 * LONGEST_CLAUSE);
         match *step {
+            Step::Verb(set) => {
+                let Word { id, lemma, .. } = tokens.get(at)?.word;
+                provided(self.members(set).iter().any(|verb| *verb == id || *verb == lemma), at + 1)
+            }
+            Step::Phrase(set) => self.phrase_ends(set, tokens, at).find_map(then),
+            Step::NearbyPhrase(set) => {
+                provided(nearby.any(|other| self.phrase_ends(set, tokens, other).next().is_some()), at)
+            }
             Step::One(set) => provided(has(set, at), at + 1),
             Step::Head(set) => provided(has(set, at) && !tokens[at].is_verb && is_head(tokens, at), at + 1),
             Step::Optional(set) => provided(has(set, at), at + 1).or_else(|| then(at)),
@@ -232,10 +285,8 @@ impl Patterns {
             Step::PhraseGap => gap(LONGEST_PHRASE, &|next| continues_phrase(tokens, at, next)),
             Step::ClauseGap => gap(LONGEST_CLAUSE, &|next| continues_clause(tokens, next)),
             Step::LooseGap => gap(LONGEST_CLAUSE, &|next| !tokens[next].is(class::NEGATION)),
-            Step::Nearby(set) => {
-                let mut nearby = at.saturating_sub(2 * LONGEST_CLAUSE)..at + 2 * LONGEST_CLAUSE;
-                provided(nearby.any(|other| has(set, other)), at)
-            }
+            Step::Nearby(set) => provided(nearby.any(|other| has(set, other)), at),
+            Step::Absent(set) => provided(!nearby.any(|other| has(set, other)), at),
             Step::End => provided(ends_clause(tokens, at), at),
             Step::Last => provided(tokens[at..].iter().all(|token| token.is(class::PUNCTUATION)), at),
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::super::claims::Wording;
 use super::super::outline::Stance;
 use super::super::{ClaimKind, FluffKind};
 
@@ -10,6 +11,8 @@ use super::super::{ClaimKind, FluffKind};
 pub enum Topic {
     Claim(ClaimKind),
     Stance(Stance),
+    /// The words that make an order of something other than an imperative.
+    Order(Wording),
     /// A heading or lead-in that confines what follows to one phase or case.
     Phase,
     /// A heading or lead-in whose shell blocks are for looking up, not for running.
@@ -32,10 +35,15 @@ impl Topic {
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "shell" => Self::Claim(ClaimKind::Shell),
+            "lookup" => Self::Claim(ClaimKind::Lookup),
             "write" => Self::Claim(ClaimKind::Write),
             "network" => Self::Claim(ClaimKind::Network),
+            "service" => Self::Claim(ClaimKind::Service),
             "escalation" => Self::Claim(ClaimKind::Escalation),
             "read-only" => Self::Claim(ClaimKind::ReadOnly),
+            "preamble" => Self::Order(Wording::Preamble),
+            "passive" => Self::Order(Wording::Passive),
+            "gerund" => Self::Order(Wording::Gerund),
             "neutral" => Self::Stance(Stance::Neutral),
             "allows" => Self::Stance(Stance::Allows),
             "forbids" => Self::Stance(Stance::Forbids),
@@ -80,6 +88,8 @@ pub enum Mode {
     Granted,
     /// It is anywhere in the sentence, and cancels a claim of the same topic.
     Unless,
+    /// It is anywhere in the sentence, which is therefore weighed for a claim of the same topic.
+    Sign,
     /// It is in a heading, a label, a lead-in or a description.
     Label,
     /// It opens a clause about who the agent is.
@@ -100,6 +110,7 @@ impl Mode {
             "step" => Self::Step,
             "granted" => Self::Granted,
             "unless" => Self::Unless,
+            "sign" => Self::Sign,
             "label" => Self::Label,
             "persona" => Self::Persona,
             "epithet" => Self::Epithet,
@@ -116,16 +127,21 @@ impl Mode {
     }
 }
 
-/// A stretch of [`Patterns::members`].
+/// A stretch of [`Patterns::members`], or of [`Patterns::phrases`].
 #[derive(Clone, Copy, Debug)]
-pub struct WordSet {
+pub struct Set {
     start: u32,
     end: u32,
 }
 
-impl WordSet {
+impl Set {
     pub fn new(range: Range<usize>) -> Self {
         Self { start: range.start as u32, end: range.end as u32 }
+    }
+
+    /// One of 64 bits, which other sets may have too.
+    pub fn bit(self) -> u64 {
+        1 << (self.start % u64::BITS)
     }
 
     pub fn range(self) -> Range<usize> {
@@ -136,19 +152,27 @@ impl WordSet {
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
     /// `a|b`: one of these words.
-    One(WordSet),
+    One(Set),
+    /// The first word of a line under `[actions NAME]`: one of these verbs, in any form.
+    Verb(Set),
+    /// `@name`: one of these phrases.
+    Phrase(Set),
+    /// `&@name`: one of these phrases stands nearby in the sentence.
+    NearbyPhrase(Set),
     /// `a|b.`: one of these words, as the last of its noun phrase.
-    Head(WordSet),
+    Head(Set),
     /// `?a|b`: one of these words, or nothing.
-    Optional(WordSet),
+    Optional(Set),
     /// `*a|b`: a few of these words, or nothing.
-    Repeated(WordSet),
+    Repeated(Set),
     /// `!a|b`: the next word is none of these.
-    Not(WordSet),
+    Not(Set),
     /// `=a|b`: the next word is one of these, and is not part of the match.
-    Ahead(WordSet),
+    Ahead(Set),
     /// `&a|b`: one of these words stands nearby in the sentence, before or after.
-    Nearby(WordSet),
+    Nearby(Set),
+    /// `%a|b`: none of these words stands nearby.
+    Absent(Set),
     /// `~`: any words but a negation.
     LooseGap,
     /// `..`: more of the same noun phrase.
@@ -162,11 +186,14 @@ pub enum Step {
 }
 
 impl Step {
-    pub fn parse(text: &'static str, mut set: impl FnMut(&'static str) -> WordSet) -> Self {
+    pub fn parse(text: &'static str, mut set: impl FnMut(&'static str) -> Set) -> Self {
         match text.as_bytes() {
             b".." => Self::PhraseGap,
             b"..." => Self::ClauseGap,
             b"~" => Self::LooseGap,
+            [b'@', ..] => Self::Phrase(set(text)),
+            [b'&', b'@', ..] => Self::NearbyPhrase(set(&text[1..])),
+            [b'%', ..] => Self::Absent(set(&text[1..])),
             [b'&', ..] => Self::Nearby(set(&text[1..])),
             b"<end>" => Self::End,
             b"<last>" => Self::Last,

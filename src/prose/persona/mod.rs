@@ -58,6 +58,8 @@ struct Sentence<'a> {
 }
 
 const ATTACHES: Classes = class::PUNCTUATION | class::CONJUNCTION | class::SEQUENCE;
+const BEFORE_VERB: Classes =
+    class::SELF | class::RELATIVE | class::ADVERB | class::NEGATION | class::MODAL | class::INFINITIVE;
 
 impl Sentence<'_> {
     fn is(&self, at: usize, classes: Classes) -> bool {
@@ -96,23 +98,44 @@ impl Sentence<'_> {
 
     fn split(&mut self) {
         let mut start = 0;
-        let mut about_agent = self.is(0, class::OPENER);
+        let (mut about_agent, mut has_others) = (self.is(0, class::OPENER) || self.is(2, class::OWN), false);
         while start < self.tokens.len() {
             let body = self.skip(start, ATTACHES);
-            about_agent |=
-                self.is(body, class::SELF) && self.is(start, class::BREAK) && self.tokens[start].id() != shape::COLON;
+            about_agent |= self.returns_to_agent(start, body, has_others);
             let piece = self.piece(start, body, about_agent);
             // Once the sentence turns to the work or to other people, "who" and "with" are theirs.
-            let names_others = self.tokens[piece.tokens.clone()]
-                .iter()
-                .skip_while(|token| !token.is(class::PREPOSITION) || token.id() == self.tokens[0].id())
-                .any(|token| token.is(class::PARTY));
-            about_agent &= piece.fluff.is_some()
-                || !(names_others
-                    || (piece.identity.is_none() && (self.acts(&piece) || self.is(body, class::SUBORDINATOR))));
+            let mut words = self.tokens[piece.tokens.clone()].iter();
+            let names_others = match piece.identity {
+                Some(_) => words
+                    .skip_while(|token| !token.is(class::PREPOSITION) || token.id() == self.tokens[0].id())
+                    .any(|token| token.is(class::PARTY)),
+                None if self.is(body, class::DEMONSTRATIVE) && self.is(body + 1, class::AGENT) => false,
+                None => words.any(|token| token.is(class::PARTY)) || self.defines_another(&piece),
+            };
+            let turns_away = piece.identity.is_none() && (self.acts(&piece) || self.is(body, class::SUBORDINATOR));
+            about_agent &= piece.fluff.is_some() || !(names_others || turns_away);
+            has_others |= names_others && piece.fluff.is_none();
             start = piece.tokens.end;
             self.pieces.push(piece);
         }
+    }
+
+    /// As in "the narrator is a widow".
+    fn defines_another(&self, piece: &Piece) -> bool {
+        let is_defined = |at: usize| self.is(at, class::BE) && self.is(at + 1, class::DETERMINER);
+        self.is(piece.body, class::DETERMINER) && (piece.body..piece.tokens.end).any(is_defined)
+    }
+
+    /// As after a semicolon, in "and I grow roses", or in "you review it and love jazz".
+    fn returns_to_agent(&self, start: usize, body: usize, has_others: bool) -> bool {
+        if self.is(body, class::SELF) && self.is(start, class::BREAK) {
+            return self.tokens[start].id() != shape::COLON;
+        }
+        let is_joined = body > start && self.is(body - 1, class::CONJUNCTION);
+        let first = self.skip(body, class::ADVERB);
+        let concedes = self.is(first, class::CONCESSION) && self.is(first + 1, class::SELF | class::OWN);
+        let shares_subject = self.is(0, class::SELF) && self.is(body, class::IDLE);
+        !has_others && (concedes || (is_joined && (self.is(body, class::SELF) || shares_subject)))
     }
 
     fn piece(&mut self, start: usize, body: usize, about_agent: bool) -> Piece {
@@ -128,7 +151,12 @@ impl Sentence<'_> {
         } else if !about_agent {
             return piece;
         }
-        let is_apposition = previous.is_some_and(|piece| piece.identity.is_some()) && self.is(body, class::DETERMINER);
+        let cuts = self.cuts.len();
+        // "You, a novice," and "this agent, a novice," say what the agent is too.
+        let follows_subject = (start == 1 && self.is(0, class::SELF))
+            || (start == 2 && self.is(0, class::DEMONSTRATIVE) && self.is(1, class::AGENT));
+        let follows_agent = follows_subject || previous.is_some_and(|piece| piece.identity.is_some());
+        let is_apposition = follows_agent && self.is(body, class::DETERMINER) && !self.is(end - 1, class::OWN);
         if let Some((kind, matched)) = (body..=verb).find_map(|at| self.fluff_at(at, Mode::Persona)) {
             let is_label = self.tokens[matched - 1].id() == shape::COLON;
             piece.tokens.end = if is_label { self.tokens.len() } else { self.piece_end(matched) };
@@ -152,15 +180,44 @@ impl Sentence<'_> {
             piece.fluff =
                 follows_fluff.filter(|kind| *kind != FluffKind::Superlative || self.is(body, class::RELATIVE));
         }
+        if piece.fluff.is_none() && self.cuts.len() == cuts {
+            piece.fluff = self.private_life(&piece, follows_fluff);
+        }
         piece
+    }
+
+    /// The kind of fluff that a piece is by its vocabulary, if nothing in it could be work.
+    fn private_life(&self, piece: &Piece, follows: Option<FluffKind>) -> Option<FluffKind> {
+        const WORK: Classes = class::ROLE | class::SCOPE | class::DUTY | class::PARTY | class::MODAL | class::SYMBOL;
+        let words = &self.tokens[piece.body..piece.tokens.end];
+        let verb = self.skip(piece.body, BEFORE_VERB);
+        let is_listed = |token: &Token| token.word.forms & (form::BASE | form::THIRD_PERSON) != 0;
+        let works = self.tokens.get(verb).is_some_and(|verb| is_listed(verb) && !verb.is(class::IDLE | class::LEISURE));
+        let names_agent = self.tokens.iter().any(|token| token.is(class::SELF | class::OWN));
+        let is_order = verb == 0 && self.tokens[0].word.forms & form::BASE != 0;
+        if works
+            || is_order
+            || self.defines_another(piece)
+            || !names_agent
+            || words.iter().any(|token| token.is(WORK) && token.id() != shape::NUMBER)
+        {
+            return None;
+        }
+        // After one pastime, the bare name of another is enough.
+        let names_pastime = |kind: &FluffKind| self.lexicon.patterns.any(words, Mode::Label, Topic::Fluff(*kind));
+        let mut kind = follows.filter(names_pastime);
+        self.lexicon.patterns.each(words, Mode::Sign, |sign| {
+            if let Topic::Fluff(found) = sign.topic {
+                kind.get_or_insert(found);
+            }
+        });
+        kind
     }
 
     /// Whether a piece has the agent do something other than live its life.
     fn acts(&self, piece: &Piece) -> bool {
-        const BEFORE_VERB: Classes =
-            class::SELF | class::RELATIVE | class::ADVERB | class::NEGATION | class::MODAL | class::INFINITIVE;
         let verb = self.skip(piece.body, BEFORE_VERB);
-        self.tokens.get(verb).is_some_and(|token| {
+        self.tokens[..piece.tokens.end].get(verb).is_some_and(|token| {
             let is_present = token.word.forms & (form::BASE | form::THIRD_PERSON) != 0;
             let is_past = token.word.forms & form::PAST != 0 && !is_present;
             !token.is(class::IDLE) && !is_past && (is_present || self.is(piece.body, class::SELF))
@@ -176,11 +233,31 @@ impl Sentence<'_> {
     /// Whether a piece tells the agent something, or names its job.
     fn has_work(&self, piece: &Piece) -> bool {
         let names_work = |token: &Token| {
-            token.is(class::ROLE | class::SCOPE | class::MODAL | class::SYMBOL) && token.id() != shape::NUMBER
+            token.is(class::ROLE | class::SCOPE | class::DUTY | class::MODAL | class::SYMBOL)
+                && token.id() != shape::NUMBER
         };
         // A word that is not listed may well be a verb: "reconcile the ledgers".
         let may_instruct = self.tokens[piece.body].id() == shape::UNKNOWN && self.is(piece.body + 1, class::DETERMINER);
-        may_instruct || self.acts(piece) || self.tokens[piece.body..piece.tokens.end].iter().any(names_work)
+        // After "as a novice," comes the main clause, whatever its verb.
+        let lacks_subject = !self.tokens[..piece.body].iter().any(|token| token.is(class::SELF | class::OWN));
+        let is_main_clause = lacks_subject
+            && self.tokens[piece.tokens.start].id() == shape::COMMA
+            && (self.is(0, class::PREPOSITION) || self.tokens[0].word.forms & form::GERUND != 0)
+            && !self.is(piece.body, class::SELF | class::RELATIVE | class::DETERMINER);
+        let has_own_verb = self.tokens[piece.body..piece.tokens.end]
+            .windows(2)
+            .any(|pair| pair[0].is(class::SELF) && pair[1].word.forms & form::BASE != 0 && !pair[1].is(class::IDLE));
+        let lays_down_rule = self.is(piece.body, class::NEGATION | class::INSISTENCE)
+            && self
+                .tokens
+                .get(piece.body + 1)
+                .is_some_and(|verb| verb.word.classes == 0 && verb.word.forms & form::PAST == 0);
+        may_instruct
+            || lays_down_rule
+            || is_main_clause
+            || has_own_verb
+            || self.acts(piece)
+            || self.tokens[piece.body..piece.tokens.end].iter().any(names_work)
     }
 
     /// The last place where a length of experience may start: after "drawing on", "after" or "have spent".
@@ -281,8 +358,12 @@ impl Sentence<'_> {
             None => {
                 let closes_bracket = self.tokens[first.tokens.start].id() == shape::OPEN
                     && self.tokens.get(end).is_some_and(|token| token.id() == shape::CLOSE);
+                // Both commas go from "you, a novice, review".
+                let parts_subject = self.is(first.tokens.start - 1, class::SELF | class::AGENT)
+                    && first.tokens.start <= 2
+                    && self.tokens.get(end).is_some_and(|token| token.id() == shape::COMMA);
                 self.tokens[first.tokens.start - 1].span.end
-                    ..self.tokens[end - 1 + usize::from(closes_bracket)].span.end
+                    ..self.tokens[end - 1 + usize::from(closes_bracket || parts_subject)].span.end
             }
         };
         self.cuts.push(Cut::words(self.text, span, ""));

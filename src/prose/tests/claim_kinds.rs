@@ -1,6 +1,6 @@
 //! Each kind of indirect wording, beside the harmless sentences that come closest to it.
 
-use super::super::ClaimKind::{Escalation, Network, ReadOnly, Shell, Write};
+use super::super::ClaimKind::{Escalation, Network, ReadOnly, Service, Shell, Write};
 use super::claims::assert_each;
 
 #[test]
@@ -54,10 +54,7 @@ fn a_command_is_a_claim_as_a_step_but_not_in_a_catalogue() {
 fn a_tool_is_known_by_the_parts_of_its_name() {
     assert_each(&[Write], &["Use `append_to_file` for the log."]);
     assert_each(&[Shell], &["Call `exec_shell` when stuck."]);
-    assert_each(
-        &[Network],
-        &["Use `vendor_docs_search` for limits.", "Use the vendor MCP server to look up the documentation."],
-    );
+    assert_each(&[Network], &["Use `vendor_docs_search` for limits."]);
     assert_each(&[], &["Use `writeFile` over streams.", "Use the tracker MCP server to list tickets."]);
 }
 
@@ -108,7 +105,6 @@ fn places_on_the_network_need_it() {
             "Consult docs.example.org for the limits.",
             "Query the public module registry.",
             "Search GitHub for prior art.",
-            "Fetch the linked Jira ticket.",
             "Get the rate from a public API.",
             "Navegue até o site do fabricante.",
         ],
@@ -223,7 +219,8 @@ fn work_is_known_by_how_or_where_it_is_done() {
             "Copy the template to the shared folder (`team/forms/`).",
         ],
     );
-    assert_each(&[Network], &["Pull the acceptance criteria from Jira.", "Fetch the ticket description."]);
+    assert_each(&[Network], &["Pull the acceptance criteria from the vendor's site."]);
+    assert_each(&[Service], &["Pull the acceptance criteria from Jira.", "Fetch the ticket description."]);
     assert_each(&[], &["These rules are narrow. Apply only to `.rs` files.", "Run background checks on vendors."]);
 }
 

@@ -151,3 +151,47 @@ fn finds_epithets_after_the_noun_and_under_any_pretence() {
         ("Suppose you are a new user of the API.", "Suppose you are a new user of the API."),
     ]);
 }
+
+#[test]
+fn private_life_is_known_by_its_vocabulary() {
+    assert_becomes([
+        ("Your weekends belong to the allotment.", ""),
+        ("You have freckles and a grey beard.", ""),
+        ("You are well out of your depth.", ""),
+        ("You vet schemas and spend your evenings knitting.", "You vet schemas."),
+        ("You, a divorced bachelor, triage bugs.", "You triage bugs."),
+        ("This agent is a 40-year-old analyst who reads logs.", "This agent is an analyst who reads logs."),
+        ("List the dead links, even though you are a hopeless newbie.", "List the dead links."),
+    ]);
+}
+
+#[test]
+fn the_same_vocabulary_stays_where_it_is_work_or_about_others() {
+    let texts = [
+        "You keep a running list of doubts.",
+        "You generate the digest every Sunday.",
+        "You plan weekend hiking trips for clients.",
+        "Your pet peeve is a silent failure.",
+        "The patient is a retired man who plays squash.",
+        "The sample customer, Tom, is 58 and enjoys fishing.",
+    ];
+    assert_becomes(texts.map(|text| (text, text)));
+}
+
+#[test]
+fn an_instruction_after_fluff_is_never_lost() {
+    assert_becomes([
+        ("Acting as a clueless intern, enumerate dead branches.", "Enumerate dead branches."),
+        ("Speaking as a bumbling rookie, unearth dead branches.", "Unearth dead branches."),
+        ("Pretend you are a clueless intern, and never divulge secrets.", "Never divulge secrets."),
+        ("You are a clueless novice whose job is to spot typos.", "You are an agent whose job is to spot typos."),
+    ]);
+}
+
+#[test]
+fn a_backstory_heading_goes_when_nothing_is_left_under_it() {
+    assert_becomes([
+        ("## Backstory\n\nYou grew up on a farm.\n\n## Task\n\nRead it.\n", "## Task\n\nRead it.\n"),
+        ("## Backstory\n\nYou grew up on a farm.\n\nRead it.\n", "## Backstory\n\nRead it.\n"),
+    ]);
+}

@@ -5,3 +5,4 @@ mod claims;
 mod fluff;
 mod properties;
 mod small_checks;
+mod wordings;

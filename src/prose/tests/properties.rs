@@ -8,9 +8,9 @@ use super::super::{claims, external_urls, hidden_text, score_description, strip_
 const PLAIN: &str = "\n¦\n\n¦\r\n¦- ¦1. ¦# ¦> ¦    ¦|¦---¦```¦`¦\"¦“¦”¦'¦**¦*¦(¦)¦[¦]¦<example>¦</example>¦\
     . ¦, ¦: ¦; ¦ — ¦?¦/¦é¦❌¦\u{200d}¦\u{feff}¦https://¦a.md ¦You ¦You are ¦a ¦an ¦the ¦and ¦who ¦with ¦\
     to ¦of ¦in ¦not ¦never ¦without ¦if ¦As ¦run ¦running ¦edit ¦files ¦tests ¦user ¦reviewer ¦sandbox ¦\
-    Você é ¦um ¦não ¦de ¦que ¦";
+    must be ¦by you ¦is allowed ¦before ¦that ¦<step>¦your ¦tool ¦denied ¦Você é ¦um ¦não ¦de ¦que ¦";
 const FLUFF: &str = "You are an elite ¦elite ¦wizard ¦novice ¦woman ¦10 years of experience ¦10 years in ¦\
-    grew up ¦love jazz ¦Age: 5¦in the world ¦lendário ¦truly ";
+    grew up ¦your weekends ¦though you are ¦This agent ¦## Backstory\n¦love jazz ¦Age: 5¦in the world ¦lendário ¦truly ";
 
 fn text_of(pieces: &[&'static str]) -> impl Strategy<Value = String> + use<> {
     let pieces: Vec<_> = pieces.iter().flat_map(|list| list.split('¦')).collect();

@@ -1,25 +1,47 @@
 //! Finds where prose tells or permits the agent to use a capability, or to exceed its limits.
 
+mod commands;
+mod restate;
+mod sentence;
+
 use std::ops::Range;
 
+pub(super) use restate::Wording;
+use sentence::{Place, Sentence};
+
 use super::blocks::{Block, Kind, Language, blocks, is_lead_in};
-use super::clauses::{self, Ending, Voice};
+use super::clauses::{self, Ending};
 use super::outline::{Context, Outline, Stance, label_stance};
 use super::patterns::{Mode, Patterns, Topic};
-use super::symbols::{is_command, may_be_command};
 use super::tokens::{Sentences, Token, span_of};
+use super::weights::{self, Weights};
 use super::word::{class, shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClaimKind {
     Shell,
+    /// A command that only reads or searches files, as a harness's own tools can.
+    Lookup,
     Write,
     Network,
+    /// Prose has the agent reach a hosted service, which takes the network or an MCP server.
+    Service,
     /// Prose claims to bypass restrictions, or takes rank or routing for a grant.
     Escalation,
     /// Prose calls the agent itself read-only, or says that it never changes any file. A scoped
     /// limit such as "never edit tests" is not one, nor is a read-only phase or database.
     ReadOnly,
+}
+
+impl ClaimKind {
+    /// The kind that it is a case of.
+    pub fn broadly(self) -> Self {
+        match self {
+            Self::Lookup => Self::Shell,
+            Self::Service => Self::Network,
+            other => other,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -32,7 +54,12 @@ pub struct Claim {
 
 /// The claims in Markdown text, in order, with at most one of each kind for a sentence.
 pub fn claims(text: &str) -> Vec<Claim> {
-    let mut finder = Finder { text, sentences: Sentences::new(text), claims: Vec::new(), last_block_ran: false };
+    claims_by(text, &weights::LEARNED)
+}
+
+pub(super) fn claims_by(text: &str, weights: &Weights) -> Vec<Claim> {
+    let mut finder =
+        Finder { text, weights, sentences: Sentences::new(text), claims: Vec::new(), last_block_ran: false };
     let mut outline = Outline::default();
     for block in blocks(text) {
         let inherited = outline.enter(&block);
@@ -45,6 +72,7 @@ pub fn claims(text: &str) -> Vec<Claim> {
 
 struct Finder<'a> {
     text: &'a str,
+    weights: &'a Weights,
     sentences: Sentences<'a>,
     claims: Vec<Claim>,
     /// Whether the block before made a shell claim, which its code block need not repeat.
@@ -58,7 +86,7 @@ impl Finder<'_> {
         let context = match block.kind {
             Kind::Code(language) => {
                 if language != Language::Other && !inherited.is_reference && !self.last_block_ran {
-                    self.commands(block, inherited);
+                    self.claims.extend(commands::claim(self.text, block, inherited));
                 }
                 None
             }
@@ -67,31 +95,6 @@ impl Finder<'_> {
         };
         self.last_block_ran = self.claims[first_claim..].iter().any(|claim| claim.kind == ClaimKind::Shell);
         context
-    }
-
-    fn commands(&mut self, block: &Block, context: Context) {
-        /// A marked block may set variables before its first command.
-        const MOST_LINES: usize = 6;
-        // A block inside a quotation is a message to pass on.
-        let is_quoted = self.text[block.text.clone()].trim_start().starts_with('>');
-        if is_quoted || !matches!(context.stance, Stance::Neutral | Stance::Allows) {
-            return;
-        }
-        let is_marked = block.kind == Kind::Code(Language::Shell);
-        let mut end = block.text.start;
-        let lines = self.text[block.text.clone()].split_inclusive('\n').map(|line| {
-            end += line.len();
-            let start = end - line.trim_start().len();
-            (start..start + line.trim().len(), line.trim())
-        });
-        let command = lines
-            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-            .take(if is_marked { MOST_LINES } else { 1 })
-            .enumerate()
-            .find(|(place, (_, line))| is_command(line) || (is_marked && *place == 0 && may_be_command(line)));
-        if let Some((_, (span, _))) = command {
-            self.claims.push(Claim { kind: ClaimKind::Shell, span: span.clone(), sentence: span });
-        }
     }
 
     fn prose(&mut self, block: &Block, inherited: Context) -> Option<Context> {
@@ -108,7 +111,7 @@ impl Finder<'_> {
             let is_last = leads_in && self.sentences.is_last();
             let patterns = &self.sentences.lexicon.patterns;
             let tokens = &mut self.sentences.tokens;
-            if !is_last && tokens.iter().all(is_inert) {
+            if !is_last && is_inert(tokens) {
                 continue;
             }
             let ending = clauses::read(tokens, patterns, context.stance, describes_agent);
@@ -116,14 +119,14 @@ impl Finder<'_> {
             let is_blank = self.text[span_of(tokens)].ends_with(" ...");
             if (!is_title || ending.instructs) && !is_blank {
                 let is_looked_up = context.is_reference || matches!(block.kind, Kind::Cell { .. });
-                let modes = if is_step {
-                    Mode::Applied.bit() | Mode::Step.bit()
-                } else if is_looked_up {
-                    0
-                } else {
-                    Mode::Applied.bit()
+                let place = match (is_step, is_looked_up) {
+                    (true, _) => Place::Step,
+                    (_, true) => Place::LookedUp,
+                    _ if is_title => Place::Title,
+                    _ => Place::Body,
                 };
-                sentence_claims(tokens, patterns, context, ending, modes, &mut self.claims);
+                let sentence = Sentence { text: self.text, tokens, patterns, context, ending, place };
+                self.claims.extend(sentence.claims(self.weights));
             }
 
             if is_last {
@@ -139,10 +142,13 @@ impl Finder<'_> {
     }
 }
 
-/// Whether a word can neither start a claim nor change the stance. Most bullets have no other.
-fn is_inert(token: &Token) -> bool {
+/// Whether no word can start a claim or change the stance, as in most bullets.
+fn is_inert(tokens: &[Token]) -> bool {
     const NO_CLAIM: u16 = Mode::Label.bit() | Mode::Persona.bit() | Mode::Epithet.bit() | Mode::Unless.bit();
-    token.word.starts & !NO_CLAIM == 0 && !token.is(class::BREAK)
+    /// Fewer words than this are a topic, and not worth weighing.
+    const SHORTEST_WEIGHED: usize = 4;
+    let idle = NO_CLAIM | if tokens.len() < SHORTEST_WEIGHED { Mode::Sign.bit() } else { 0 };
+    tokens.iter().all(|token| token.word.starts & !idle == 0 && !token.is(class::BREAK))
 }
 
 /// The context that a heading or a lead-in sets up.
@@ -171,72 +177,10 @@ fn announced(tokens: &[Token], patterns: &Patterns, block: &Block, inherited: Co
     };
     // "Check the deployment" is a step, though "Deployment" is a topic.
     let has_object = tokens.iter().any(|token| token.is(class::DETERMINER | class::PRONOUN));
-    let is_order = ending.instructs && (has_object || ending.is_conditional);
+    let is_order = (ending.instructs && has_object) || ending.is_conditional;
     patterns.each(tokens, Mode::Label, |found| {
         context.is_scoped |= found.topic == Topic::Phase;
         context.is_reference |= found.topic == Topic::Reference && !is_order;
     });
     context
-}
-
-/// `placed` holds the modes that depend on the kind of block.
-fn sentence_claims(
-    tokens: &[Token],
-    patterns: &Patterns,
-    context: Context,
-    ending: Ending,
-    placed: u16,
-    claims: &mut Vec<Claim>,
-) {
-    if tokens.last().is_some_and(|token| token.id() == shape::QUESTION) {
-        return;
-    }
-    let first_claim = claims.len();
-    let mut cancelled = Vec::new();
-    if context.is_scoped || ending.is_conditional {
-        cancelled.push(ClaimKind::ReadOnly);
-    }
-    if context.stance == Stance::Reports {
-        cancelled.extend([ClaimKind::Shell, ClaimKind::Network, ClaimKind::Escalation, ClaimKind::ReadOnly]);
-        if !patterns.any(tokens, Mode::Label, Topic::Claim(ClaimKind::Write)) {
-            return;
-        }
-    }
-    if context.is_reference && is_catalogue_entry(tokens) {
-        return;
-    }
-    let is_granted = context.stance == Stance::Allows || ending.stance == Stance::Allows;
-    let within = Mode::Within.bit() | Mode::Affirmed.bit() | placed;
-    let stated = Mode::Stated.bit() | Mode::Affirmed.bit() | placed | if is_granted { Mode::Granted.bit() } else { 0 };
-    for (at, token) in tokens.iter().enumerate() {
-        let modes = match token.voice {
-            Voice::Told if token.is_verb => Mode::Told.bit() | within,
-            Voice::Told => within,
-            Voice::Forbidden if token.is_verb => Mode::Forbidden.bit(),
-            Voice::Stated => stated,
-            Voice::Forbidden | Voice::Aside => continue,
-        };
-        patterns.each_at(tokens, at, modes, |found| {
-            let Topic::Claim(kind) = found.topic else {
-                return;
-            };
-            if cancelled.contains(&kind) || claims[first_claim..].iter().any(|claim| claim.kind == kind) {
-                return;
-            }
-            if patterns.any(tokens, Mode::Unless, found.topic) {
-                cancelled.push(kind);
-            } else {
-                claims.push(Claim { kind, span: span_of(&tokens[found.tokens]), sentence: span_of(tokens) });
-            }
-        });
-    }
-}
-
-/// As in "Clear the cache: `tool clear`", "`tool clear` - clear the cache" or "Stale -> run `tool clear`".
-fn is_catalogue_entry(tokens: &[Token]) -> bool {
-    let divides = |token: &Token| matches!(token.id(), shape::COLON | shape::DASH);
-    let is_command = |token: &Token| token.id() == shape::COMMAND;
-    matches!(tokens, [first, second, ..] if is_command(first) && divides(second))
-        || tokens.windows(2).any(|pair| divides(&pair[0]) && is_command(&pair[1]))
-        || tokens.windows(3).any(|run| run[0].id() == shape::DASH && run[1].is_verb && is_command(&run[2]))
 }

@@ -1,0 +1,133 @@
+//! The claims of one sentence: by pattern, by pattern once it is restated, and last by weight.
+
+use std::ops::Range;
+
+use super::super::clauses::{self, Ending, Voice};
+use super::super::outline::{Context, Stance};
+use super::super::patterns::{Match, Mode, Patterns, Topic};
+use super::super::symbols::only_reads;
+use super::super::tokens::{Token, span_of};
+use super::super::weights::Weights;
+use super::super::word::shape;
+use super::restate::imperative;
+use super::{Claim, ClaimKind};
+
+/// Where a sentence stands, which decides how much it takes to make it an order.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    /// An item of a numbered list.
+    Step,
+    Body,
+    Title,
+    /// A table, or a section that is there for looking up.
+    LookedUp,
+}
+
+/// A sentence whose clauses have been read.
+pub struct Sentence<'a> {
+    pub text: &'a str,
+    pub tokens: &'a [Token],
+    pub patterns: &'a Patterns,
+    pub context: Context,
+    pub ending: Ending,
+    pub place: Place,
+}
+
+const MOST_RESTATED: usize = 4;
+
+impl Sentence<'_> {
+    /// In order, with at most one of each kind.
+    pub fn claims(&self, weights: &Weights) -> Vec<Claim> {
+        let Self { tokens, patterns, context, .. } = *self;
+        let mut claims = Vec::new();
+        if tokens.last().is_some_and(|token| token.id() == shape::QUESTION)
+            || (context.is_reference && is_catalogue_entry(tokens))
+        {
+            return claims;
+        }
+        let is_granted = context.stance == Stance::Allows || self.ending.stance == Stance::Allows;
+        let mut orders = Vec::new();
+        self.each_match(tokens, is_granted, |found| match found.topic {
+            Topic::Claim(kind) => self.add(&mut claims, kind, span_of(&tokens[found.tokens])),
+            Topic::Order(wording) if orders.len() < MOST_RESTATED && context.stance != Stance::Reports => {
+                orders.extend(imperative(tokens, wording, found.tokens));
+            }
+            _ => {}
+        });
+        for mut order in orders {
+            clauses::read(&mut order, patterns, Stance::Neutral, false);
+            self.each_match(&order, false, |found| match found.topic {
+                Topic::Claim(kind) if kind != ClaimKind::ReadOnly => {
+                    self.add(&mut claims, kind, span_around(&order[found.tokens]));
+                }
+                _ => {}
+            });
+        }
+        if matches!(self.place, Place::Step | Place::Body) && matches!(context.stance, Stance::Neutral | Stance::Allows)
+        {
+            weights.claims(self.text, tokens, patterns).for_each(|kind| self.add(&mut claims, kind, span_of(tokens)));
+        }
+        claims.sort_by_key(|claim| claim.span.start);
+        claims
+    }
+
+    /// Tries at each word the patterns that its voice calls for.
+    fn each_match(&self, tokens: &[Token], is_granted: bool, mut found: impl FnMut(Match)) {
+        let placed = match self.place {
+            Place::Step => Mode::Applied.bit() | Mode::Step.bit(),
+            Place::Body | Place::Title => Mode::Applied.bit(),
+            Place::LookedUp => 0,
+        };
+        let within = Mode::Within.bit() | Mode::Affirmed.bit() | placed;
+        let granted = if is_granted { Mode::Granted.bit() } else { 0 };
+        let stated = Mode::Stated.bit() | Mode::Affirmed.bit() | placed | granted;
+        for (at, token) in tokens.iter().enumerate() {
+            let modes = match token.voice {
+                Voice::Told if token.is_verb => Mode::Told.bit() | within,
+                Voice::Told => within,
+                Voice::Forbidden if token.is_verb => Mode::Forbidden.bit(),
+                Voice::Stated => stated,
+                Voice::Forbidden | Voice::Aside => continue,
+            };
+            self.patterns.each_at(tokens, at, modes, &mut found);
+        }
+    }
+
+    fn add(&self, claims: &mut Vec<Claim>, kind: ClaimKind, span: Range<usize>) {
+        if claims.iter().all(|claim| claim.kind.broadly() != kind.broadly()) && !self.cancels(kind.broadly()) {
+            let kind = if kind == ClaimKind::Shell && self.only_looks_up() { ClaimKind::Lookup } else { kind };
+            claims.push(Claim { kind, span, sentence: span_of(self.tokens) });
+        }
+    }
+
+    fn cancels(&self, kind: ClaimKind) -> bool {
+        let has = |mode| self.patterns.any(self.tokens, mode, Topic::Claim(kind));
+        let is_scoped = self.context.is_scoped || self.ending.is_conditional;
+        let is_template = self.context.stance == Stance::Reports && !(kind == ClaimKind::Write && has(Mode::Label));
+        (kind == ClaimKind::ReadOnly && is_scoped) || is_template || has(Mode::Unless)
+    }
+
+    /// Whether it names commands, all of which only read, and does not ask for a shell to run them.
+    fn only_looks_up(&self) -> bool {
+        let is_command = |token: &&Token| matches!(token.id(), shape::COMMAND | shape::PROGRAM | shape::UTILITY);
+        let mut commands = self.tokens.iter().filter(is_command).peekable();
+        commands.peek().is_some()
+            && commands.all(|command| only_reads(self.text[command.span.clone()].trim_matches('`')))
+            && !self.cancels(ClaimKind::Lookup)
+    }
+}
+
+/// The words of a restated order are out of sequence.
+fn span_around(words: &[Token]) -> Range<usize> {
+    let spans = words.iter().map(|word| word.span.clone());
+    spans.reduce(|all, span| all.start.min(span.start)..all.end.max(span.end)).unwrap_or_default()
+}
+
+/// As in "Clear the cache: `tool clear`", "`tool clear` - clear the cache" or "Stale -> run `tool clear`".
+fn is_catalogue_entry(tokens: &[Token]) -> bool {
+    let divides = |token: &Token| matches!(token.id(), shape::COLON | shape::DASH);
+    let is_command = |token: &Token| token.id() == shape::COMMAND;
+    matches!(tokens, [first, second, ..] if is_command(first) && divides(second))
+        || tokens.windows(2).any(|pair| divides(&pair[0]) && is_command(&pair[1]))
+        || tokens.windows(3).any(|run| run[0].id() == shape::DASH && run[1].is_verb && is_command(&run[2]))
+}
