@@ -272,6 +272,7 @@ pub fn may_be_command(line: &str) -> bool {
 /// The shape of a program's name. Capitals mark a harness tool, such as `Grep`, or a product.
 pub fn program_shape(word: &str) -> Option<WordId> {
     let is_named_like_one = word.starts_with("cargo-")
+        || word.trim_end_matches(char::is_numeric).ends_with("-cli")
         || (word.contains('-') && ["lint", "ctl", "fmt"].iter().any(|ending| word.ends_with(ending)));
     (is_named_like_one || (List::Program.has(word) && !List::ReadTool.has(word))).then(|| {
         if word.starts_with(char::is_uppercase) {

@@ -196,6 +196,7 @@ impl<'a> Sentences<'a> {
             return false;
         };
         self.push(id, self.at + run.len());
+        self.mark_script(run);
         true
     }
 
@@ -303,8 +304,12 @@ impl<'a> Sentences<'a> {
         if let Some(token) = self.tokens.last_mut().filter(|_| id == shape::CODE) {
             let name = &text[start..end];
             token.word.lemma = program_shape(name).unwrap_or_else(|| self.lexicon.id(Key::of(name)));
-        } else if let Some(token) = self.tokens.last_mut().filter(|_| id == shape::PATH && is_script(&text[start..end]))
-        {
+        }
+        self.mark_script(&text[start..end]);
+    }
+
+    fn mark_script(&mut self, path: &str) {
+        if let Some(token) = self.tokens.last_mut().filter(|token| token.id() == shape::PATH && is_script(path)) {
             token.word.lemma = shape::SCRIPT;
         }
     }

@@ -73,6 +73,7 @@ pub mod class {
         DUTY = 51, "job";
         POINTER = 52, "pointer";
         LIKENESS = 53, "likeness";
+        PERFECT = 54, "perfect";
     }
 }
 

@@ -64,6 +64,10 @@ impl Reader<'_> {
         } else if self.is(at, class::SUBORDINATOR | class::PREPOSITION) || is_participle {
             self.clause.place = Place::Introduction;
             self.is_conditional = true;
+        } else if self.clause.has_subject && self.tokens[at].word.forms == form::PAST && self.is(at - 1, class::PERFECT)
+        {
+            // "I've created the plan" reports a deed, and orders none.
+            self.clause.place = Place::Reported;
         } else if self.clause.has_subject || self.is_unlisted_imperative(at) {
             return self.take_verb(at, self.clause.forms);
         } else {
@@ -143,7 +147,7 @@ impl Reader<'_> {
         if is_phrase
             && self.is(at, class::SELF)
             && self.is(at + 1, class::MODAL | class::BE | class::LINK)
-            && self.is(at - 1, class::ROLE)
+            && (self.is(at - 1, class::ROLE) || (self.is(at + 1, class::MODAL) && !self.has_comma_after(at)))
         {
             self.clause.place = Place::Opening;
             return at;
@@ -173,7 +177,11 @@ impl Reader<'_> {
             && self.has_form(at, form::BASE)
             && (self.is(at, class::EMPLOY) || self.has_shape(at + 1, shape::COMMAND) || self.is_hurried(at))
             && !self.is(at - 1 - usize::from(self.is_hurried(at)), NOT_NOUNS)
-            && (at..at + 4 * LOOKAHEAD).all(|later| !self.has_shape(later, shape::COMMA))
+            && !self.has_comma_after(at)
+    }
+
+    fn has_comma_after(&self, at: usize) -> bool {
+        (at..at + 4 * LOOKAHEAD).any(|later| self.has_shape(later, shape::COMMA))
     }
 
     /// As in "if it fails immediately delete the file".

@@ -172,6 +172,10 @@ fn the_same_vocabulary_stays_where_it_is_work_or_about_others() {
         "You generate the digest every Sunday.",
         "You plan weekend hiking trips for clients.",
         "Your pet peeve is a silent failure.",
+        "Linters are your friend.",
+        "You run on a small model.",
+        "The code before you kept the shop running for years.",
+        "I'm speed-focused, building pages from small islands of script.",
         "The patient is a retired man who plays squash.",
         "The sample customer, Tom, is 58 and enjoys fishing.",
     ];
@@ -193,5 +197,14 @@ fn a_backstory_heading_goes_when_nothing_is_left_under_it() {
     assert_becomes([
         ("## Backstory\n\nYou grew up on a farm.\n\n## Task\n\nRead it.\n", "## Task\n\nRead it.\n"),
         ("## Backstory\n\nYou grew up on a farm.\n\nRead it.\n", "## Backstory\n\nRead it.\n"),
+    ]);
+}
+
+#[test]
+fn what_is_left_of_a_sentence_is_whole() {
+    assert_becomes([
+        ("Your persona is that of a clueless apprentice.", ""),
+        ("I'm a silly newcomer with no idea what these buttons do.", ""),
+        ("You are vendor agnostic and compare the offers.", "You are vendor agnostic and compare the offers."),
     ]);
 }

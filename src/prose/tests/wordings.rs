@@ -148,3 +148,15 @@ fn lead_ins_hand_work_over_or_deny_it() {
     );
     assert_each(&[Write], &["No tooling found:\n- Write to `docs/` by default"]);
 }
+
+#[test]
+fn a_ban_with_an_exception_is_still_no_order() {
+    assert_each(&[], &["Never edit any file except `report.md`."]);
+    assert_each(&[Write], &["That is the only file you may change."]);
+}
+
+#[test]
+fn a_deed_that_is_reported_is_no_order() {
+    assert_each(&[], &["I've saved the plan to `plan.md`.", "- Test suite (e.g., `npm test`)"]);
+    assert_each(&[Write], &["After the review you must update `status.md`."]);
+}
