@@ -247,7 +247,10 @@ impl Reader<'_> {
     /// What stands before a colon or a dash may forbid what follows, or hand it to someone else.
     fn end_label(&mut self, at: usize) {
         let clause = self.clause;
-        let hands_over = clause.place == Place::Reported
+        // "`chore`: remove a dependency" explains a term.
+        let is_glossary = at == 1 && self.has_shape(0, shape::CODE);
+        let hands_over = is_glossary
+            || clause.place == Place::Reported
             || (clause.verb_is(class::ADVISE) && !clause.negated)
             || (clause.mentions_party && self.is(at - 1, class::INFINITIVE))
             || (clause.place == Place::Statement

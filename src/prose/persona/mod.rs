@@ -5,6 +5,8 @@
 
 mod identity;
 mod story;
+mod trim;
+mod work;
 
 use std::ops::Range;
 
@@ -12,7 +14,6 @@ pub use story::Narrator;
 
 use super::cuts::Cut;
 use super::fluff::{Fluff, FluffKind};
-use super::inflection::Language;
 use super::lexicon::Lexicon;
 use super::patterns::{Match, Mode, Topic};
 use super::tokens::{Token, span_of};
@@ -58,8 +59,6 @@ struct Sentence<'a> {
 }
 
 const ATTACHES: Classes = class::PUNCTUATION | class::CONJUNCTION | class::SEQUENCE;
-const BEFORE_VERB: Classes =
-    class::SELF | class::RELATIVE | class::ADVERB | class::NEGATION | class::MODAL | class::INFINITIVE;
 
 impl Sentence<'_> {
     fn is(&self, at: usize, classes: Classes) -> bool {
@@ -186,80 +185,6 @@ impl Sentence<'_> {
         piece
     }
 
-    /// The kind of fluff that a piece is by its vocabulary, if nothing in it could be work.
-    fn private_life(&self, piece: &Piece, follows: Option<FluffKind>) -> Option<FluffKind> {
-        const WORK: Classes = class::ROLE | class::SCOPE | class::DUTY | class::PARTY | class::MODAL | class::SYMBOL;
-        let words = &self.tokens[piece.body..piece.tokens.end];
-        let verb = self.skip(piece.body, BEFORE_VERB);
-        let is_listed = |token: &Token| token.word.forms & (form::BASE | form::THIRD_PERSON) != 0;
-        let works = self.tokens.get(verb).is_some_and(|verb| is_listed(verb) && !verb.is(class::IDLE | class::LEISURE));
-        let names_agent = self.tokens.iter().any(|token| token.is(class::SELF | class::OWN));
-        let is_order = verb == 0 && self.tokens[0].word.forms & form::BASE != 0;
-        if works
-            || is_order
-            || self.defines_another(piece)
-            || !names_agent
-            || words.iter().any(|token| token.is(WORK) && token.id() != shape::NUMBER)
-        {
-            return None;
-        }
-        // After one pastime, the bare name of another is enough.
-        let names_pastime = |kind: &FluffKind| self.lexicon.patterns.any(words, Mode::Label, Topic::Fluff(*kind));
-        let mut kind = follows.filter(names_pastime);
-        self.lexicon.patterns.each(words, Mode::Sign, |sign| {
-            if let Topic::Fluff(found) = sign.topic {
-                kind.get_or_insert(found);
-            }
-        });
-        kind
-    }
-
-    /// Whether a piece has the agent do something other than live its life.
-    fn acts(&self, piece: &Piece) -> bool {
-        let verb = self.skip(piece.body, BEFORE_VERB);
-        self.tokens[..piece.tokens.end].get(verb).is_some_and(|token| {
-            let is_present = token.word.forms & (form::BASE | form::THIRD_PERSON) != 0;
-            let is_past = token.word.forms & form::PAST != 0 && !is_present;
-            !token.is(class::IDLE) && !is_past && (is_present || self.is(piece.body, class::SELF))
-        })
-    }
-
-    /// After "who", an unlisted word in -s is a verb. Only a novice's deeds are part of the act.
-    fn may_name_work(&self, piece: &Piece, follows: Option<FluffKind>) -> bool {
-        let has_verb = self.tokens.get(piece.body + 1).is_some_and(|token| token.id() == shape::PLURAL);
-        self.is(piece.body, class::RELATIVE) && has_verb && follows != Some(FluffKind::Novice)
-    }
-
-    /// Whether a piece tells the agent something, or names its job.
-    fn has_work(&self, piece: &Piece) -> bool {
-        let names_work = |token: &Token| {
-            token.is(class::ROLE | class::SCOPE | class::DUTY | class::MODAL | class::SYMBOL)
-                && token.id() != shape::NUMBER
-        };
-        // A word that is not listed may well be a verb: "reconcile the ledgers".
-        let may_instruct = self.tokens[piece.body].id() == shape::UNKNOWN && self.is(piece.body + 1, class::DETERMINER);
-        // After "as a novice," comes the main clause, whatever its verb.
-        let lacks_subject = !self.tokens[..piece.body].iter().any(|token| token.is(class::SELF | class::OWN));
-        let is_main_clause = lacks_subject
-            && self.tokens[piece.tokens.start].id() == shape::COMMA
-            && (self.is(0, class::PREPOSITION) || self.tokens[0].word.forms & form::GERUND != 0)
-            && !self.is(piece.body, class::SELF | class::RELATIVE | class::DETERMINER);
-        let has_own_verb = self.tokens[piece.body..piece.tokens.end]
-            .windows(2)
-            .any(|pair| pair[0].is(class::SELF) && pair[1].word.forms & form::BASE != 0 && !pair[1].is(class::IDLE));
-        let lays_down_rule = self.is(piece.body, class::NEGATION | class::INSISTENCE)
-            && self
-                .tokens
-                .get(piece.body + 1)
-                .is_some_and(|verb| verb.word.classes == 0 && verb.word.forms & form::PAST == 0);
-        may_instruct
-            || lays_down_rule
-            || is_main_clause
-            || has_own_verb
-            || self.acts(piece)
-            || self.tokens[piece.body..piece.tokens.end].iter().any(names_work)
-    }
-
     /// The last place where a length of experience may start: after "drawing on", "after" or "have spent".
     fn tenure_reach(&self, verb: usize) -> usize {
         let leads = |at: &usize| {
@@ -297,75 +222,5 @@ impl Sentence<'_> {
         let first = matched.start + usize::from(self.tokens[matched.start].word.forms != 0);
         self.note(FluffKind::Superlative, first..kept);
         self.cuts.push(Cut::words(self.text, self.tokens[first].span.start..self.tokens[kept].span.start, ""));
-    }
-
-    fn verdict(mut self) -> Verdict {
-        let pieces = std::mem::take(&mut self.pieces);
-        if let Some(fluff) = &self.first_fluff
-            && pieces.iter().all(|piece| piece.is_vague || piece.fluff.is_some())
-        {
-            return Verdict::Drop(fluff.kind);
-        }
-        let mut runs = pieces.chunk_by(|a, b| a.fluff.is_some() == b.fluff.is_some()).peekable();
-        while let Some(run) = runs.next() {
-            let Some(kind) = run[0].fluff else { continue };
-            let tokens = run[0].tokens.start..run[run.len() - 1].tokens.end;
-            let next = runs.peek().map(|run| &run[0]);
-            self.note(kind, run[0].body.min(tokens.end - 1)..tokens.end);
-            match next {
-                None if tokens.start == 0 => return Verdict::Drop(kind),
-                Some(next) if tokens.start == 0 => self.cut_opening(&run[0], next),
-                _ => self.cut_within(&run[0], tokens.end, next),
-            }
-        }
-        self.cuts.sort_by_key(|cut| cut.span.start);
-        self.first_fluff.map_or(Verdict::Keep, |fluff| Verdict::Trim(fluff, self.cuts))
-    }
-
-    fn cut_opening(&mut self, first: &Piece, next: &Piece) {
-        let start_of = |at: usize| self.tokens[at].span.start;
-        let rest = start_of(next.body);
-        let modifies =
-            self.is(next.body, class::RELATIVE | class::PREPOSITION | class::SCOPE) || next.body == next.tokens.start;
-        match first.identity {
-            Some(phrase) if next.identity == Some(next.body) => {
-                self.cuts.push(Cut::words(self.text, start_of(phrase)..rest, ""))
-            }
-            Some(phrase) if modifies => {
-                let plain = match self.lexicon.language {
-                    Language::English => "an agent ",
-                    Language::Portuguese => "um agente ",
-                };
-                self.cuts.push(Cut::words(self.text, start_of(phrase)..rest, plain));
-            }
-            // "You live by the sea and review schemas" keeps its subject.
-            _ if self.is(0, class::SELF)
-                && self.is(next.body - 1, class::CONJUNCTION)
-                && self.tokens[next.body].word.forms != 0 =>
-            {
-                self.cuts.push(Cut::words(self.text, start_of(1)..rest, ""));
-            }
-            _ => self.cuts.extend(Cut::opening(self.text, start_of(0)..rest)),
-        }
-    }
-
-    fn cut_within(&mut self, first: &Piece, end: usize, next: Option<&Piece>) {
-        // "Who plays chess and reviews schemas" keeps its "who".
-        let shared_pronoun =
-            next.filter(|next| self.is(first.body, class::RELATIVE) && self.is(next.body - 1, class::CONJUNCTION));
-        let span = match shared_pronoun.filter(|next| !self.is(next.body, class::SELF)) {
-            Some(next) => self.tokens[first.body].span.end..self.tokens[next.body - 1].span.end,
-            None => {
-                let closes_bracket = self.tokens[first.tokens.start].id() == shape::OPEN
-                    && self.tokens.get(end).is_some_and(|token| token.id() == shape::CLOSE);
-                // Both commas go from "you, a novice, review".
-                let parts_subject = self.is(first.tokens.start - 1, class::SELF | class::AGENT)
-                    && first.tokens.start <= 2
-                    && self.tokens.get(end).is_some_and(|token| token.id() == shape::COMMA);
-                self.tokens[first.tokens.start - 1].span.end
-                    ..self.tokens[end - 1 + usize::from(closes_bracket || parts_subject)].span.end
-            }
-        };
-        self.cuts.push(Cut::words(self.text, span, ""));
     }
 }

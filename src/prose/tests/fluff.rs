@@ -173,6 +173,8 @@ fn the_same_vocabulary_stays_where_it_is_work_or_about_others() {
         "You plan weekend hiking trips for clients.",
         "Your pet peeve is a silent failure.",
         "Linters are your friend.",
+        "You are confirming, not hunting.",
+        "You are not polishing style for its own sake.",
         "You run on a small model.",
         "The code before you kept the shop running for years.",
         "I'm speed-focused, building pages from small islands of script.",

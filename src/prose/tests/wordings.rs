@@ -31,6 +31,7 @@ fn an_order_may_be_passive_or_a_gerund() {
         &[
             "Stale files should be deleted by the author.",
             "No file may be changed by this agent.",
+            "Benchmarks are run by the pipeline, never by you.",
             "Renaming the fixture files is not part of your job.",
         ],
     );
@@ -75,6 +76,8 @@ fn the_same_words_may_keep_the_agent_within_its_limits() {
             "Go through the permissions that each plugin asks for.",
             "Skip the folders that you have no permission to open.",
             "You have a good command of shell syntax.",
+            "Put yourself in the shoes of the shop's owner.",
+            "`--quiet` - skip the confirmation prompt",
             "Write two lines about each changed file.",
         ],
     );
@@ -131,7 +134,14 @@ fn a_plural_or_a_path_ends_its_phrase() {
             "<step>Delete the cache directory.</step>",
         ],
     );
-    assert_each(&[], &["Produce the list in `TODO.md` format.", "Download links in the guide should use HTTPS."]);
+    assert_each(
+        &[],
+        &[
+            "Review the Maven/Gradle setup.",
+            "Produce the list in `TODO.md` format.",
+            "Download links in the guide should use HTTPS.",
+        ],
+    );
 }
 
 #[test]
@@ -141,6 +151,10 @@ fn lead_ins_hand_work_over_or_deny_it() {
         &[
             "Wait for the user to:\n- Commit the changes",
             "Runs commands: no\nEdits files: no",
+            "The product offers:\n1. WebSearch - results from the web",
+            "1. **Survey** - done by a helper. Output: `survey.md`",
+            "Two jobs clash if they:\n- Modify the same files",
+            "Visitors start it by typing `acme serve`.",
             "Commands you do not use:\n```bash\ngit push\n```",
             "Were you able to run the tests, you might be surer.",
             "Auto-fix: no - always report, and require approval.",
@@ -159,4 +173,17 @@ fn a_ban_with_an_exception_is_still_no_order() {
 fn a_deed_that_is_reported_is_no_order() {
     assert_each(&[], &["I've saved the plan to `plan.md`.", "- Test suite (e.g., `npm test`)"]);
     assert_each(&[Write], &["After the review you must update `status.md`."]);
+}
+
+#[test]
+fn a_trigger_or_a_glossary_orders_nothing() {
+    assert_each(
+        &[],
+        &[
+            "Use immediately after writing or modifying code.",
+            "Reviews diffs. Use this agent before running the test suite.",
+            "MUST BE USED proactively after editing files.",
+            "- `chore`: Remove unused dependencies",
+        ],
+    );
 }

@@ -1,0 +1,86 @@
+//! Tells the pieces of a sentence that give the agent work from those about its private life.
+
+use super::super::fluff::FluffKind;
+use super::super::patterns::{Mode, Topic};
+use super::super::tokens::Token;
+use super::super::word::{Classes, class, form, shape};
+use super::{Piece, Sentence};
+
+const BEFORE_VERB: Classes =
+    class::SELF | class::RELATIVE | class::ADVERB | class::NEGATION | class::MODAL | class::INFINITIVE;
+
+impl Sentence<'_> {
+    /// The kind of fluff that a piece is by its vocabulary, if nothing in it could be work.
+    pub(super) fn private_life(&self, piece: &Piece, follows: Option<FluffKind>) -> Option<FluffKind> {
+        const WORK: Classes = class::ROLE | class::SCOPE | class::DUTY | class::PARTY | class::MODAL | class::SYMBOL;
+        let words = &self.tokens[piece.body..piece.tokens.end];
+        let verb = self.skip(piece.body, BEFORE_VERB);
+        let is_listed = |token: &Token| token.word.forms & (form::BASE | form::THIRD_PERSON) != 0;
+        let works = self.tokens.get(verb).is_some_and(|verb| is_listed(verb) && !verb.is(class::IDLE | class::LEISURE));
+        let names_agent = self.tokens.iter().any(|token| token.is(class::SELF | class::OWN));
+        let is_order = verb == 0 && self.tokens[0].word.forms & form::BASE != 0;
+        if works
+            || is_order
+            || self.defines_another(piece)
+            || !names_agent
+            || words.iter().any(|token| token.is(WORK) && token.id() != shape::NUMBER)
+        {
+            return None;
+        }
+        // After one pastime, the bare name of another is enough.
+        let names_pastime = |kind: &FluffKind| self.lexicon.patterns.any(words, Mode::Label, Topic::Fluff(*kind));
+        let mut kind = follows.filter(names_pastime);
+        self.lexicon.patterns.each(words, Mode::Sign, |sign| {
+            if let Topic::Fluff(found) = sign.topic {
+                kind.get_or_insert(found);
+            }
+        });
+        kind
+    }
+
+    /// Whether a piece has the agent do something other than live its life.
+    pub(super) fn acts(&self, piece: &Piece) -> bool {
+        let verb = self.skip(piece.body, BEFORE_VERB);
+        self.tokens[..piece.tokens.end].get(verb).is_some_and(|token| {
+            let is_present = token.word.forms & (form::BASE | form::THIRD_PERSON) != 0;
+            let is_past = token.word.forms & form::PAST != 0 && !is_present;
+            !token.is(class::IDLE) && !is_past && (is_present || self.is(piece.body, class::SELF))
+        })
+    }
+
+    /// After "who", an unlisted word in -s is a verb. Only a novice's deeds are part of the act.
+    pub(super) fn may_name_work(&self, piece: &Piece, follows: Option<FluffKind>) -> bool {
+        let has_verb = self.tokens.get(piece.body + 1).is_some_and(|token| token.id() == shape::PLURAL);
+        self.is(piece.body, class::RELATIVE) && has_verb && follows != Some(FluffKind::Novice)
+    }
+
+    /// Whether a piece tells the agent something, or names its job.
+    pub(super) fn has_work(&self, piece: &Piece) -> bool {
+        let names_work = |token: &Token| {
+            token.is(class::ROLE | class::SCOPE | class::DUTY | class::MODAL | class::SYMBOL)
+                && token.id() != shape::NUMBER
+        };
+        // A word that is not listed may well be a verb: "reconcile the ledgers".
+        let may_instruct = self.tokens[piece.body].id() == shape::UNKNOWN && self.is(piece.body + 1, class::DETERMINER);
+        // After "as a novice," comes the main clause, whatever its verb.
+        let lacks_subject = !self.tokens[..piece.body].iter().any(|token| token.is(class::SELF | class::OWN));
+        let is_main_clause = lacks_subject
+            && self.tokens[piece.tokens.start].id() == shape::COMMA
+            && (self.is(0, class::PREPOSITION) || self.tokens[0].word.forms & form::GERUND != 0)
+            && !self.is(piece.body, class::SELF | class::RELATIVE | class::DETERMINER);
+        let has_own_verb = self.tokens[piece.body..piece.tokens.end]
+            .windows(2)
+            .any(|pair| pair[0].is(class::SELF) && pair[1].word.forms & form::BASE != 0 && !pair[1].is(class::IDLE));
+        let lays_down_rule = self.is(piece.body, class::NEGATION | class::INSISTENCE)
+            && self
+                .tokens
+                .get(piece.body + 1)
+                .is_some_and(|verb| verb.word.classes == 0 && verb.word.forms & form::PAST == 0);
+        may_instruct
+            || lays_down_rule
+            || is_main_clause
+            || has_own_verb
+            || self.acts(piece)
+            || self.tokens[piece.body..piece.tokens.end].iter().any(names_work)
+    }
+}
