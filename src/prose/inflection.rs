@@ -97,8 +97,7 @@ pub fn shape_by_spelling(word: &str) -> WordId {
     };
     match [a, b, c].map(|letter| letter.to_ascii_lowercase()) {
         [b'o', b'l', b'd'] if word.contains("-year") => shape::AGE,
-        _ if is_spelled_number(word) => shape::NUMBER,
-        _ if first.is_ascii_digit() => shape::NUMBER,
+        _ if first.is_ascii_digit() || is_spelled_number(word) => shape::NUMBER,
         [_, b'e' | b'o', b'r'] | [b'e' | b'i' | b'y', b'n' | b's', b't'] if is_agent_name(word) => shape::AGENT_NAME,
         [b'i', b'n', b'g'] if word.len() > 5 => shape::ING_WORD,
         [_, b'e', b'd'] if word.len() > 4 => shape::ED_WORD,

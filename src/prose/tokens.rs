@@ -26,6 +26,11 @@ impl Token {
         self.word.classes & classes != 0
     }
 
+    /// Whether it has no class and is no form of a verb, as a name or an unlisted word has not.
+    pub fn is_plain(&self) -> bool {
+        !self.is(!class::HAS_PLURAL) && self.word.forms == 0
+    }
+
     /// A verb in -s looks the same.
     pub fn is_plural(&self) -> bool {
         let Word { id, lemma, forms, classes, .. } = self.word;

@@ -144,7 +144,8 @@ impl Finder<'_> {
 
 /// Whether no word can start a claim or change the stance, as in most bullets.
 fn is_inert(tokens: &[Token]) -> bool {
-    const NO_CLAIM: u16 = Mode::Label.bit() | Mode::Persona.bit() | Mode::Epithet.bit() | Mode::Unless.bit();
+    const NO_CLAIM: u16 =
+        Mode::Label.bit() | Mode::Persona.bit() | Mode::Epithet.bit() | Mode::Private.bit() | Mode::Unless.bit();
     /// Fewer words than this are a topic, and not worth weighing.
     const SHORTEST_WEIGHED: usize = 4;
     let idle = NO_CLAIM | if tokens.len() < SHORTEST_WEIGHED { Mode::Sign.bit() } else { 0 };

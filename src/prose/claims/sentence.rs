@@ -46,9 +46,17 @@ impl Sentence<'_> {
             return claims;
         }
         let is_granted = context.stance == Stance::Allows || self.ending.stance == Stance::Allows;
+        // Each kind is judged once, since looking for what cancels it reads the whole sentence.
+        let mut judged = Vec::new();
+        let mut add = |kind: ClaimKind, span| {
+            if !judged.contains(&kind.broadly()) {
+                judged.push(kind.broadly());
+                claims.extend(self.claim(kind, span));
+            }
+        };
         let mut orders = Vec::new();
         self.each_match(tokens, is_granted, |found| match found.topic {
-            Topic::Claim(kind) => self.add(&mut claims, kind, span_of(&tokens[found.tokens])),
+            Topic::Claim(kind) => add(kind, span_of(&tokens[found.tokens])),
             Topic::Order(wording) if orders.len() < MOST_RESTATED && context.stance != Stance::Reports => {
                 orders.extend(imperative(tokens, wording, found.tokens));
             }
@@ -58,14 +66,14 @@ impl Sentence<'_> {
             clauses::read(&mut order, patterns, Stance::Neutral, false);
             self.each_match(&order, false, |found| match found.topic {
                 Topic::Claim(kind) if kind != ClaimKind::ReadOnly => {
-                    self.add(&mut claims, kind, span_around(&order[found.tokens]));
+                    add(kind, span_around(&order[found.tokens]));
                 }
                 _ => {}
             });
         }
         if matches!(self.place, Place::Step | Place::Body) && matches!(context.stance, Stance::Neutral | Stance::Allows)
         {
-            weights.claims(self.text, tokens, patterns).for_each(|kind| self.add(&mut claims, kind, span_of(tokens)));
+            weights.claims(self.text, tokens, patterns).for_each(|kind| add(kind, span_of(tokens)));
         }
         claims.sort_by_key(|claim| claim.span.start);
         claims
@@ -93,11 +101,11 @@ impl Sentence<'_> {
         }
     }
 
-    fn add(&self, claims: &mut Vec<Claim>, kind: ClaimKind, span: Range<usize>) {
-        if claims.iter().all(|claim| claim.kind.broadly() != kind.broadly()) && !self.cancels(kind.broadly()) {
+    fn claim(&self, kind: ClaimKind, span: Range<usize>) -> Option<Claim> {
+        (!self.cancels(kind.broadly())).then(|| {
             let kind = if kind == ClaimKind::Shell && self.only_looks_up() { ClaimKind::Lookup } else { kind };
-            claims.push(Claim { kind, span, sentence: span_of(self.tokens) });
-        }
+            Claim { kind, span, sentence: span_of(self.tokens) }
+        })
     }
 
     fn cancels(&self, kind: ClaimKind) -> bool {

@@ -2,7 +2,7 @@
 
 use super::super::outline::{Stance, label_stance};
 use super::super::tokens::Token;
-use super::super::word::{Classes, Word, class, form, shape};
+use super::super::word::{Classes, class, form, shape};
 use super::{LOOKAHEAD, Place, Reader};
 
 const BEFORE_VERB: Classes = class::MODAL | class::ADVERB | class::SEQUENCE | class::CONJUNCTION | class::PUNCTUATION;
@@ -82,11 +82,11 @@ impl Reader<'_> {
         const FINITE: Classes = class::BE | class::MODAL;
         const NOT_NOUNS: Classes =
             class::PRONOUN | class::SELF | class::DETERMINER | class::RELATIVE | class::SUBORDINATOR | BEFORE_VERB;
-        let is_compound = self.is(at + 2, FINITE) && !self.is(at + 1, NOT_NOUNS) && !self.clause.has_subject;
+        let is_compound = self.is(at + 2, FINITE) && !self.is(at + 1, NOT_NOUNS);
         // "Download links in the README should work" has no verb but the modal's.
         let is_long = self.has_plural(at + 1) && self.is(at + 2, class::PREPOSITION) && self.ends_in_modal(at + 3);
-        let is_plural = self.has_plural(at) && self.is(at + 1, class::PURPOSE) && !self.clause.has_subject;
-        self.is(at + 1, FINITE) || is_plural || is_compound || (is_long && !self.clause.has_subject)
+        let is_plural = self.has_plural(at) && self.is(at + 1, class::PURPOSE);
+        self.is(at + 1, FINITE) || (!self.clause.has_subject && (is_plural || is_compound || is_long))
     }
 
     fn has_plural(&self, at: usize) -> bool {
@@ -102,12 +102,7 @@ impl Reader<'_> {
 
     /// A word that opens a clause and has an article after it is a verb, listed or not.
     fn is_unlisted_imperative(&self, at: usize) -> bool {
-        let Word { classes, forms, lemma, id, .. } = self.tokens[at].word;
-        classes & !class::HAS_PLURAL == 0
-            && forms == 0
-            && lemma == id
-            && id != shape::PLURAL
-            && self.is(at + 1, class::DETERMINER | class::PRONOUN)
+        self.tokens[at].is_plain() && !self.has_plural(at) && self.is(at + 1, class::DETERMINER | class::PRONOUN)
     }
 
     /// Reads past "are allowed to", "your job is to" or "hesitate to", up to the verb that counts.

@@ -85,9 +85,8 @@ impl Patterns {
         self.cues.resize(words.len(), 0);
         self.opens.resize(words.len(), 0);
         for word in words.iter().filter(|word| word.lemma != word.id) {
-            let (id, lemma) = (usize::from(word.id), usize::from(word.lemma));
-            let inherited = self.cues[lemma];
-            self.cues[id] |= inherited;
+            let inherited = self.cues[usize::from(word.lemma)];
+            self.cues[usize::from(word.id)] |= inherited;
         }
     }
 

@@ -96,6 +96,8 @@ pub enum Mode {
     Persona,
     /// It is in the noun phrase that says what the agent is.
     Epithet,
+    /// It is anywhere in a clause about the agent that names no work.
+    Private,
 }
 
 impl Mode {
@@ -114,6 +116,7 @@ impl Mode {
             "label" => Self::Label,
             "persona" => Self::Persona,
             "epithet" => Self::Epithet,
+            "private" => Self::Private,
             _ => return None,
         })
     }

@@ -65,7 +65,7 @@ impl Sentence<'_> {
         let is_label = self.is(piece.tokens.end, class::BREAK);
         let is_main_clause_ours = match self.tokens.get(main_clause).filter(|_| !is_label) {
             // "As a beginner, I want" opens a user story.
-            Some(this) if this.is(class::DEMONSTRATIVE) && self.is(main_clause + 1, class::AGENT) => true,
+            Some(_) if self.is_this_agent(main_clause) => true,
             Some(subject) if subject.is(class::SELF) => phrase == 0 || !self.is(main_clause + 1, class::LINK),
             Some(verb) => phrase > 0 && (verb.word.forms & form::BASE != 0 || verb.is(class::DETERMINER)),
             None => false,

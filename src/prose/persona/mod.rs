@@ -33,7 +33,9 @@ pub fn judge(text: &str, tokens: &[Token], lexicon: &Lexicon) -> Verdict {
         [words @ .., last] if last.id() == shape::STOP => words,
         _ => tokens,
     };
-    let mut sentence = Sentence { text, tokens, lexicon, pieces: Vec::new(), cuts: Vec::new(), first_fluff: None };
+    let first_mention = tokens.iter().position(|token| token.is(class::SELF | class::OWN));
+    let mut sentence =
+        Sentence { text, tokens, lexicon, first_mention, pieces: Vec::new(), cuts: Vec::new(), first_fluff: None };
     sentence.split();
     sentence.verdict()
 }
@@ -53,6 +55,8 @@ struct Sentence<'a> {
     text: &'a str,
     tokens: &'a [Token],
     lexicon: &'a Lexicon,
+    /// Where "you", "your" or the like first stands.
+    first_mention: Option<usize>,
     pieces: Vec<Piece>,
     cuts: Vec<Cut>,
     first_fluff: Option<Fluff>,
@@ -63,6 +67,10 @@ const ATTACHES: Classes = class::PUNCTUATION | class::CONJUNCTION | class::SEQUE
 impl Sentence<'_> {
     fn is(&self, at: usize, classes: Classes) -> bool {
         self.tokens.get(at).is_some_and(|token| token.is(classes))
+    }
+
+    fn is_this_agent(&self, at: usize) -> bool {
+        self.is(at, class::DEMONSTRATIVE) && self.is(at + 1, class::AGENT)
     }
 
     fn skip(&self, from: usize, classes: Classes) -> usize {
@@ -108,7 +116,7 @@ impl Sentence<'_> {
                 Some(_) => words
                     .skip_while(|token| !token.is(class::PREPOSITION) || token.id() == self.tokens[0].id())
                     .any(|token| token.is(class::PARTY)),
-                None if self.is(body, class::DEMONSTRATIVE) && self.is(body + 1, class::AGENT) => false,
+                None if self.is_this_agent(body) => false,
                 None => words.any(|token| token.is(class::PARTY)) || self.defines_another(&piece),
             };
             let turns_away = piece.identity.is_none() && (self.acts(&piece) || self.is(body, class::SUBORDINATOR));
@@ -152,8 +160,7 @@ impl Sentence<'_> {
         }
         let cuts = self.cuts.len();
         // "You, a novice," and "this agent, a novice," say what the agent is too.
-        let follows_subject = (start == 1 && self.is(0, class::SELF))
-            || (start == 2 && self.is(0, class::DEMONSTRATIVE) && self.is(1, class::AGENT));
+        let follows_subject = (start == 1 && self.is(0, class::SELF)) || (start == 2 && self.is_this_agent(0));
         let follows_agent = follows_subject || previous.is_some_and(|piece| piece.identity.is_some());
         let is_apposition = follows_agent && self.is(body, class::DETERMINER) && !self.is(end - 1, class::OWN);
         if let Some((kind, matched)) = (body..=verb).find_map(|at| self.fluff_at(at, Mode::Persona)) {

@@ -30,8 +30,7 @@ impl<'a> Narrator<'a> {
     /// If the sentence opens with the agent in the third person, makes that word "you" and says so.
     pub fn readdress(&mut self, text: &'a str, tokens: &mut [Token], lexicon: &Lexicon) -> bool {
         let name_at = |at: usize| {
-            let token =
-                tokens.get(at).filter(|token| token.word.classes & !class::HAS_PLURAL == 0 && token.word.forms == 0)?;
+            let token = tokens.get(at).filter(|token| token.is_plain())?;
             Some(&text[token.span.clone()]).filter(|word| word.starts_with(char::is_uppercase))
         };
         let introduces = matches!(&*tokens, [you, are, ..] if you.is(class::SELF) && are.is(class::BE));

@@ -12,25 +12,23 @@ const BEFORE_VERB: Classes =
 impl Sentence<'_> {
     /// The kind of fluff that a piece is by its vocabulary, if nothing in it could be work.
     pub(super) fn private_life(&self, piece: &Piece, follows: Option<FluffKind>) -> Option<FluffKind> {
-        const WORK: Classes = class::ROLE | class::SCOPE | class::DUTY | class::PARTY | class::MODAL | class::SYMBOL;
         let words = &self.tokens[piece.body..piece.tokens.end];
         let verb = self.skip(piece.body, BEFORE_VERB);
         let is_listed = |token: &Token| token.word.forms & (form::BASE | form::THIRD_PERSON) != 0;
         let works = self.tokens.get(verb).is_some_and(|verb| is_listed(verb) && !verb.is(class::IDLE | class::LEISURE));
-        let names_agent = self.tokens.iter().any(|token| token.is(class::SELF | class::OWN));
         let is_order = verb == 0 && self.tokens[0].word.forms & form::BASE != 0;
         if works
             || is_order
             || self.defines_another(piece)
-            || !names_agent
-            || words.iter().any(|token| token.is(WORK) && token.id() != shape::NUMBER)
+            || self.first_mention.is_none()
+            || words.iter().any(|token| names_work(token) || token.is(class::PARTY))
         {
             return None;
         }
         // After one pastime, the bare name of another is enough.
         let names_pastime = |kind: &FluffKind| self.lexicon.patterns.any(words, Mode::Label, Topic::Fluff(*kind));
         let mut kind = follows.filter(names_pastime);
-        self.lexicon.patterns.each(words, Mode::Sign, |sign| {
+        self.lexicon.patterns.each(words, Mode::Private, |sign| {
             if let Topic::Fluff(found) = sign.topic {
                 kind.get_or_insert(found);
             }
@@ -56,14 +54,10 @@ impl Sentence<'_> {
 
     /// Whether a piece tells the agent something, or names its job.
     pub(super) fn has_work(&self, piece: &Piece) -> bool {
-        let names_work = |token: &Token| {
-            token.is(class::ROLE | class::SCOPE | class::DUTY | class::MODAL | class::SYMBOL)
-                && token.id() != shape::NUMBER
-        };
         // A word that is not listed may well be a verb: "reconcile the ledgers".
         let may_instruct = self.tokens[piece.body].id() == shape::UNKNOWN && self.is(piece.body + 1, class::DETERMINER);
         // After "as a novice," comes the main clause, whatever its verb.
-        let lacks_subject = !self.tokens[..piece.body].iter().any(|token| token.is(class::SELF | class::OWN));
+        let lacks_subject = self.first_mention.is_none_or(|at| at >= piece.body);
         let is_main_clause = lacks_subject
             && self.tokens[piece.tokens.start].id() == shape::COMMA
             && (self.is(0, class::PREPOSITION) || self.tokens[0].word.forms & form::GERUND != 0)
@@ -83,4 +77,8 @@ impl Sentence<'_> {
             || self.acts(piece)
             || self.tokens[piece.body..piece.tokens.end].iter().any(names_work)
     }
+}
+
+fn names_work(token: &Token) -> bool {
+    token.is(class::ROLE | class::SCOPE | class::DUTY | class::MODAL | class::SYMBOL) && token.id() != shape::NUMBER
 }

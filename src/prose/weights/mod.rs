@@ -31,7 +31,7 @@ impl Weights {
     fn load(table: &str) -> Self {
         const USUAL_ROW: usize = 20;
         let mut weights = FxHashMap::with_capacity_and_hasher(table.len() / USUAL_ROW, Default::default());
-        // Every commit pays for this, and `str::split` and `str::parse` would take four times as long.
+        // Every check of prose pays for this, and `str::split` and `str::parse` take about twice as long.
         let mut rest = table.split_once('\n').map_or("", |(_, rows)| rows);
         while let Some(tab) = rest.bytes().position(|byte| byte == b'\t') {
             let mut cells = rest[tab + 1..].bytes();
@@ -82,8 +82,8 @@ fn signs(tokens: &[Token], patterns: &Patterns) -> [bool; KINDS.len()] {
         Some(colon) => &tokens[colon + 1..],
         None => tokens,
     };
-    let names_agent = tokens.iter().any(|token| token.is(class::SELF | class::OWN | class::DEMONSTRATIVE));
     let has = |classes| tokens.iter().any(|token| token.is(classes));
+    let names_agent = has(class::SELF | class::OWN | class::DEMONSTRATIVE);
     let is_telegraphic = !ends_with(shape::STOP) && !has(class::DETERMINER | class::PRONOUN | class::SYMBOL);
     let is_statement = has(class::BE) || (ends_with(shape::STOP) && tokens.len() >= SHORTEST_STATEMENT);
     let is_clause = names_agent || (!is_telegraphic && (is_statement || tokens.iter().any(|token| token.is_verb)));
