@@ -14,7 +14,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None }
+        Self {
+            message: message.into(),
+            help: None,
+        }
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
@@ -24,6 +27,9 @@ impl Error {
 
     /// "could not {action} {path}: {cause}"
     pub fn file(action: &str, path: impl AsRef<Path>, cause: impl Display) -> Self {
-        Self::new(format!("could not {action} {}: {cause}", path.as_ref().display()))
+        Self::new(format!(
+            "could not {action} {}: {cause}",
+            path.as_ref().display()
+        ))
     }
 }

@@ -8,7 +8,10 @@ const MAX_THREADS: usize = 4;
 
 static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    rayon::ThreadPoolBuilder::new().num_threads(cores.min(MAX_THREADS)).build().ok()
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(cores.min(MAX_THREADS))
+        .build()
+        .ok()
 });
 
 /// The results in the items' order.

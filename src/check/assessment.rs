@@ -48,7 +48,12 @@ pub struct Holder<'a> {
 
 impl Unit {
     pub(super) fn new(definition: Arc<Definition>) -> Self {
-        Self { definition, outputs: None, is_stopped: false, is_excluded: false }
+        Self {
+            definition,
+            outputs: None,
+            is_stopped: false,
+            is_excluded: false,
+        }
     }
 
     pub fn agent(&self) -> &Agent {
@@ -69,15 +74,24 @@ impl Unit {
     /// The definition first.
     pub fn holders(&self) -> impl Iterator<Item = Holder<'_>> {
         let agent = self.agent();
-        let files = self.outputs.iter().flat_map(|outputs| &outputs.files).filter(|file| !file.readings.is_empty());
+        let files = self
+            .outputs
+            .iter()
+            .flat_map(|outputs| &outputs.files)
+            .filter(|file| !file.readings.is_empty());
         let outputs = files.map(|file| Holder {
             unit: self,
             path: &file.path,
             reading: file.readings.first(),
             is_generated: !file.is_edited(),
         });
-        std::iter::once(Holder { unit: self, path: &agent.path, reading: agent.reading(), is_generated: false })
-            .chain(outputs)
+        std::iter::once(Holder {
+            unit: self,
+            path: &agent.path,
+            reading: agent.reading(),
+            is_generated: false,
+        })
+        .chain(outputs)
     }
 }
 

@@ -41,17 +41,23 @@ pub(super) struct Claim<'a> {
 impl Claim<'_> {
     fn is_in(&self, focus: &Focus) -> bool {
         let has = |path: &str| focus.paths.contains(path);
-        self.role.map_or(focus.has_roles, |role| has(&role.agent.path))
+        self.role
+            .map_or(focus.has_roles, |role| has(&role.agent.path))
             || has(&Lock::path(self.slug))
-            || self
-                .slots
-                .iter()
-                .any(|slot| slot.entry.as_ref().map_or_else(|| has(&slot.path), |name| focus.entries.contains(name)))
+            || self.slots.iter().any(|slot| {
+                slot.entry
+                    .as_ref()
+                    .map_or_else(|| has(&slot.path), |name| focus.entries.contains(name))
+            })
     }
 }
 
 impl<'a> Pass<'a> {
-    pub(super) fn claims<'r>(&mut self, roles: &'r [Arc<Definition>], focus: Option<&Focus>) -> Vec<Claim<'r>>
+    pub(super) fn claims<'r>(
+        &mut self,
+        roles: &'r [Arc<Definition>],
+        focus: Option<&Focus>,
+    ) -> Vec<Claim<'r>>
     where
         'a: 'r,
     {
@@ -60,29 +66,58 @@ impl<'a> Pass<'a> {
             slug,
             role,
             lock: None,
-            slots: slots(slug, role.and_then(|role| role.agent.valid_role()), &scope.config),
+            slots: slots(
+                slug,
+                role.and_then(|role| role.agent.valid_role()),
+                &scope.config,
+            ),
         };
         let mut owners: FxHashMap<String, &Agent> = FxHashMap::default();
         let mut claims = Vec::new();
         for role in roles.iter().filter(|role| is_slug(&role.agent.name)) {
-            match *owners.entry(role.agent.name.replace('_', "-")).or_insert(&role.agent) {
-                first if std::ptr::eq(first, &role.agent) => claims.push(claim(&role.agent.name, Some(role))),
-                first => self.findings.extend(findings(&Subject::Clash(&role.agent, first))),
+            match *owners
+                .entry(role.agent.name.replace('_', "-"))
+                .or_insert(&role.agent)
+            {
+                first if std::ptr::eq(first, &role.agent) => {
+                    claims.push(claim(&role.agent.name, Some(role)))
+                }
+                first => self
+                    .findings
+                    .extend(findings(&Subject::Clash(&role.agent, first))),
             }
         }
         let slugs: FxHashSet<&str> = roles.iter().map(|role| role.agent.name.as_str()).collect();
-        let records = self.files.iter().filter(|(_, _, class)| class.is_lock).map(|(path, _, _)| document::stem(path));
-        claims.extend(records.filter(|slug| !slugs.contains(slug)).map(|slug| claim(slug, None)));
+        let records = self
+            .files
+            .iter()
+            .filter(|(_, _, class)| class.is_lock)
+            .map(|(path, _, _)| document::stem(path));
+        claims.extend(
+            records
+                .filter(|slug| !slugs.contains(slug))
+                .map(|slug| claim(slug, None)),
+        );
 
         // Outside the focus, a record can only say that some unclaimed file is an orphan.
         let focus = focus.filter(|_| !self.has_unclaimed_files(&claims));
-        let wanted = claims.iter().enumerate().filter(|(_, claim)| focus.is_none_or(|focus| claim.is_in(focus)));
-        let jobs: Vec<_> =
-            wanted.filter_map(|(index, claim)| Some((self.snapshot.get(&Lock::path(claim.slug))?, index))).collect();
-        let locks = self.engine.locks.all(&jobs, |file, _| inventory::lock(self.reader.text("", file)));
+        let wanted = claims
+            .iter()
+            .enumerate()
+            .filter(|(_, claim)| focus.is_none_or(|focus| claim.is_in(focus)));
+        let jobs: Vec<_> = wanted
+            .filter_map(|(index, claim)| Some((self.snapshot.get(&Lock::path(claim.slug))?, index)))
+            .collect();
+        let locks = self
+            .engine
+            .locks
+            .all(&jobs, |file, _| inventory::lock(self.reader.text("", file)));
         for ((file, index), lock) in jobs.into_iter().zip(locks) {
             let (slug, own) = (claims[index].slug, &claims[index].slots);
-            let former = lock.lock.iter().flat_map(|lock| Slot::recorded(slug, lock, own));
+            let former = lock
+                .lock
+                .iter()
+                .flat_map(|lock| Slot::recorded(slug, lock, own));
             // After a change of slug, the old record may name a place that the new role now has.
             let is_free = |slot: &Slot| {
                 claims
@@ -99,13 +134,19 @@ impl<'a> Pass<'a> {
 
     fn has_unclaimed_files(&self, claims: &[Claim]) -> bool {
         let slots = || claims.iter().flat_map(|claim| &claim.slots);
-        let claimed: FxHashSet<&str> = slots().map(|slot| slot.entry.as_ref().unwrap_or(&slot.path).as_str()).collect();
+        let claimed: FxHashSet<&str> = slots()
+            .map(|slot| slot.entry.as_ref().unwrap_or(&slot.path).as_str())
+            .collect();
         let files = self
             .files
             .iter()
             .filter(|(path, _, class)| class.agent_of.is_some() && &***path != MODES_FILE)
             .map(|(path, _, _)| &***path);
-        let entries = self.shared.iter().flat_map(|shared| shared.entries.keys()).map(String::as_str);
+        let entries = self
+            .shared
+            .iter()
+            .flat_map(|shared| shared.entries.keys())
+            .map(String::as_str);
         files.chain(entries).any(|place| !claimed.contains(place))
     }
 
@@ -116,20 +157,38 @@ impl<'a> Pass<'a> {
         focus: Option<&Focus>,
     ) -> (Vec<Unit>, Vec<Arc<Outputs>>) {
         claims.retain(|claim| focus.is_none_or(|focus| claim.is_in(focus)));
-        let ignores = if claims.is_empty() { Vec::new() } else { self.read_ignores() };
-        let is_ignored = |path: &str| {
-            let deepest_first = ignores.iter().rev().filter(|(folder, _)| path.starts_with(folder));
-            let mut verdicts =
-                deepest_first.map(|(folder, ignore)| ignore.matched_path_or_any_parents(&path[folder.len()..], false));
-            verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        let ignores = if claims.is_empty() {
+            Vec::new()
+        } else {
+            self.read_ignores()
         };
-        let at_root = HARNESSES.iter().filter_map(|harness| self.projects.get(&(harness.id(), "")));
-        let settings: Vec<Option<File>> = at_root.flat_map(|(_, files)| files).cloned().map(Some).collect();
+        let is_ignored = |path: &str| {
+            let deepest_first = ignores
+                .iter()
+                .rev()
+                .filter(|(folder, _)| path.starts_with(folder));
+            let mut verdicts = deepest_first.map(|(folder, ignore)| {
+                ignore.matched_path_or_any_parents(&path[folder.len()..], false)
+            });
+            verdicts
+                .find(|verdict| !verdict.is_none())
+                .is_some_and(|verdict| verdict.is_ignore())
+        };
+        let at_root = HARNESSES
+            .iter()
+            .filter_map(|harness| self.projects.get(&(harness.id(), "")));
+        let settings: Vec<Option<File>> = at_root
+            .flat_map(|(_, files)| files)
+            .cloned()
+            .map(Some)
+            .collect();
         let jobs = claims.into_iter().map(|mut claim| {
             let mut entry = None;
             for slot in &mut claim.slots {
                 match (&slot.entry, &self.shared) {
-                    (Some(name), Some(shared)) if shared.fault.is_none() => entry = shared.entry_hash(name),
+                    (Some(name), Some(shared)) if shared.fault.is_none() => {
+                        entry = shared.entry_hash(name)
+                    }
                     _ => slot.file = self.snapshot.get(&slot.path),
                 }
                 slot.is_ignored = slot.file.is_none()
@@ -147,8 +206,12 @@ impl<'a> Pass<'a> {
                 .chain(claim.slots.iter().map(|slot| slot.file.clone()))
                 .chain(settings.iter().cloned())
                 .collect();
-            let role =
-                claim.role.and_then(|role| Some((role.agent.path.clone(), self.snapshot.get(&role.agent.path)?)));
+            let role = claim.role.and_then(|role| {
+                Some((
+                    role.agent.path.clone(),
+                    self.snapshot.get(&role.agent.path)?,
+                ))
+            });
             (
                 OutputsKey {
                     slug: claim.slug.to_owned(),
@@ -162,8 +225,16 @@ impl<'a> Pass<'a> {
             )
         });
         let jobs: Vec<_> = jobs.collect();
-        let project = |id: Target| self.projects.get(&(id, "")).map(|(project, _)| project.clone()).unwrap_or_default();
-        let has_inline_agents = self.files.iter().any(|(_, _, class)| class.is_settings && class.agent_of.is_some());
+        let project = |id: Target| {
+            self.projects
+                .get(&(id, ""))
+                .map(|(project, _)| project.clone())
+                .unwrap_or_default()
+        };
+        let has_inline_agents = self
+            .files
+            .iter()
+            .any(|(_, _, class)| class.is_settings && class.agent_of.is_some());
         let known = (!has_inline_agents).then(KnownReadBacks::default);
         let checked = self.engine.outputs.all(&jobs, |key, claim| {
             let case = Case {
@@ -188,20 +259,32 @@ impl<'a> Pass<'a> {
                 None => orphans.push(checked.0.clone()),
             }
         }
-        let unit =
-            |role: &Arc<Definition>| Unit { outputs: of_role.remove(&Arc::as_ptr(role)), ..Unit::new(role.clone()) };
+        let unit = |role: &Arc<Definition>| Unit {
+            outputs: of_role.remove(&Arc::as_ptr(role)),
+            ..Unit::new(role.clone())
+        };
         (roles.iter().map(unit).collect(), orphans)
     }
 
     /// Each ignore file with its folder, outer ones first.
     fn read_ignores(&self) -> Vec<(&'a str, Arc<Gitignore>)> {
         let files = self.files.iter().filter(|(_, _, class)| class.is_ignore);
-        let jobs: Vec<_> =
-            files.map(|&(path, file, _)| ((path.clone(), file.clone()), path.trim_end_matches(".gitignore"))).collect();
+        let jobs: Vec<_> = files
+            .map(|&(path, file, _)| {
+                (
+                    (path.clone(), file.clone()),
+                    path.trim_end_matches(".gitignore"),
+                )
+            })
+            .collect();
         let read = self.engine.ignores.all(&jobs, |(path, file), _| {
             let mut builder = GitignoreBuilder::new("");
             // Git skips a line that it can't parse, too.
-            self.reader.text(path, file).0.lines().for_each(|line| drop(builder.add_line(None, line)));
+            self.reader
+                .text(path, file)
+                .0
+                .lines()
+                .for_each(|line| drop(builder.add_line(None, line)));
             builder.build().unwrap_or_else(|_| Gitignore::empty())
         });
         let mut ignores: Vec<_> = jobs.iter().map(|(_, folder)| *folder).zip(read).collect();

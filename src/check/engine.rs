@@ -65,7 +65,10 @@ pub(super) struct Pass<'a> {
 impl Engine {
     /// An object that git did not have since the last call, which leaves results incomplete.
     pub fn take_missing(&self) -> Option<Oid> {
-        self.missing.lock().unwrap_or_else(PoisonError::into_inner).take()
+        self.missing
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
     }
 
     /// Whether nothing is remembered yet, so that reading is worth two threads.
@@ -74,13 +77,20 @@ impl Engine {
     }
 
     pub(super) fn reader(&self, snapshot: &Snapshot) -> Reader {
-        Reader { store: snapshot.store.clone(), missing: self.missing.clone() }
+        Reader {
+            store: snapshot.store.clone(),
+            missing: self.missing.clone(),
+        }
     }
 
     pub(super) fn shared_files(&self, snapshots: &[&Snapshot]) -> Vec<Arc<SharedFile>> {
-        let jobs: Vec<_> =
-            snapshots.iter().filter_map(|snapshot| Some((snapshot.get(MODES_FILE)?, *snapshot))).collect();
-        self.shared.all(&jobs, |file, snapshot| inventory::shared(self.reader(snapshot).text(MODES_FILE, file)))
+        let jobs: Vec<_> = snapshots
+            .iter()
+            .filter_map(|snapshot| Some((snapshot.get(MODES_FILE)?, *snapshot)))
+            .collect();
+        self.shared.all(&jobs, |file, snapshot| {
+            inventory::shared(self.reader(snapshot).text(MODES_FILE, file))
+        })
     }
 
     /// `governing` is a locked core from before the change, which binds beside the snapshot's own.
@@ -95,7 +105,11 @@ impl Engine {
         let cores = || [Some(&scope.config.core), governing].into_iter().flatten();
         let sees_excluded = cores().any(|core| core.locked || !core.rules.is_empty());
         let classes = scope.classes(snapshot.files.keys());
-        let files = snapshot.files.iter().zip(classes).map(|((path, file), class)| (path, file, class));
+        let files = snapshot
+            .files
+            .iter()
+            .zip(classes)
+            .map(|((path, file), class)| (path, file, class));
         let only = focus.and_then(|focus| focus.only.as_ref());
         let is_read = |path: &str, class: &Class| {
             class.is_settings || class.is_ignore || only.is_none_or(|only| only.contains(path))
@@ -106,7 +120,9 @@ impl Engine {
             snapshot: &snapshot,
             reader: self.reader(&snapshot),
             files: files
-                .filter(|(path, _, class)| (sees_excluded || !class.is_excluded) && is_read(path, class))
+                .filter(|(path, _, class)| {
+                    (sees_excluded || !class.is_excluded) && is_read(path, class)
+                })
                 .collect(),
             projects: FxHashMap::default(),
             shared: None,
@@ -114,20 +130,32 @@ impl Engine {
         };
         pass.note_unreachable();
         pass.read_settings();
-        let (roles, mut shared) =
-            crate::parallel::join(|| pass.read_roles(), || self.shared_files(&[&snapshot]), self.is_cold());
+        let (roles, mut shared) = crate::parallel::join(
+            || pass.read_roles(),
+            || self.shared_files(&[&snapshot]),
+            self.is_cold(),
+        );
         pass.shared = shared.pop();
         let claims = pass.claims(&roles, focus);
         let hand_written = pass.read_hand_written(&claims);
         let (mut units, orphans) = pass.check_outputs(&roles, claims, focus);
         units.extend(hand_written.into_iter().chain(pass.read_aiox()));
-        units.iter_mut().for_each(|unit| unit.is_excluded = scope.config.exclude.matches(&unit.agent().path));
+        units
+            .iter_mut()
+            .for_each(|unit| unit.is_excluded = scope.config.exclude.matches(&unit.agent().path));
         pass.check_definitions(&units, focus);
         let ceiling = cores().fold(Capabilities::ALL, |ceiling, core| ceiling & core.ceiling());
         pass.check_team(&units, ceiling);
         let personas = pass.check_personas(&units, focus);
         let findings = distinguish(pass.findings);
-        Assessment { scope: scope.clone(), snapshot, units, orphans, personas, findings }
+        Assessment {
+            scope: scope.clone(),
+            snapshot,
+            units,
+            orphans,
+            personas,
+            findings,
+        }
     }
 }
 
@@ -141,9 +169,9 @@ impl<'a> Pass<'a> {
                 && !class.is_settings
             {
                 let (text, fault) = self.reader.text(path, file);
-                self.findings.extend(
-                    fault.iter().flat_map(|fault| findings(&Subject::Unreadable(Site::file(path, &text), fault))),
-                );
+                self.findings.extend(fault.iter().flat_map(|fault| {
+                    findings(&Subject::Unreadable(Site::file(path, &text), fault))
+                }));
             }
         }
     }
@@ -152,13 +180,19 @@ impl<'a> Pass<'a> {
         let files = self.files.iter().filter(|(_, _, class)| class.is_settings);
         let readers = files.flat_map(|&(path, file, _)| {
             HARNESSES.into_iter().filter_map(move |harness| {
-                Some((((path.clone(), file.clone()), harness.id()), (harness, harness.locate_settings(path)?)))
+                Some((
+                    ((path.clone(), file.clone()), harness.id()),
+                    (harness, harness.locate_settings(path)?),
+                ))
             })
         });
         let jobs: Vec<_> = readers.collect();
-        let read = self.engine.settings.all(&jobs, |((path, file), _), (harness, _)| {
-            inventory::settings(path, *harness, self.reader.text(path, file))
-        });
+        let read = self
+            .engine
+            .settings
+            .all(&jobs, |((path, file), _), (harness, _)| {
+                inventory::settings(path, *harness, self.reader.text(path, file))
+            });
         for ((((_, file), id), (_, folder)), settings) in jobs.iter().zip(&read) {
             let (project, files) = self.projects.entry((*id, *folder)).or_default();
             project.0.push(settings.settings.clone());
@@ -168,10 +202,9 @@ impl<'a> Pass<'a> {
         for (((_, id), (_, folder)), settings) in jobs.iter().zip(&read) {
             // Several harnesses read an editor's settings; one fault in the file is one finding.
             let applies = self.projects[&(*id, *folder)].0.applies(&settings.settings);
-            let fresh = settings
-                .findings
-                .iter()
-                .filter(|found| applies && seen.insert((found.rule, &found.path, found.line, found.column)));
+            let fresh = settings.findings.iter().filter(|found| {
+                applies && seen.insert((found.rule, &found.path, found.line, found.column))
+            });
             self.findings.extend(fresh.cloned());
         }
     }
@@ -180,30 +213,42 @@ impl<'a> Pass<'a> {
         let jobs: Vec<_> = self
             .files
             .iter()
-            .filter_map(|&(path, file, class)| Some((((path.clone(), file.clone()), class.role?), ())))
+            .filter_map(|&(path, file, class)| {
+                Some((((path.clone(), file.clone()), class.role?), ()))
+            })
             .collect();
-        let read = self.engine.roles.all(&jobs, |((path, file), capabilities), ()| {
-            inventory::role(path, self.reader.text(path, file), *capabilities)
-        });
+        let read = self
+            .engine
+            .roles
+            .all(&jobs, |((path, file), capabilities), ()| {
+                inventory::role(path, self.reader.text(path, file), *capabilities)
+            });
         read.iter().map(|role| Arc::clone(&**role)).collect()
     }
 
     fn read_hand_written(&self, claims: &[Claim]) -> Vec<Unit> {
         let slots = || claims.iter().flat_map(|claim| &claim.slots);
-        let owned: FxHashSet<&str> =
-            slots().filter(|slot| slot.entry.is_none()).map(|slot| slot.path.as_str()).collect();
-        let entries = self
-            .shared
-            .iter()
-            .flat_map(|shared| slots().filter_map(|slot| Some(shared.entries.get(slot.entry.as_ref()?)?.0.clone())));
+        let owned: FxHashSet<&str> = slots()
+            .filter(|slot| slot.entry.is_none())
+            .map(|slot| slot.path.as_str())
+            .collect();
+        let entries = self.shared.iter().flat_map(|shared| {
+            slots().filter_map(|slot| Some(shared.entries.get(slot.entry.as_ref()?)?.0.clone()))
+        });
         let generated: Vec<Span> = entries.collect();
         // A fault in the shared file is reported for each role that needs it.
-        let is_all_generated = self.shared.as_ref().is_some_and(|shared| match shared.fault {
-            Some(_) => slots().any(|slot| slot.entry.is_some()),
-            None => shared.entries.len() == generated.len() && !shared.has_repeats,
-        });
-        let jobs =
-            self.files.iter().filter(|(path, _, _)| !owned.contains(&***path)).filter_map(|&(path, file, class)| {
+        let is_all_generated = self
+            .shared
+            .as_ref()
+            .is_some_and(|shared| match shared.fault {
+                Some(_) => slots().any(|slot| slot.entry.is_some()),
+                None => shared.entries.len() == generated.len() && !shared.has_repeats,
+            });
+        let jobs = self
+            .files
+            .iter()
+            .filter(|(path, _, _)| !owned.contains(&***path))
+            .filter_map(|&(path, file, class)| {
                 let harness: &dyn Harness = class.agent_of?;
                 let is_shared = &**path == MODES_FILE;
                 let project = Some(&self.projects)
@@ -214,7 +259,11 @@ impl<'a> Pass<'a> {
                     (path.clone(), file.clone()),
                     harness.id(),
                     settings,
-                    if is_shared { generated.clone() } else { Vec::new() },
+                    if is_shared {
+                        generated.clone()
+                    } else {
+                        Vec::new()
+                    },
                 );
                 (!is_shared || !is_all_generated).then_some((key, (harness, project)))
             });
@@ -244,10 +293,13 @@ impl<'a> Pass<'a> {
     fn check_definitions(&mut self, units: &[Unit], focus: Option<&Focus>) {
         // A role or record that comes or goes changes whose its files are, without changing them.
         let has_new_owner = |agent: &Agent| {
-            focus.is_some_and(|focus| focus.has_roles && agent.reading().is_some() && agent.project.is_empty())
+            focus.is_some_and(|focus| {
+                focus.has_roles && agent.reading().is_some() && agent.project.is_empty()
+            })
         };
         let is_changed = |unit: &&Unit| {
-            focus.is_none_or(|focus| focus.paths.contains(&unit.agent().path)) || has_new_owner(unit.agent())
+            focus.is_none_or(|focus| focus.paths.contains(&unit.agent().path))
+                || has_new_owner(unit.agent())
         };
         // Namesakes can share a fingerprint, so they are told apart together.
         let names: FxHashSet<&str> = units
@@ -261,14 +313,24 @@ impl<'a> Pass<'a> {
                 .filter(|unit| is_changed(unit) || names.contains(unit.agent().name.as_str()))
                 .map(|unit| &unit.definition)
         };
-        let unchecked: Vec<_> = wanted().filter(|definition| !definition.is_checked()).collect();
+        let unchecked: Vec<_> = wanted()
+            .filter(|definition| !definition.is_checked())
+            .collect();
         crate::parallel::map(&unchecked, |definition| definition.findings());
-        self.findings.extend(wanted().flat_map(|definition| definition.findings()).cloned());
+        self.findings.extend(
+            wanted()
+                .flat_map(|definition| definition.findings())
+                .cloned(),
+        );
     }
 
     fn check_team(&mut self, units: &[Unit], ceiling: Capabilities) {
         let agents = |is_excluded: bool| {
-            units.iter().filter(|unit| unit.is_excluded == is_excluded && !unit.is_stopped).map(Unit::agent).collect()
+            units
+                .iter()
+                .filter(|unit| unit.is_excluded == is_excluded && !unit.is_stopped)
+                .map(Unit::agent)
+                .collect()
         };
         let edited = units.iter().flat_map(|unit| {
             let files = unit
@@ -296,28 +358,47 @@ fn settle(definitions: Vec<&Arc<Definition>>) -> Vec<Unit> {
     }
     let agents = || definitions.iter().map(|definition| &definition.agent);
     let amends = |agent: &Agent| agent.reading().is_some_and(|own| own.amends_namesake);
-    let stopped: FxHashSet<_> =
-        agents().filter(|agent| agent.reading().is_some_and(|own| own.stops_project)).map(place).collect();
+    let stopped: FxHashSet<_> = agents()
+        .filter(|agent| agent.reading().is_some_and(|own| own.stops_project))
+        .map(place)
+        .collect();
     let is_merged = |inline: &Agent| {
-        amends(inline) && agents().any(|file| !amends(file) && file.name == inline.name && place(file) == place(inline))
+        amends(inline)
+            && agents().any(|file| {
+                !amends(file) && file.name == inline.name && place(file) == place(inline)
+            })
     };
-    let kept = definitions.iter().filter(|definition| !is_merged(&definition.agent));
+    let kept = definitions
+        .iter()
+        .filter(|definition| !is_merged(&definition.agent));
     let unit = |definition: &&Arc<Definition>| {
         let is_stopped = !stopped.is_empty() && stopped.contains(&place(&definition.agent));
-        Unit { is_stopped, ..Unit::new(Arc::clone(definition)) }
+        Unit {
+            is_stopped,
+            ..Unit::new(Arc::clone(definition))
+        }
     };
     kept.map(unit).collect()
 }
 
 /// Gives each repeat of an offence its own fingerprint, so that accepting one covers no other.
 pub(super) fn distinguish(mut findings: Findings) -> Findings {
-    let mut seen: FxHashMap<&str, usize> = FxHashMap::with_capacity_and_hasher(findings.len(), Default::default());
-    let counted =
-        findings.iter().map(|finding| *seen.entry(&finding.fingerprint).and_modify(|count| *count += 1).or_insert(0));
-    let repeats: Vec<(usize, usize)> = counted.enumerate().filter(|(_, count)| *count > 0).collect();
+    let mut seen: FxHashMap<&str, usize> =
+        FxHashMap::with_capacity_and_hasher(findings.len(), Default::default());
+    let counted = findings.iter().map(|finding| {
+        *seen
+            .entry(&finding.fingerprint)
+            .and_modify(|count| *count += 1)
+            .or_insert(0)
+    });
+    let repeats: Vec<(usize, usize)> = counted
+        .enumerate()
+        .filter(|(_, count)| *count > 0)
+        .collect();
     for (index, count) in repeats {
         let finding = Arc::make_mut(&mut findings[index]);
-        finding.fingerprint = sha256_of_parts([finding.fingerprint.as_str(), &count.to_string()])[..12].to_owned();
+        finding.fingerprint =
+            sha256_of_parts([finding.fingerprint.as_str(), &count.to_string()])[..12].to_owned();
     }
     findings
 }

@@ -24,24 +24,44 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn new(mut findings: Vec<Finding>, agents: usize) -> Self {
-        findings.sort_by(|a, b| (a.severity, &a.path, a.line, a.column).cmp(&(b.severity, &b.path, b.line, b.column)));
-        Self { findings, accepted: Vec::new(), agents }
+        findings.sort_by(|a, b| {
+            (a.severity, &a.path, a.line, a.column).cmp(&(b.severity, &b.path, b.line, b.column))
+        });
+        Self {
+            findings,
+            accepted: Vec::new(),
+            agents,
+        }
     }
 
     /// Sorts `findings` into those to report and those that an exception covers.
-    pub(super) fn judged<'f>(findings: impl Iterator<Item = &'f Arc<Finding>>, policy: Policy, agents: usize) -> Self {
+    pub(super) fn judged<'f>(
+        findings: impl Iterator<Item = &'f Arc<Finding>>,
+        policy: Policy,
+        agents: usize,
+    ) -> Self {
         let judged = findings.filter_map(|finding| policy.regardless_of_exceptions(finding));
         let (accepted, reported) = judged.partition(|finding| policy.exception(finding).is_some());
-        Self { accepted, ..Self::new(reported, agents) }
+        Self {
+            accepted,
+            ..Self::new(reported, agents)
+        }
     }
 
     /// Everything that is wrong with a snapshot.
     pub fn of(assessment: &Assessment) -> Self {
-        Self::judged(assessment.findings.iter(), Policy::today(&assessment.scope.config), assessment.agents().count())
+        Self::judged(
+            assessment.findings.iter(),
+            Policy::today(&assessment.scope.config),
+            assessment.agents().count(),
+        )
     }
 
     pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 
     pub fn has_errors(&self) -> bool {
@@ -52,8 +72,15 @@ impl Verdict {
 impl Step<'_> {
     /// What the hook reports for this step, given the findings about the change itself.
     pub fn verdict(&self, about_change: &[Arc<Finding>], policy: Policy) -> Verdict {
-        let policy = Policy { governing: self.governing_core(), ..policy };
-        Verdict::judged(self.new_findings().iter().chain(about_change), policy, self.child.agents().count())
+        let policy = Policy {
+            governing: self.governing_core(),
+            ..policy
+        };
+        Verdict::judged(
+            self.new_findings().iter().chain(about_change),
+            policy,
+            self.child.agents().count(),
+        )
     }
 }
 
@@ -68,13 +95,22 @@ pub struct Viewer {
 
 impl Viewer {
     pub fn new(options: &Options) -> Result<Self> {
-        Ok(Self { scopes: ScopeCache::new(options)?, last: None })
+        Ok(Self {
+            scopes: ScopeCache::new(options)?,
+            last: None,
+        })
     }
 
     pub fn view(&mut self, revision: &Revision) -> Result<View, ReadError> {
         let scope = self.scopes.of(revision)?;
-        let start = self.last.take().filter(|(_, last)| Arc::ptr_eq(last, &scope)).map(|(listing, _)| listing);
-        let committed = start.unwrap_or_default().advance(&revision.unstaged(), &*scope)?;
+        let start = self
+            .last
+            .take()
+            .filter(|(_, last)| Arc::ptr_eq(last, &scope))
+            .map(|(listing, _)| listing);
+        let committed = start
+            .unwrap_or_default()
+            .advance(&revision.unstaged(), &*scope)?;
         let snapshot = committed.advance(revision, &*scope)?.snapshot(revision);
         self.last = Some((committed, scope.clone()));
         Ok((snapshot, scope))
@@ -88,14 +124,19 @@ pub fn staged(folder: &Path, options: &Options) -> Result<Verdict> {
     let mut viewer = Viewer::new(options)?;
     // Reading these trees now, while git is still at work, makes the same look-ups below free.
     let head = repository.head();
-    let _ = viewer.scopes.of(&head).and_then(|scope| head.has_links_near_root(&*scope));
+    let _ = viewer
+        .scopes
+        .of(&head)
+        .and_then(|scope| head.has_links_near_root(&*scope));
     let index = pending.finish(&repository)?;
     if !matters(&index, &*viewer.scopes.of(&index)?)? {
         return Ok(Verdict::default());
     }
     load_word_lists();
     let parents = std::iter::once(head).chain(repository.merging()?);
-    let parents = parents.map(|parent| viewer.view(&parent)).collect::<Result<_, _>>()?;
+    let parents = parents
+        .map(|parent| viewer.view(&parent))
+        .collect::<Result<_, _>>()?;
     compare(viewer.view(&index)?, parents, true)
 }
 
@@ -104,24 +145,38 @@ fn matters(index: &Revision, scope: &Scope) -> Result<bool> {
     if index.staged_paths().next().is_none() {
         return Ok(false);
     }
-    if index.staged_paths().any(|path| scope.wants(path) || scope.routes(path)) || index.has_links_near_root(scope)? {
+    if index
+        .staged_paths()
+        .any(|path| scope.wants(path) || scope.routes(path))
+        || index.has_links_near_root(scope)?
+    {
         return Ok(true);
     }
     // A link deeper in the tree could lead to any file, but only one like an agent or settings can grant.
-    for path in index.staged_paths().filter(|path| ["md", "json", "toml"].contains(&document::extension(path).as_str()))
+    for path in index
+        .staged_paths()
+        .filter(|path| ["md", "json", "toml"].contains(&document::extension(path).as_str()))
     {
-        let named_like = path
-            .split('/')
-            .any(|name| name.starts_with("agent") || name.starts_with("settings") || name == "config.toml");
+        let named_like = path.split('/').any(|name| {
+            name.starts_with("agent") || name.starts_with("settings") || name == "config.toml"
+        });
         let reads_like = |revision: &Revision| {
-            let bytes =
-                revision.file(path).ok().flatten().and_then(|file| revision.store().read(&file, MAX_FILE_BYTES).ok());
+            let bytes = revision
+                .file(path)
+                .ok()
+                .flatten()
+                .and_then(|file| revision.store().read(&file, MAX_FILE_BYTES).ok());
             let text = document::Text::decode(&bytes.unwrap_or_default()).0;
             match document::extension(path).as_str() {
                 "md" => front_matter::opens(text.trim_start()),
-                _ => ["\"tools\"", "\"permission", "sandbox_mode", "developer_instructions"]
-                    .iter()
-                    .any(|key| text.contains(key)),
+                _ => [
+                    "\"tools\"",
+                    "\"permission",
+                    "sandbox_mode",
+                    "developer_instructions",
+                ]
+                .iter()
+                .any(|key| text.contains(key)),
             }
         };
         if named_like || reads_like(index) || reads_like(&index.unstaged()) {
@@ -140,7 +195,10 @@ pub fn changes_to(child: View, parents: Vec<View>) -> Result<Verdict> {
 fn compare((snapshot, scope): View, parents: Vec<View>, may_skip_agents: bool) -> Result<Verdict> {
     scope.validate()?;
     let engine = lasting(Engine::default());
-    let governing = Step::governing(&scope.config.core, parents.iter().map(|(_, scope)| &scope.config.core));
+    let governing = Step::governing(
+        &scope.config.core,
+        parents.iter().map(|(_, scope)| &scope.config.core),
+    );
     let assess = |focus: Option<&Focus>| {
         let earlier = || {
             parents
@@ -150,7 +208,11 @@ fn compare((snapshot, scope): View, parents: Vec<View>, may_skip_agents: bool) -
         };
         // In turn, the parents reuse what the child has parsed. A narrow pass has little to share.
         let is_apart = focus.is_some_and(|focus| focus.only.is_some());
-        lasting(parallel::join(|| engine.assess(snapshot.clone(), &scope, governing, focus), earlier, is_apart))
+        lasting(parallel::join(
+            || engine.assess(snapshot.clone(), &scope, governing, focus),
+            earlier,
+            is_apart,
+        ))
     };
     let mut focus = focus(&engine, &snapshot, &scope, &parents);
     let mut narrow = None;
@@ -173,16 +235,24 @@ fn compare((snapshot, scope): View, parents: Vec<View>, may_skip_agents: bool) -
 
 /// The changed roles with their records and outputs, if nothing else changed.
 fn files_of_changed_roles(focus: &Focus, scope: &Scope) -> Option<FxHashSet<String>> {
-    let roles: Vec<&str> =
-        focus.paths.iter().map(|path| &**path).filter(|path| scope.classify(path).role.is_some()).collect();
+    let roles: Vec<&str> = focus
+        .paths
+        .iter()
+        .map(|path| &**path)
+        .filter(|path| scope.classify(path).role.is_some())
+        .collect();
     let slugs = || roles.iter().map(|path| document::stem(path));
     let places = |slug| {
-        HARNESSES
-            .into_iter()
-            .map(move |harness| harness.output_entry(slug).unwrap_or_else(|| harness.output_path(slug)))
+        HARNESSES.into_iter().map(move |harness| {
+            harness
+                .output_entry(slug)
+                .unwrap_or_else(|| harness.output_path(slug))
+        })
     };
-    let own =
-        slugs().flat_map(places).chain(slugs().map(Lock::path)).chain(roles.iter().map(|path| (*path).to_owned()));
+    let own = slugs()
+        .flat_map(places)
+        .chain(slugs().map(Lock::path))
+        .chain(roles.iter().map(|path| (*path).to_owned()));
     let own: FxHashSet<String> = own.collect();
     let mut changed = focus
         .paths
@@ -199,9 +269,9 @@ fn is_same_team(child: &Assessment, parent: &Assessment) -> bool {
     let standing = |assessment: &Assessment| {
         let each = assessment.units.iter().map(|unit| {
             let agent = unit.agent();
-            let role = agent
-                .valid_role()
-                .filter(|role| role.slug == document::stem(&agent.path) && agent.persona().is_none())?;
+            let role = agent.valid_role().filter(|role| {
+                role.slug == document::stem(&agent.path) && agent.persona().is_none()
+            })?;
             Some((agent.path.clone(), role.capabilities, role.targets.clone()))
         });
         each.collect::<Option<Vec<_>>>()
@@ -244,17 +314,28 @@ fn focus(engine: &Engine, child: &Snapshot, scope: &Arc<Scope>, parents: &[View]
                 files
                     .get(index)
                     .iter()
-                    .flat_map(|file| file.entries.iter().map(|(name, (span, _))| (name, &file.text[span.clone()])))
+                    .flat_map(|file| {
+                        file.entries
+                            .iter()
+                            .map(|(name, (span, _))| (name, &file.text[span.clone()]))
+                    })
                     .collect()
             };
-            focus.entries.extend(texts(0).symmetric_difference(&texts(1)).map(|(name, _)| (*name).clone()));
+            focus.entries.extend(
+                texts(0)
+                    .symmetric_difference(&texts(1))
+                    .map(|(name, _)| (*name).clone()),
+            );
         }
     }
     let bears_on_all = |path: &Arc<str>| {
         let class = scope.classify(path);
         class.is_settings || class.is_ignore
     };
-    focus.has_roles =
-        focus.paths.iter().map(|path| scope.classify(path)).any(|class| class.role.is_some() || class.is_lock);
+    focus.has_roles = focus
+        .paths
+        .iter()
+        .map(|path| scope.classify(path))
+        .any(|class| class.role.is_some() || class.is_lock);
     (!focus.paths.iter().any(bears_on_all)).then_some(focus)
 }

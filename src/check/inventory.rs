@@ -29,9 +29,19 @@ pub fn decode(bytes: Result<Vec<u8>, ReadError>) -> (Text, Option<Fault>) {
         Ok(bytes) => return Text::decode(&bytes),
         Err(error @ ReadError::TooLarge { .. }) => (error, "shorten the file"),
         Err(error @ ReadError::Missing(_)) => (error, "fetch it with `git fetch --refetch`"),
-        Err(error) => (error, "keep the files themselves in this repository, or list the path under `exclude`"),
+        Err(error) => (
+            error,
+            "keep the files themselves in this repository, or list the path under `exclude`",
+        ),
     };
-    (Text::default(), Some(Fault::new(0..0, format!("this can't be read: {error}"), help)))
+    (
+        Text::default(),
+        Some(Fault::new(
+            0..0,
+            format!("this can't be read: {error}"),
+            help,
+        )),
+    )
 }
 
 /// Reads files as text, and remembers an object that git did not have.
@@ -43,7 +53,11 @@ pub struct Reader {
 
 impl Reader {
     pub fn text(&self, path: &str, file: &File) -> (Text, Option<Fault>) {
-        let limit = if document::file_name(path) == MODES_FILE { MAX_COLLECTION_BYTES } else { MAX_FILE_BYTES };
+        let limit = if document::file_name(path) == MODES_FILE {
+            MAX_COLLECTION_BYTES
+        } else {
+            MAX_FILE_BYTES
+        };
         let bytes = self.store.read(file, limit);
         if let Err(ReadError::Missing(id)) = &bytes {
             *self.missing.lock().unwrap_or_else(PoisonError::into_inner) = Some(*id);
@@ -61,11 +75,23 @@ pub struct Definition {
 
 impl Definition {
     pub fn new(agent: Agent, fault: Option<Fault>) -> Arc<Self> {
-        Arc::new(Self { agent, fault, findings: OnceLock::new() })
+        Arc::new(Self {
+            agent,
+            fault,
+            findings: OnceLock::new(),
+        })
     }
 
     fn unknown(path: &Arc<str>, text: Arc<Text>, fault: Fault) -> Arc<Self> {
-        Self::new(Agent::new(document::stem(path).to_owned(), path.clone(), text, Kind::Unknown), Some(fault))
+        Self::new(
+            Agent::new(
+                document::stem(path).to_owned(),
+                path.clone(),
+                text,
+                Kind::Unknown,
+            ),
+            Some(fault),
+        )
     }
 
     pub fn is_checked(&self) -> bool {
@@ -87,11 +113,25 @@ pub fn role(
 ) -> Arc<Definition> {
     let text = Arc::new(text.with_unified_line_ends());
     let (role, faults) = match &fault {
-        Some(fault) => (Role { slug: document::stem(path).to_owned(), ..Role::default() }, vec![fault.clone()]),
+        Some(fault) => (
+            Role {
+                slug: document::stem(path).to_owned(),
+                ..Role::default()
+            },
+            vec![fault.clone()],
+        ),
         None => read_role(path, &text, capabilities),
     };
     let fault = fault.or_else(|| faults.iter().find(|fault| fault.over_limit).cloned());
-    Definition::new(Agent::new(role.slug.clone(), path.clone(), text, Kind::Role(Box::new(role), faults)), fault)
+    Definition::new(
+        Agent::new(
+            role.slug.clone(),
+            path.clone(),
+            text,
+            Kind::Role(Box::new(role), faults),
+        ),
+        fault,
+    )
 }
 
 /// `capabilities` come from the configuration, for a file that states none.
@@ -100,9 +140,9 @@ fn read_role(path: &str, text: &Text, capabilities: Option<Capabilities>) -> (Ro
         true => aiox::to_role(path, text, Capability::Read.into()),
         false => Role::parse(path, text, &harness::targets()),
     };
-    if let Some(capabilities) =
-        capabilities.filter(|_| role.keys.get("allowed_capabilities").is_none() || aiox::is_role_source(path, text))
-    {
+    if let Some(capabilities) = capabilities.filter(|_| {
+        role.keys.get("allowed_capabilities").is_none() || aiox::is_role_source(path, text)
+    }) {
         role.capabilities = capabilities;
     }
     faults.extend(persona::behavior_faults(&role));
@@ -124,11 +164,28 @@ pub fn hand_written(
 ) -> Vec<Arc<Definition>> {
     let place = Scope::place(harness, path);
     let read = |harness: &dyn Harness, text: &Text, project: &Project| {
-        harness.read(&AgentFile { place, text, is_link }, project)
+        harness.read(
+            &AgentFile {
+                place,
+                text,
+                is_link,
+            },
+            project,
+        )
     };
     let without_generated = || read(harness, &text.with_blanked(generated), project);
     let readings = match fault {
-        Some(_) if !text.is_empty() && (AgentFile { place, text: &text, is_link }).is_documentation() => Ok(Vec::new()),
+        Some(_)
+            if !text.is_empty()
+                && (AgentFile {
+                    place,
+                    text: &text,
+                    is_link,
+                })
+                .is_documentation() =>
+        {
+            Ok(Vec::new())
+        }
         Some(fault) => Err(fault),
         None if generated.is_empty() => read(harness, &text, project),
         // A hand-written entry may lean on an anchor in a generated one.
@@ -141,7 +198,9 @@ pub fn hand_written(
         Err(fault) => return vec![Definition::unknown(path, text, fault)],
     };
     let is_shared = harness.output_entry("").is_some();
-    let own = readings.into_iter().filter(|own| !generated.iter().any(|span| span.contains(&own.span.start)));
+    let own = readings
+        .into_iter()
+        .filter(|own| !generated.iter().any(|span| span.contains(&own.span.start)));
     let agents = own.map(|own| {
         let others = harness
             .facts()
@@ -161,8 +220,12 @@ pub fn hand_written(
         } else {
             0..text.len()
         };
-        let mut agent =
-            Agent::new(own.name.clone(), path.clone(), text.clone(), Kind::HandWritten(Box::new(own), others));
+        let mut agent = Agent::new(
+            own.name.clone(),
+            path.clone(),
+            text.clone(),
+            Kind::HandWritten(Box::new(own), others),
+        );
         (agent.project, agent.region) = (place.project.to_owned(), region);
         Definition::new(agent, None)
     });
@@ -174,7 +237,11 @@ pub struct SettingsFile {
     pub findings: Findings,
 }
 
-pub fn settings(path: &str, harness: &dyn Harness, (text, fault): (Text, Option<Fault>)) -> SettingsFile {
+pub fn settings(
+    path: &str,
+    harness: &dyn Harness,
+    (text, fault): (Text, Option<Fault>),
+) -> SettingsFile {
     let name = &path[harness.locate_settings(path).unwrap_or_default().len()..];
     let site = Site::file(path, &text);
     match fault.map_or_else(|| harness.read_settings(name, &text), Err) {
@@ -182,7 +249,10 @@ pub fn settings(path: &str, harness: &dyn Harness, (text, fault): (Text, Option<
             findings: findings(&Subject::Settings(site.in_harness(harness.id()), &settings)),
             settings: settings.into(),
         },
-        Err(fault) => SettingsFile { findings: findings(&Subject::Unreadable(site, &fault)), settings: Arc::default() },
+        Err(fault) => SettingsFile {
+            findings: findings(&Subject::Unreadable(site, &fault)),
+            settings: Arc::default(),
+        },
     }
 }
 
@@ -192,7 +262,10 @@ pub struct LockFile {
 }
 
 pub fn lock((text, fault): (Text, Option<Fault>)) -> LockFile {
-    LockFile { lock: fault.map_or_else(|| Lock::parse(&text), |_| Err(LockError::Damaged)), text }
+    LockFile {
+        lock: fault.map_or_else(|| Lock::parse(&text), |_| Err(LockError::Damaged)),
+        text,
+    }
 }
 
 /// A file that holds an entry for each role.
@@ -208,7 +281,9 @@ impl SharedFile {
     /// Tells whether an entry changed when the file did.
     pub fn entry_hash(&self, name: &str) -> Option<u64> {
         let (span, hash) = self.entries.get(name)?;
-        Some(*hash.get_or_init(|| BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.text[span.clone()])))
+        Some(*hash.get_or_init(|| {
+            BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.text[span.clone()])
+        }))
     }
 }
 
@@ -216,8 +291,17 @@ pub fn shared((text, fault): (Text, Option<Fault>)) -> SharedFile {
     let listed = fault.map_or_else(|| ModesFile::entries(&text), Err);
     let mut entries = indexmap::IndexMap::new();
     for (name, span) in listed.iter().flatten() {
-        entries.entry(name.clone()).or_insert((span.clone(), OnceLock::new()));
+        entries
+            .entry(name.clone())
+            .or_insert((span.clone(), OnceLock::new()));
     }
-    let has_repeats = listed.as_ref().is_ok_and(|listed| listed.len() > entries.len());
-    SharedFile { text: text.into(), fault: listed.err(), entries, has_repeats }
+    let has_repeats = listed
+        .as_ref()
+        .is_ok_and(|listed| listed.len() > entries.len());
+    SharedFile {
+        text: text.into(),
+        fault: listed.err(),
+        entries,
+        has_repeats,
+    }
 }

@@ -18,7 +18,10 @@ struct State<K, V> {
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
-        Self(Mutex::new(State { results: FxHashMap::default(), round: 0 }))
+        Self(Mutex::new(State {
+            results: FxHashMap::default(),
+            round: 0,
+        }))
     }
 }
 
@@ -35,21 +38,34 @@ impl<K: Hash + Eq + Clone + Sync, V: Send + Sync> Memo<K, V> {
             state.round += 1;
             let round = state.round;
             if round % ROUNDS_KEPT == 0 {
-                state.results.retain(|_, (_, used)| *used + ROUNDS_KEPT >= round);
+                state
+                    .results
+                    .retain(|_, (_, used)| *used + ROUNDS_KEPT >= round);
             }
             let recall = |(result, used): &mut (Arc<V>, usize)| {
                 *used = round;
                 result.clone()
             };
-            jobs.iter().map(|(key, _)| state.results.get_mut(key).map(recall)).collect()
+            jobs.iter()
+                .map(|(key, _)| state.results.get_mut(key).map(recall))
+                .collect()
         };
-        let missing: Vec<usize> = (0..jobs.len()).filter(|index| known[*index].is_none()).collect();
+        let missing: Vec<usize> = (0..jobs.len())
+            .filter(|index| known[*index].is_none())
+            .collect();
         let work = |index: &usize| Arc::new(make(&jobs[*index].0, &jobs[*index].1));
         let made = crate::parallel::map(&missing, work);
         let mut state = state();
         let round = state.round;
         for (index, result) in missing.into_iter().zip(made) {
-            known[index] = Some(state.results.entry(jobs[index].0.clone()).or_insert((result, round)).0.clone());
+            known[index] = Some(
+                state
+                    .results
+                    .entry(jobs[index].0.clone())
+                    .or_insert((result, round))
+                    .0
+                    .clone(),
+            );
         }
         known.into_iter().flatten().collect()
     }

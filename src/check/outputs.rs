@@ -25,24 +25,39 @@ pub struct Slot {
 
 /// The places that a role compiles to.
 pub fn slots(slug: &str, role: Option<&Role>, config: &Config) -> Vec<Slot> {
-    let targets = role.into_iter().flat_map(|role| compile::targets(role, config));
-    targets.map(|harness| Slot::new(slug, harness, harness.output_path(slug))).collect()
+    let targets = role
+        .into_iter()
+        .flat_map(|role| compile::targets(role, config));
+    targets
+        .map(|harness| Slot::new(slug, harness, harness.output_path(slug)))
+        .collect()
 }
 
 impl Slot {
     fn new(slug: &str, harness: &'static dyn Harness, path: String) -> Self {
-        Self { harness, path, entry: harness.output_entry(slug), file: None, is_ignored: false }
+        Self {
+            harness,
+            path,
+            entry: harness.output_entry(slug),
+            file: None,
+            is_ignored: false,
+        }
     }
 
     /// The places beside `known` that a record names. It is only believed about agent files at
     /// the root, so it can't make `sync` delete others.
     pub fn recorded(slug: &str, lock: &Lock, known: &[Self]) -> impl Iterator<Item = Self> {
-        let others =
-            lock.bundle.compiled_targets.iter().filter(|listed| known.iter().all(|slot| slot.path != listed.path));
+        let others = lock
+            .bundle
+            .compiled_targets
+            .iter()
+            .filter(|listed| known.iter().all(|slot| slot.path != listed.path));
         others.filter_map(move |listed| {
             let (harness, path) = (harness::named(&listed.target)?, &listed.path);
-            let is_agent_file = harness.locate(path)?.project.is_empty() && harness.locate_settings(path).is_none();
-            (is_agent_file && crate::snapshot::join("", path)? == *path).then(|| Self::new(slug, harness, path.clone()))
+            let is_agent_file =
+                harness.locate(path)?.project.is_empty() && harness.locate_settings(path).is_none();
+            (is_agent_file && crate::snapshot::join("", path)? == *path)
+                .then(|| Self::new(slug, harness, path.clone()))
         })
     }
 }
@@ -83,20 +98,42 @@ pub struct Case<'a> {
 }
 
 /// Each fresh output as its harness takes it.
-pub fn read_backs(role: &Role, compiled: &Compiled, project: &dyn Fn(Target) -> Project) -> Vec<ReadBack> {
-    let has_output = |id: Target| compiled.outputs.iter().any(|output| output.harness.id() == id);
+pub fn read_backs(
+    role: &Role,
+    compiled: &Compiled,
+    project: &dyn Fn(Target) -> Project,
+) -> Vec<ReadBack> {
+    let has_output = |id: Target| {
+        compiled
+            .outputs
+            .iter()
+            .any(|output| output.harness.id() == id)
+    };
     let read_backs = compiled.outputs.iter().map(|output| {
         let (harness, project) = (output.harness, project(output.harness.id()));
         let reading = output.read_back(&project).grants_only();
         let plain = if role.extra_keys(harness.id()).is_none() && project.0.is_empty() {
             reading.capabilities
         } else {
-            let brief = Brief { with_extra_keys: false, ..Brief::new(role, "-", "-") };
-            read_back(harness, harness, &output.path, &Text::new(harness.write(&brief)), &Project::default())
-                .capabilities
+            let brief = Brief {
+                with_extra_keys: false,
+                ..Brief::new(role, "-", "-")
+            };
+            read_back(
+                harness,
+                harness,
+                &output.path,
+                &Text::new(harness.write(&brief)),
+                &Project::default(),
+            )
+            .capabilities
         };
         let others = other_readings(harness, &output.path, &output.text, |id| !has_output(id));
-        ReadBack { reading, plain, others }
+        ReadBack {
+            reading,
+            plain,
+            others,
+        }
     });
     read_backs.collect()
 }
@@ -112,8 +149,15 @@ pub fn other_readings(
     text: &Text,
     is_wanted: impl Fn(Target) -> bool,
 ) -> Vec<Reading> {
-    let others = owner.facts().also_read_by.iter().filter(|id| is_wanted(id)).filter_map(|id| harness::named(id));
-    others.map(|other| read_back(other, owner, path, text, &Project::default()).grants_only()).collect()
+    let others = owner
+        .facts()
+        .also_read_by
+        .iter()
+        .filter(|id| is_wanted(id))
+        .filter_map(|id| harness::named(id));
+    others
+        .map(|other| read_back(other, owner, path, text, &Project::default()).grants_only())
+        .collect()
 }
 
 /// A file's text, or its entry's, and where that stands.
@@ -124,28 +168,49 @@ struct Found {
 
 impl Case<'_> {
     pub fn check(&self) -> Outputs {
-        let mut outputs = Outputs { slug: self.slug.to_owned(), ..Outputs::default() };
+        let mut outputs = Outputs {
+            slug: self.slug.to_owned(),
+            ..Outputs::default()
+        };
         let lock_path = Lock::path(self.slug);
-        if let Some(LockFile { text, lock: Err(LockError::NewerFormat(format)) }) = self.lock {
+        if let Some(LockFile {
+            text,
+            lock: Err(LockError::NewerFormat(format)),
+        }) = self.lock
+        {
             let fault = Fault::new(
                 0..0,
                 format!("this lock record has format {format}, from a newer persona-audit"),
                 "upgrade persona-audit",
             );
-            outputs.findings = findings(&Subject::Unreadable(self.site(&lock_path, text, &lock_path), &fault));
+            outputs.findings = findings(&Subject::Unreadable(
+                self.site(&lock_path, text, &lock_path),
+                &fault,
+            ));
             return outputs;
         }
-        let role = self.agent.and_then(|agent| Some((agent, agent.valid_role()?)));
+        let role = self
+            .agent
+            .and_then(|agent| Some((agent, agent.valid_role()?)));
         let compiled = role.map(|(_, role)| compile::compile(role, self.config));
         let mut read_backs = Arc::default();
         if let Some(((agent, role), compiled)) = role.zip(compiled.as_ref()) {
             read_backs = self.read_backs(role, compiled);
-            outputs.findings = findings(&Subject::Build(&Build { agent, role, compiled, read_backs: &read_backs }));
+            outputs.findings = findings(&Subject::Build(&Build {
+                agent,
+                role,
+                compiled,
+                read_backs: &read_backs,
+            }));
         }
         for (index, slot) in self.slots.iter().enumerate() {
-            let fresh = compiled
-                .as_ref()
-                .and_then(|compiled| Some((compiled, compiled.outputs.get(index)?, read_backs.get(index)?)));
+            let fresh = compiled.as_ref().and_then(|compiled| {
+                Some((
+                    compiled,
+                    compiled.outputs.get(index)?,
+                    read_backs.get(index)?,
+                ))
+            });
             let file = self.check_slot(slot, fresh, &lock_path, &mut outputs.findings);
             outputs.files.push(file);
         }
@@ -156,8 +221,13 @@ impl Case<'_> {
             (None, _) => self.agent.is_some(),
         };
         if is_settled && !is_recorded {
-            let (none, fresh) =
-                (Text::default(), compiled.as_ref().map(|compiled| Lock::of(compiled).to_text()).unwrap_or_default());
+            let (none, fresh) = (
+                Text::default(),
+                compiled
+                    .as_ref()
+                    .map(|compiled| Lock::of(compiled).to_text())
+                    .unwrap_or_default(),
+            );
             let text = self.lock.map_or(&none, |lock| &lock.text);
             let evidence = compiled.as_ref().map_or("", |compiled| &compiled.inputs);
             let site = self.site(&lock_path, text, &lock_path);
@@ -177,11 +247,21 @@ impl Case<'_> {
 
     fn read_backs(&self, role: &Role, compiled: &Compiled) -> Arc<Vec<ReadBack>> {
         let read = || Arc::new(read_backs(role, compiled, self.project));
-        let is_recorded = self.record().is_some_and(|lock| lock.is_from_this_compiler() && lock.records(compiled));
-        let Some(known) = self.known.filter(|_| is_recorded) else { return read() };
+        let is_recorded = self
+            .record()
+            .is_some_and(|lock| lock.is_from_this_compiler() && lock.records(compiled));
+        let Some(known) = self.known.filter(|_| is_recorded) else {
+            return read();
+        };
         let known = || known.lock().unwrap_or_else(PoisonError::into_inner);
-        let keys = ["allowed_tools", "disallowed_tools", "max_turns", "targets", "harness"]
-            .map(|key| role.keys.get(key).map(Node::to_json));
+        let keys = [
+            "allowed_tools",
+            "disallowed_tools",
+            "max_turns",
+            "targets",
+            "harness",
+        ]
+        .map(|key| role.keys.get(key).map(Node::to_json));
         let key = format!("{}{}", role.capabilities, serde_json::json!(keys));
         let found = known().get(&key).cloned();
         found.unwrap_or_else(|| {
@@ -207,15 +287,26 @@ impl Case<'_> {
 
     fn find(&self, slot: &Slot) -> Result<Option<Found>, Box<(Text, Fault)>> {
         match (&slot.entry, self.shared, &slot.file) {
-            (Some(_), Some(SharedFile { fault: Some(fault), text, .. }), _) => {
-                Err((Text::clone(text), fault.clone()).into())
+            (
+                Some(_),
+                Some(SharedFile {
+                    fault: Some(fault),
+                    text,
+                    ..
+                }),
+                _,
+            ) => Err((Text::clone(text), fault.clone()).into()),
+            (Some(name), Some(shared), _) => {
+                Ok(shared.entries.get(name).map(|(region, _)| Found {
+                    text: Text::new(ModesFile::entry_text(&shared.text, region)),
+                    region: region.clone(),
+                }))
             }
-            (Some(name), Some(shared), _) => Ok(shared.entries.get(name).map(|(region, _)| Found {
-                text: Text::new(ModesFile::entry_text(&shared.text, region)),
-                region: region.clone(),
-            })),
             (None, _, Some(file)) => match self.reader.text(&slot.path, file) {
-                (text, None) => Ok(Some(Found { region: 0..text.len(), text })),
+                (text, None) => Ok(Some(Found {
+                    region: 0..text.len(),
+                    text,
+                })),
                 (text, Some(fault)) => Err((text, fault).into()),
             },
             _ => Ok(None),
@@ -225,10 +316,18 @@ impl Case<'_> {
     /// Whether the record has this file, and if so whether the file is as recorded.
     fn is_as_recorded(&self, slot: &Slot, text: &Text) -> Option<bool> {
         let lock = self.record()?;
-        let listed = lock.bundle.compiled_targets.iter().find(|listed| listed.path == slot.path)?;
+        let listed = lock
+            .bundle
+            .compiled_targets
+            .iter()
+            .find(|listed| listed.path == slot.path)?;
         let is_imported = lock.inputs_sha256.is_empty();
         let same_bytes = listed.content_sha256 == sha256(text) && (is_imported || !text.had_bom);
-        Some(same_bytes || lock.meaning_sha256.get(&slot.path) == Some(&meaning(slot.harness, &slot.path, text)))
+        Some(
+            same_bytes
+                || lock.meaning_sha256.get(&slot.path)
+                    == Some(&meaning(slot.harness, &slot.path, text)),
+        )
     }
 
     fn check_slot(
@@ -238,48 +337,96 @@ impl Case<'_> {
         lock_path: &str,
         all: &mut Findings,
     ) -> OutputFile {
-        let Slot { harness, path, entry, .. } = slot.clone();
-        let mut file =
-            OutputFile { harness, path, entry, state: None, readings: Vec::new(), widened: Capabilities::NONE };
+        let Slot {
+            harness,
+            path,
+            entry,
+            ..
+        } = slot.clone();
+        let mut file = OutputFile {
+            harness,
+            path,
+            entry,
+            state: None,
+            readings: Vec::new(),
+            widened: Capabilities::NONE,
+        };
         let found = match self.find(slot) {
             Ok(found) => found,
             Err(unreadable) => {
                 let (text, fault) = *unreadable;
-                all.extend(findings(&Subject::Unreadable(self.site(&slot.path, &text, lock_path), &fault)));
+                all.extend(findings(&Subject::Unreadable(
+                    self.site(&slot.path, &text, lock_path),
+                    &fault,
+                )));
                 file.state = Some(DriftState::InTheWay);
                 return file;
             }
         };
         let none = Text::default();
         let text = found.as_ref().map_or(&none, |found| &found.text);
-        let whole = self.shared.filter(|_| slot.entry.is_some()).map_or(text, |shared| &shared.text);
-        let site = self.site(&slot.path, whole, lock_path).in_harness(harness.id());
+        let whole = self
+            .shared
+            .filter(|_| slot.entry.is_some())
+            .map_or(text, |shared| &shared.text);
+        let site = self
+            .site(&slot.path, whole, lock_path)
+            .in_harness(harness.id());
         let region = found.as_ref().map_or(0..0, |found| found.region.clone());
-        let (inputs, fresh_text) =
-            fresh.as_ref().map_or(("", ""), |(compiled, output, _)| (&compiled.inputs, &output.text));
+        let (inputs, fresh_text) = fresh.as_ref().map_or(("", ""), |(compiled, output, _)| {
+            (&compiled.inputs, &output.text)
+        });
         match fresh {
-            Some((_, output, back)) if found.is_some() && **text == *output.text && !text.had_bom => {
-                file.readings = std::iter::once(&back.reading).chain(&back.others).cloned().collect();
+            Some((_, output, back))
+                if found.is_some() && **text == *output.text && !text.had_bom =>
+            {
+                file.readings = std::iter::once(&back.reading)
+                    .chain(&back.others)
+                    .cloned()
+                    .collect();
             }
-            _ if found.is_none() => file.state = fresh.filter(|_| !slot.is_ignored).map(|_| DriftState::Missing),
+            _ if found.is_none() => {
+                file.state = fresh
+                    .filter(|_| !slot.is_ignored)
+                    .map(|_| DriftState::Missing)
+            }
             _ => {
-                let own = read_back(harness, harness, &slot.path, text, &(self.project)(harness.id())).grants_only();
+                let own = read_back(
+                    harness,
+                    harness,
+                    &slot.path,
+                    text,
+                    &(self.project)(harness.id()),
+                )
+                .grants_only();
                 let expected = fresh.as_ref().map(|(_, _, back)| &back.reading);
-                file.widened = expected.map_or(Capabilities::NONE, |expected| own.effective() - expected.effective());
-                let is_wider =
-                    !file.widened.is_empty() || expected.is_some_and(|expected| own.bypasses() > expected.bypasses());
-                file.state =
-                    self.state(slot, text, fresh.as_ref().map(|(compiled, output, _)| (*compiled, *output)), is_wider);
-                file.readings =
-                    std::iter::once(own).chain(other_readings(harness, &slot.path, text, |_| true)).collect();
+                file.widened = expected.map_or(Capabilities::NONE, |expected| {
+                    own.effective() - expected.effective()
+                });
+                let is_wider = !file.widened.is_empty()
+                    || expected.is_some_and(|expected| own.bypasses() > expected.bypasses());
+                file.state = self.state(
+                    slot,
+                    text,
+                    fresh
+                        .as_ref()
+                        .map(|(compiled, output, _)| (*compiled, *output)),
+                    is_wider,
+                );
+                file.readings = std::iter::once(own)
+                    .chain(other_readings(harness, &slot.path, text, |_| true))
+                    .collect();
                 if file.state.is_none() {
                     all.extend(findings(&Subject::Restyled(site, region.clone())));
                 }
             }
         }
         if let Some(state) = file.state {
-            let edit =
-                if matches!(state, DriftState::Stale | DriftState::Missing) { String::new() } else { sha256(text) };
+            let edit = if matches!(state, DriftState::Stale | DriftState::Missing) {
+                String::new()
+            } else {
+                sha256(text)
+            };
             let evidence = &format!("{inputs} {edit}");
             all.extend(findings(&Subject::Drift(&Drift {
                 state,
@@ -313,13 +460,20 @@ impl Case<'_> {
                 (false, false) => Some(DriftState::EditedOrphan),
             };
         };
-        if meaning(slot.harness, &slot.path, text) == meaning(slot.harness, &slot.path, &output.text) {
+        if meaning(slot.harness, &slot.path, text)
+            == meaning(slot.harness, &slot.path, &output.text)
+        {
             return None;
         }
-        let stands_in = self.record().is_some_and(|lock| lock.stands_in_for(compiled));
+        let stands_in = self
+            .record()
+            .is_some_and(|lock| lock.stands_in_for(compiled));
         let is_role_unchanged = || {
             self.record().is_some_and(|lock| {
-                lock.bundle.compiled_targets.iter().any(|listed| listed.content_sha256 == output.sha256)
+                lock.bundle
+                    .compiled_targets
+                    .iter()
+                    .any(|listed| listed.content_sha256 == output.sha256)
             })
         };
         match as_recorded {
@@ -338,7 +492,12 @@ impl OutputFile {
     pub fn is_edited(&self) -> bool {
         matches!(
             self.state,
-            Some(DriftState::HandEdited | DriftState::InTheWay | DriftState::Conflict | DriftState::EditedOrphan)
+            Some(
+                DriftState::HandEdited
+                    | DriftState::InTheWay
+                    | DriftState::Conflict
+                    | DriftState::EditedOrphan
+            )
         )
     }
 }

@@ -42,66 +42,150 @@ pub fn permissions(assessment: &Assessment) -> Vec<Row> {
     for unit in assessment.agents() {
         let agent = unit.agent();
         if let Kind::HandWritten(own, others) = &agent.kind {
-            rows.push(row(unit, &agent.path, own, own.capabilities - own.leaked(), false));
-            rows.extend(
-                others.iter().map(|other| row(unit, &agent.path, other, own.capabilities - own.leaked(), true)),
-            );
+            rows.push(row(
+                unit,
+                &agent.path,
+                own,
+                own.capabilities - own.leaked(),
+                false,
+            ));
+            rows.extend(others.iter().map(|other| {
+                row(
+                    unit,
+                    &agent.path,
+                    other,
+                    own.capabilities - own.leaked(),
+                    true,
+                )
+            }));
         }
         for file in unit.outputs.iter().flat_map(|outputs| &outputs.files) {
             // The engine skips the readers that an output of their own shadows; here every row is wanted.
-            let unread =
-                |id: Target| !file.readings.is_empty() && file.readings.iter().all(|reading| reading.harness != id);
-            let role = agent.valid_role().filter(|_| file.harness.facts().also_read_by.iter().any(|id| unread(id)));
-            let outputs = role.map(|role| compile::compile(role, &assessment.scope.config).outputs).unwrap_or_default();
+            let unread = |id: Target| {
+                !file.readings.is_empty()
+                    && file.readings.iter().all(|reading| reading.harness != id)
+            };
+            let role = agent.valid_role().filter(|_| {
+                file.harness
+                    .facts()
+                    .also_read_by
+                    .iter()
+                    .any(|id| unread(id))
+            });
+            let outputs = role
+                .map(|role| compile::compile(role, &assessment.scope.config).outputs)
+                .unwrap_or_default();
             let fresh = outputs.iter().filter(|output| output.path == file.path);
-            let shadowed: Vec<Reading> =
-                fresh.flat_map(|output| other_readings(file.harness, &file.path, &output.text, unread)).collect();
+            let shadowed: Vec<Reading> = fresh
+                .flat_map(|output| other_readings(file.harness, &file.path, &output.text, unread))
+                .collect();
             let readings = file.readings.iter().chain(&shadowed);
             rows.extend(readings.map(|reading| {
-                row(unit, &file.path, reading, agent.capabilities(), reading.harness != file.harness.id())
+                row(
+                    unit,
+                    &file.path,
+                    reading,
+                    agent.capabilities(),
+                    reading.harness != file.harness.id(),
+                )
             }));
         }
     }
-    for (outputs, file) in
-        assessment.orphans.iter().flat_map(|outputs| outputs.files.iter().map(move |file| (outputs, file)))
+    for (outputs, file) in assessment
+        .orphans
+        .iter()
+        .flat_map(|outputs| outputs.files.iter().map(move |file| (outputs, file)))
     {
         let orphan = |reading: &Reading| {
-            plain_row(&outputs.slug, &file.path, reading, reading.loaded, reading.harness != file.harness.id())
+            plain_row(
+                &outputs.slug,
+                &file.path,
+                reading,
+                reading.loaded,
+                reading.harness != file.harness.id(),
+            )
         };
         rows.extend(file.readings.iter().map(orphan));
     }
-    let place =
-        |row: &Row| (row.harness, row.name.clone(), row.path.rfind("/.").map_or("", |end| &row.path[..end]).to_owned());
-    let at_home: FxHashSet<_> = rows.iter().filter(|row| !row.borrowed && row.loaded).map(place).collect();
-    rows.iter_mut().for_each(|row| row.shadowed = row.borrowed && at_home.contains(&place(row)));
+    let place = |row: &Row| {
+        (
+            row.harness,
+            row.name.clone(),
+            row.path
+                .rfind("/.")
+                .map_or("", |end| &row.path[..end])
+                .to_owned(),
+        )
+    };
+    let at_home: FxHashSet<_> = rows
+        .iter()
+        .filter(|row| !row.borrowed && row.loaded)
+        .map(place)
+        .collect();
+    rows.iter_mut()
+        .for_each(|row| row.shadowed = row.borrowed && at_home.contains(&place(row)));
     rows.sort_by_cached_key(|row| (row.name.to_lowercase(), row.borrowed));
     rows
 }
 
 fn row(unit: &Unit, path: &str, reading: &Reading, asked: Capabilities, borrowed: bool) -> Row {
     let agent = unit.agent();
-    let name = if agent.role().is_some() || reading.name.is_empty() { &agent.name } else { &reading.name };
-    let mut row = plain_row(name, path, reading, reading.loaded && (borrowed || !unit.is_stopped), borrowed);
+    let name = if agent.role().is_some() || reading.name.is_empty() {
+        &agent.name
+    } else {
+        &reading.name
+    };
+    let mut row = plain_row(
+        name,
+        path,
+        reading,
+        reading.loaded && (borrowed || !unit.is_stopped),
+        borrowed,
+    );
     row.unenforced = row.capabilities - asked;
     row.role = agent.role().map(|_| agent.path.to_string());
     row
 }
 
 fn plain_row(name: &str, path: &str, reading: &Reading, loaded: bool, borrowed: bool) -> Row {
-    let reason = |capabilities, reason: &str| Reason { capabilities, reason: reason.to_owned() };
-    let dropped = reading.remarks_of(RemarkKind::NotLoaded).next().map(|remark| remark.message.as_str());
+    let reason = |capabilities, reason: &str| Reason {
+        capabilities,
+        reason: reason.to_owned(),
+    };
+    let dropped = reading
+        .remarks_of(RemarkKind::NotLoaded)
+        .next()
+        .map(|remark| remark.message.as_str());
     let reasons = match (loaded, reading.loaded) {
-        (true, _) => reading.grants.iter().map(|grant| reason(grant.capabilities, &grant.reason)).collect(),
-        (false, true) => vec![reason(Capabilities::NONE, "another agent's fault stops the harness from loading any")],
-        (false, false) => vec![reason(Capabilities::NONE, dropped.unwrap_or("it is switched off"))],
+        (true, _) => reading
+            .grants
+            .iter()
+            .map(|grant| reason(grant.capabilities, &grant.reason))
+            .collect(),
+        (false, true) => vec![reason(
+            Capabilities::NONE,
+            "another agent's fault stops the harness from loading any",
+        )],
+        (false, false) => vec![reason(
+            Capabilities::NONE,
+            dropped.unwrap_or("it is switched off"),
+        )],
     };
     Row {
         name: name.to_owned(),
         path: path.to_owned(),
         harness: reading.harness,
         loaded,
-        capabilities: if loaded { reading.capabilities } else { Capabilities::NONE },
-        unknown_tools: reading.unknown_tools.iter().map(|(name, _)| name.clone()).collect(),
+        capabilities: if loaded {
+            reading.capabilities
+        } else {
+            Capabilities::NONE
+        },
+        unknown_tools: reading
+            .unknown_tools
+            .iter()
+            .map(|(name, _)| name.clone())
+            .collect(),
         unenforced: Capabilities::NONE,
         reasons,
         bypasses_approval: loaded && reading.bypasses() > 0,

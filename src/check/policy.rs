@@ -21,14 +21,28 @@ pub struct Policy<'a> {
 impl<'a> Policy<'a> {
     pub fn today(config: &'a Config) -> Self {
         // Finding the local zone takes a millisecond, and only an expiry needs it.
-        let has_expiry = config.accepted.iter().any(|accepted| accepted.until.is_some());
-        let day = if has_expiry { jiff::ZonedDateTime::now().date() } else { Date::MIN };
-        Self { config, current: config, governing: None, day }
+        let has_expiry = config
+            .accepted
+            .iter()
+            .any(|accepted| accepted.until.is_some());
+        let day = if has_expiry {
+            jiff::ZonedDateTime::now().date()
+        } else {
+            Date::MIN
+        };
+        Self {
+            config,
+            current: config,
+            governing: None,
+            day,
+        }
     }
 
     /// Whether a core keeps this rule from being turned down, excluded or accepted.
     pub fn protects(&self, rule: &str) -> bool {
-        let mut cores = [Some(&self.config.core), self.governing].into_iter().flatten();
+        let mut cores = [Some(&self.config.core), self.governing]
+            .into_iter()
+            .flatten();
         cores.any(|core| core.rules.contains(&rule) || core.locked && rules::guards_core(rule))
     }
 
@@ -36,37 +50,47 @@ impl<'a> Policy<'a> {
     pub fn severity(&self, finding: &Finding) -> Option<Severity> {
         let set = self.current.rules.get(finding.rule).copied();
         // A finding that its rule made milder than usual is never raised by a setting of "error".
-        let is_mild = rules::named(finding.rule)
-            .is_some_and(|rule| rule.severity < finding.severity && set == Some(Some(rule.severity)));
+        let is_mild = rules::named(finding.rule).is_some_and(|rule| {
+            rule.severity < finding.severity && set == Some(Some(rule.severity))
+        });
         let set = set.filter(|_| !is_mild).unwrap_or(Some(finding.severity));
         if self.protects(finding.rule) {
             return Some(set.map_or(finding.severity, |set| set.min(finding.severity)));
         }
         set.filter(|_| {
-            [self.config, self.current]
-                .iter()
-                .all(|config| !config.exclude.matches(&finding.path) && !config.exclude.matches(&finding.owner))
+            [self.config, self.current].iter().all(|config| {
+                !config.exclude.matches(&finding.path) && !config.exclude.matches(&finding.owner)
+            })
         })
     }
 
     pub fn exception(&self, finding: &Finding) -> Option<&'a Accepted> {
-        let covers = |accepted: &&Accepted| accepted.fingerprint == finding.fingerprint && accepted.holds_on(self.day);
-        self.config.accepted.iter().find(covers).filter(|_| !self.protects(finding.rule))
+        let covers = |accepted: &&Accepted| {
+            accepted.fingerprint == finding.fingerprint && accepted.holds_on(self.day)
+        };
+        self.config
+            .accepted
+            .iter()
+            .find(covers)
+            .filter(|_| !self.protects(finding.rule))
     }
 
     /// The finding as it is to be reported, if at all.
     pub fn apply(&self, finding: &Finding) -> Option<Finding> {
-        self.exception(finding).is_none().then(|| self.regardless_of_exceptions(finding))?
+        self.exception(finding)
+            .is_none()
+            .then(|| self.regardless_of_exceptions(finding))?
     }
 
     pub fn regardless_of_exceptions(&self, finding: &Finding) -> Option<Finding> {
-        let mut finding =
-            Finding { severity: self.severity(finding)?, can_accept: !self.protects(finding.rule), ..finding.clone() };
-        let lapsed = self
-            .config
-            .accepted
-            .iter()
-            .filter(|accepted| accepted.fingerprint == finding.fingerprint && !accepted.holds_on(self.day));
+        let mut finding = Finding {
+            severity: self.severity(finding)?,
+            can_accept: !self.protects(finding.rule),
+            ..finding.clone()
+        };
+        let lapsed = self.config.accepted.iter().filter(|accepted| {
+            accepted.fingerprint == finding.fingerprint && !accepted.holds_on(self.day)
+        });
         if let Some(last_day) = lapsed.filter_map(|accepted| accepted.until).max() {
             finding.message += &format!(" (its exception expired on {last_day})");
         }

@@ -62,10 +62,23 @@ impl Scope {
         let (mut config, faults) = match fault {
             Some(fault) => (Config::default(), vec![fault]),
             None if text.is_empty() => Default::default(),
-            None => Config::parse(path, &text, &Names { targets: harness::targets(), rules: rules::ids() }),
+            None => Config::parse(
+                path,
+                &text,
+                &Names {
+                    targets: harness::targets(),
+                    rules: rules::ids(),
+                },
+            ),
         };
         config.agents.extend(options.agents.iter().cloned());
-        Self { config, path: path.to_owned(), text, faults, classes: Mutex::default() }
+        Self {
+            config,
+            path: path.to_owned(),
+            text,
+            faults,
+            classes: Mutex::default(),
+        }
     }
 
     /// The configuration of a work tree or a plain folder.
@@ -75,15 +88,19 @@ impl Scope {
             let bytes = read(path).map_err(|error| Error::file("read", path, error))?;
             return Ok(Self::new(&path.to_string_lossy(), Ok(bytes), options));
         }
-        Ok(match CONFIG_NAMES.iter().find(|name| root.join(name).exists()) {
-            Some(name) => Self::new(name, read(&root.join(name)), options),
-            None => Self::new(CONFIG_FILE, Ok(Vec::new()), options),
-        })
+        Ok(
+            match CONFIG_NAMES.iter().find(|name| root.join(name).exists()) {
+                Some(name) => Self::new(name, read(&root.join(name)), options),
+                None => Self::new(CONFIG_FILE, Ok(Vec::new()), options),
+            },
+        )
     }
 
     /// Fails on the first fault, since a slip in the configuration could switch a check off.
     pub fn validate(&self) -> Result<()> {
-        self.faults.first().map_or(Ok(()), |fault| Err(fault.clone().into_error(&self.path, &self.text)))
+        self.faults.first().map_or(Ok(()), |fault| {
+            Err(fault.clone().into_error(&self.path, &self.text))
+        })
     }
 
     /// Where a hand-written agent stands for its harness.
@@ -95,7 +112,10 @@ impl Scope {
         let mut known = self.classes.lock().unwrap_or_else(PoisonError::into_inner);
         paths
             .map(|path| {
-                known.get(path).copied().unwrap_or_else(|| *known.entry(path.clone()).or_insert(self.classify(path)))
+                known
+                    .get(path)
+                    .copied()
+                    .unwrap_or_else(|| *known.entry(path.clone()).or_insert(self.classify(path)))
             })
             .collect()
     }
@@ -103,22 +123,35 @@ impl Scope {
     pub fn classify(&self, path: &str) -> Class {
         let config = &self.config;
         let in_dot_folder = path.starts_with('.') || path.contains("/.");
-        let is_lock = path.strip_prefix(LOCK_FOLDER).is_some_and(|name| !name.contains('/') && name.ends_with(".json"));
+        let is_lock = path
+            .strip_prefix(LOCK_FOLDER)
+            .is_some_and(|name| !name.contains('/') && name.ends_with(".json"));
         if is_lock {
-            return Class { is_lock, is_excluded: config.exclude.matches(path), ..Class::default() };
+            return Class {
+                is_lock,
+                is_excluded: config.exclude.matches(path),
+                ..Class::default()
+            };
         }
         let role = self.role(path);
         let may_be_harness_file =
-            (in_dot_folder || path.ends_with(".json") || path.ends_with(".jsonc")) && !path.contains("node_modules/");
+            (in_dot_folder || path.ends_with(".json") || path.ends_with(".jsonc"))
+                && !path.contains("node_modules/");
         let harnesses = || HARNESSES.into_iter().filter(|_| may_be_harness_file);
-        let named = config.agents.iter().find(|(_, globs)| globs.matches(path)).and_then(|(id, _)| harness::named(id));
+        let named = config
+            .agents
+            .iter()
+            .find(|(_, globs)| globs.matches(path))
+            .and_then(|(id, _)| harness::named(id));
         let agent_of = named.or_else(|| harnesses().find(|harness| harness.locate(path).is_some()));
         Class {
             role,
             is_lock,
             agent_of: agent_of.filter(|_| role.is_none()),
-            is_settings: !path.ends_with(".md") && harnesses().any(|harness| harness.locate_settings(path).is_some()),
-            is_ignore: path == ".gitignore" || path.starts_with('.') && path.ends_with("/.gitignore"),
+            is_settings: !path.ends_with(".md")
+                && harnesses().any(|harness| harness.locate_settings(path).is_some()),
+            is_ignore: path == ".gitignore"
+                || path.starts_with('.') && path.ends_with("/.gitignore"),
             is_config: CONFIG_NAMES.contains(&path),
             is_excluded: config.exclude.matches(path),
             is_aiox: agent_of.is_none() && aiox::is_source(path),
@@ -137,21 +170,37 @@ impl Scope {
             }
         };
         let config = &self.config;
-        let is_workflow =
-            || is(&config.workflows, "workflows", &[".yaml", ".yml"]) && !path.contains(".github/workflows/");
+        let is_workflow = || {
+            is(&config.workflows, "workflows", &[".yaml", ".yml"])
+                && !path.contains(".github/workflows/")
+        };
         (is(&config.reports, "reports", &[".md"]).then_some(DocumentKind::Report))
-            .or_else(|| is(&config.checklists, "checklists", &[".md"]).then_some(DocumentKind::Checklist))
+            .or_else(|| {
+                is(&config.checklists, "checklists", &[".md"]).then_some(DocumentKind::Checklist)
+            })
             .or_else(|| is_workflow().then_some(DocumentKind::Workflow))
     }
 
     fn role(&self, path: &str) -> Option<Option<Capabilities>> {
         let capabilities = match &self.config.roles {
-            Some(sources) => sources.iter().rev().find(|(globs, _)| globs.matches(path))?.1,
-            None => path.strip_prefix(ROLE_FOLDER).filter(|name| !name.contains('/')).map(|_| None)?,
+            Some(sources) => {
+                sources
+                    .iter()
+                    .rev()
+                    .find(|(globs, _)| globs.matches(path))?
+                    .1
+            }
+            None => path
+                .strip_prefix(ROLE_FOLDER)
+                .filter(|name| !name.contains('/'))
+                .map(|_| None)?,
         };
         let stem = document::stem(path);
-        let is_other = stem.eq_ignore_ascii_case("readme") || Archetypes::is_file(path) || stem.starts_with(['.', '_']);
-        (ROLE_EXTENSIONS.contains(&document::extension(path).as_str()) && !is_other).then_some(capabilities)
+        let is_other = stem.eq_ignore_ascii_case("readme")
+            || Archetypes::is_file(path)
+            || stem.starts_with(['.', '_']);
+        (ROLE_EXTENSIONS.contains(&document::extension(path).as_str()) && !is_other)
+            .then_some(capabilities)
     }
 }
 
@@ -172,7 +221,10 @@ impl Watch for Scope {
             || class.is_vocabulary
             || class.document.is_some();
         if is_wanted {
-            self.classes.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), class);
+            self.classes
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(path.into(), class);
         }
         is_wanted
     }
@@ -180,7 +232,10 @@ impl Watch for Scope {
     fn routes(&self, path: &str) -> bool {
         const INSIDE: [&str; 4] = ["", "/x.md", "/agents/x.md", "/x.json"];
         let is_settings_folder = [".vscode", ".roo"].contains(&document::file_name(path));
-        is_settings_folder || INSIDE.iter().any(|inside| self.classify(&format!("{path}{inside}")).grants())
+        is_settings_folder
+            || INSIDE
+                .iter()
+                .any(|inside| self.classify(&format!("{path}{inside}")).grants())
     }
 }
 
@@ -193,8 +248,16 @@ pub struct ScopeCache {
 
 impl ScopeCache {
     pub fn new(options: &Options) -> Result<Self> {
-        let fixed = options.config.as_ref().map(|_| Scope::of_folder(Path::new(""), options)).transpose()?;
-        Ok(Self { options: options.clone(), fixed: fixed.map(Arc::new), known: FxHashMap::default() })
+        let fixed = options
+            .config
+            .as_ref()
+            .map(|_| Scope::of_folder(Path::new(""), options))
+            .transpose()?;
+        Ok(Self {
+            options: options.clone(),
+            fixed: fixed.map(Arc::new),
+            known: FxHashMap::default(),
+        })
     }
 
     pub fn of(&mut self, revision: &Revision) -> Result<Arc<Scope>, ReadError> {
@@ -203,7 +266,12 @@ impl ScopeCache {
         }
         let found = CONFIG_NAMES
             .iter()
-            .find_map(|name| revision.file(name).map(|file| file.map(|file| (*name, file))).transpose())
+            .find_map(|name| {
+                revision
+                    .file(name)
+                    .map(|file| file.map(|file| (*name, file)))
+                    .transpose()
+            })
             .transpose()?;
         if let Some(scope) = self.known.get(&found) {
             return Ok(scope.clone());

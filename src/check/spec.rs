@@ -35,7 +35,10 @@ impl Spec {
         let agent = &definition.agent;
         let mut findings = definition.findings().clone();
         let compiled = agent.valid_role().map(|role| {
-            let role = &Role { targets: targets.or_else(|| role.targets.clone()), ..role.clone() };
+            let role = &Role {
+                targets: targets.or_else(|| role.targets.clone()),
+                ..role.clone()
+            };
             let compiled = compile::compile(role, config);
             let read_backs = &read_backs(role, &compiled, &|_| Project::default());
             findings.extend(inventory::findings(&Subject::Build(&Build {
@@ -53,8 +56,16 @@ impl Spec {
             config,
             ceiling: config.core.ceiling(),
         };
-        findings.extend(rules::check(&Subject::Team(&team)).into_iter().map(Arc::new));
-        Self { findings: super::engine::distinguish(findings), definition, compiled }
+        findings.extend(
+            rules::check(&Subject::Team(&team))
+                .into_iter()
+                .map(Arc::new),
+        );
+        Self {
+            findings: super::engine::distinguish(findings),
+            definition,
+            compiled,
+        }
     }
 
     pub fn agent(&self) -> &Agent {

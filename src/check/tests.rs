@@ -19,12 +19,21 @@ use std::sync::{Arc, LazyLock};
 
 fn seeded() -> ProptestConfig {
     let default = ProptestConfig::default();
-    let rng_seed = if default.rng_seed == RngSeed::Random { RngSeed::Fixed(7) } else { default.rng_seed };
-    ProptestConfig { rng_seed, failure_persistence: None, ..default }
+    let rng_seed = if default.rng_seed == RngSeed::Random {
+        RngSeed::Fixed(7)
+    } else {
+        default.rng_seed
+    };
+    ProptestConfig {
+        rng_seed,
+        failure_persistence: None,
+        ..default
+    }
 }
 
-static SCOPE: LazyLock<Scope> =
-    LazyLock::new(|| Scope::of_folder(tempfile::tempdir().unwrap().path(), &Options::default()).unwrap());
+static SCOPE: LazyLock<Scope> = LazyLock::new(|| {
+    Scope::of_folder(tempfile::tempdir().unwrap().path(), &Options::default()).unwrap()
+});
 
 /// What could end a string, a line or a header early in some format.
 const PIECES: &[&str] = &[
@@ -117,8 +126,8 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 fn file() -> impl Strategy<Value = String> {
-    let pieces =
-        prop::collection::vec(prop_oneof![select(PIECES), select(KEYS)], 0..24).prop_map(|pieces| pieces.concat());
+    let pieces = prop::collection::vec(prop_oneof![select(PIECES), select(KEYS)], 0..24)
+        .prop_map(|pieces| pieces.concat());
     let wrapping = select(
         &[
             ("", ""),
@@ -131,7 +140,13 @@ fn file() -> impl Strategy<Value = String> {
 }
 
 fn spec(role: &serde_json::Value) -> Spec {
-    Spec::new("qa.json", (Text::new(role.to_string()), None), &SCOPE, &SCOPE.config, None)
+    Spec::new(
+        "qa.json",
+        (Text::new(role.to_string()), None),
+        &SCOPE,
+        &SCOPE.config,
+        None,
+    )
 }
 
 proptest! {

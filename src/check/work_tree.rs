@@ -32,11 +32,18 @@ impl WorkTree {
         let repository = Repository::find(folder)?;
         let root = match &repository {
             Some(repository) => repository.root()?.to_owned(),
-            None => folder.canonicalize().map_err(|error| Error::file("open", folder, error))?,
+            None => folder
+                .canonicalize()
+                .map_err(|error| Error::file("open", folder, error))?,
         };
         let scope = Scope::of_folder(&root, options)?;
         scope.validate()?;
-        Ok(Self { root, repository, scope: Arc::new(scope), options: options.clone() })
+        Ok(Self {
+            root,
+            repository,
+            scope: Arc::new(scope),
+            options: options.clone(),
+        })
     }
 
     pub fn view(&self) -> Result<View> {
@@ -58,19 +65,40 @@ impl WorkTree {
         let absolute = std::path::absolute(typed).ok()?;
         let inside = absolute
             .ancestors()
-            .filter(|folder| folder.canonicalize().is_ok_and(|folder| folder.starts_with(&self.root)))
+            .filter(|folder| {
+                folder
+                    .canonicalize()
+                    .is_ok_and(|folder| folder.starts_with(&self.root))
+            })
             .last()?;
         let real = inside.canonicalize().ok()?;
-        let parts = [real.strip_prefix(&self.root).ok()?, absolute.strip_prefix(inside).ok()?];
-        let [base, rest] = parts.map(|part| part.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        let parts = [
+            real.strip_prefix(&self.root).ok()?,
+            absolute.strip_prefix(inside).ok()?,
+        ];
+        let [base, rest] = parts.map(|part| {
+            part.to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/")
+        });
         crate::snapshot::join(&base, &rest)
     }
 
     /// The agents in one file, as `harness` reads it with no settings.
-    pub fn read_agents(&self, file: &Path, shown: &str, harness: &dyn Harness) -> Result<Vec<super::Unit>> {
+    pub fn read_agents(
+        &self,
+        file: &Path,
+        shown: &str,
+        harness: &dyn Harness,
+    ) -> Result<Vec<super::Unit>> {
         let (text, fault) = read_named(file)?;
-        let read =
-            inventory::hand_written(&shown.into(), harness, (Arc::new(text), fault), false, &Project::default(), &[]);
+        let read = inventory::hand_written(
+            &shown.into(),
+            harness,
+            (Arc::new(text), fault),
+            false,
+            &Project::default(),
+            &[],
+        );
         Ok(read.into_iter().map(super::Unit::new).collect())
     }
 }

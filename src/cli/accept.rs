@@ -36,7 +36,12 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         arguments.base.as_deref(),
     )?;
     let lines = accepted.iter().map(|finding| {
-        format!("accepted {} in {}: {}\n", finding.rule, printable(&finding.path), printable(&finding.message))
+        format!(
+            "accepted {} in {}: {}\n",
+            finding.rule,
+            printable(&finding.path),
+            printable(&finding.message)
+        )
     });
     context.emit(&format!(
         "{}Now run `git add {}`.\n",

@@ -28,8 +28,13 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     for (index, typed) in arguments.paths.iter().enumerate() {
         // Findings give paths from the root, so their advice must work in any folder.
         let from_root = tree.root.join(typed);
-        let path = tree.relative(if typed.exists() || !from_root.exists() { typed } else { &from_root });
-        let path = path.ok_or_else(|| Error::new(format!("{} is outside the repository", typed.display())))?;
+        let path = tree.relative(if typed.exists() || !from_root.exists() {
+            typed
+        } else {
+            &from_root
+        });
+        let path = path
+            .ok_or_else(|| Error::new(format!("{} is outside the repository", typed.display())))?;
         let adoptions = workspace::adopt(&tree, &writer, &path, arguments.allow_widening)?;
         if adoptions.is_empty() {
             out += &format!("{} has no hand edit to adopt.\n", printable(&path));
@@ -37,9 +42,17 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         for adoption in adoptions {
             match adoption {
                 Adoption::Done(role, taken, synced) => {
-                    let taken =
-                        if taken.is_empty() { "nothing that a harness reads".to_owned() } else { taken.join(", ") };
-                    out += &format!("{} into {}: {}\n", "adopted".green(), printable(&role), printable(&taken));
+                    let taken = if taken.is_empty() {
+                        "nothing that a harness reads".to_owned()
+                    } else {
+                        taken.join(", ")
+                    };
+                    out += &format!(
+                        "{} into {}: {}\n",
+                        "adopted".green(),
+                        printable(&role),
+                        printable(&taken)
+                    );
                     // A later path may well be what holds the role back.
                     if synced.held_back.is_empty() || index + 1 == arguments.paths.len() {
                         out += &super::sync::text(&synced, false, context.verbose);
@@ -47,7 +60,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
                     }
                 }
                 Adoption::Refused(refusal, findings) => {
-                    out += &(report::findings::text(&findings, context.verbose) + &context::describe(&refusal));
+                    out += &(report::findings::text(&findings, context.verbose)
+                        + &context::describe(&refusal));
                     failed = true;
                 }
             }

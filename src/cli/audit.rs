@@ -33,8 +33,16 @@ pub struct Arguments {
 }
 
 fn percentage(typed: &str) -> Result<f64, &'static str> {
-    let number = typed.trim().trim_end_matches('%').trim_end().replace(',', ".").parse().ok();
-    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("write a number from 0 to 100")
+    let number = typed
+        .trim()
+        .trim_end_matches('%')
+        .trim_end()
+        .replace(',', ".")
+        .parse()
+        .ok();
+    number
+        .filter(|number| (0.0..=100.0).contains(number))
+        .ok_or("write a number from 0 to 100")
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
@@ -56,8 +64,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let audit = audit?;
     emit(context, &audit, format)?;
     let summary = &audit.summary;
-    let missed =
-        arguments.fail_under.filter(|wanted| (summary.compliant as f64) * 100.0 < wanted * summary.agents as f64);
+    let missed = arguments
+        .fail_under
+        .filter(|wanted| (summary.compliant as f64) * 100.0 < wanted * summary.agents as f64);
     if let Some(wanted) = missed {
         context::remark(&format!(
             "persona-audit: {} of {} agents are compliant, which is under {wanted}%\n",
@@ -86,7 +95,11 @@ struct Progress {
 impl Progress {
     fn new() -> Self {
         Self {
-            next: Cell::new(std::io::stderr().is_terminal().then(|| Instant::now() + Duration::from_millis(500))),
+            next: Cell::new(
+                std::io::stderr()
+                    .is_terminal()
+                    .then(|| Instant::now() + Duration::from_millis(500)),
+            ),
             is_shown: Cell::new(false),
         }
     }
@@ -94,7 +107,8 @@ impl Progress {
     fn show(&self, done: usize, all: usize) {
         if self.next.get().is_some_and(|next| next <= Instant::now()) {
             context::remark(&format!("\rReading commit {done} of {all}"));
-            self.next.set(Some(Instant::now() + Duration::from_millis(100)));
+            self.next
+                .set(Some(Instant::now() + Duration::from_millis(100)));
             self.is_shown.set(true);
         }
     }

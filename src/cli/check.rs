@@ -22,17 +22,26 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub const STAGED: Self = Self { staged: true, rev: None, base: None };
+    pub const STAGED: Self = Self {
+        staged: true,
+        rev: None,
+        base: None,
+    };
 }
 
 /// The work tree, or the commit that `rev` names.
 pub fn assess(context: &Context, rev: Option<&str>) -> Result<Assessment> {
-    let Some(rev) = rev else { return context.work_tree()?.assess() };
-    let (snapshot, scope) = Viewer::new(&context.options)?.view(&Repository::open(context.folder())?.revision(rev)?)?;
+    let Some(rev) = rev else {
+        return context.work_tree()?.assess();
+    };
+    let (snapshot, scope) =
+        Viewer::new(&context.options)?.view(&Repository::open(context.folder())?.revision(rev)?)?;
     scope.validate()?;
     let engine = Engine::default();
     let assessment = engine.assess(snapshot, &scope, None, None);
-    engine.take_missing().map_or(Ok(assessment), |id| Err(ReadError::Missing(id).into()))
+    engine
+        .take_missing()
+        .map_or(Ok(assessment), |id| Err(ReadError::Missing(id).into()))
 }
 
 fn since_base(context: &Context, base: &str, rev: Option<&str>) -> Result<Verdict> {
@@ -51,7 +60,13 @@ fn since_base(context: &Context, base: &str, rev: Option<&str>) -> Result<Verdic
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
-    let format = context.format(&[Format::Text, Format::Json, Format::Markdown, Format::Sarif, Format::Github])?;
+    let format = context.format(&[
+        Format::Text,
+        Format::Json,
+        Format::Markdown,
+        Format::Sarif,
+        Format::Github,
+    ])?;
     let verdict = match &arguments.base {
         _ if arguments.staged => check::staged(context.folder(), &context.options)?,
         Some(base) => since_base(context, base, arguments.rev.as_deref())?,
@@ -78,7 +93,11 @@ fn text(verdict: &Verdict, is_hook: bool, verbose: bool) -> String {
     match verdict.count(Severity::Error) {
         0 if is_hook => findings,
         errors if is_hook => {
-            format!("{findings}{} {}\n", "persona-audit: commit refused:".red().bold(), count(errors, "new error"))
+            format!(
+                "{findings}{} {}\n",
+                "persona-audit: commit refused:".red().bold(),
+                count(errors, "new error")
+            )
         }
         _ if verdict.agents == 0 && verdict.findings.is_empty() => {
             "No agents found. `--agents HARNESS=GLOB` names other places to look.\n".to_owned()

@@ -19,7 +19,9 @@ pub struct Arguments {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let (spec, verdict) = check_spec(context, &arguments.spec, arguments.targets)?;
-    let Some(compiled) = spec.compiled.filter(|_| !verdict.has_errors()) else { return Ok(Outcome::Failed) };
+    let Some(compiled) = spec.compiled.filter(|_| !verdict.has_errors()) else {
+        return Ok(Outcome::Failed);
+    };
     if let Some(folder) = &arguments.out {
         workspace::export(&compiled, folder, arguments.force)?;
     }

@@ -36,7 +36,13 @@ pub struct Global {
     #[arg(long, short, global = true)]
     verbose: bool,
     /// When to use colour; `auto` honours NO_COLOR
-    #[arg(long, value_name = "WHEN", global = true, default_value = "auto", ignore_case = true)]
+    #[arg(
+        long,
+        value_name = "WHEN",
+        global = true,
+        default_value = "auto",
+        ignore_case = true
+    )]
     color: clap::ColorChoice,
 }
 
@@ -60,7 +66,9 @@ pub fn target(typed: &str) -> Result<Target, String> {
 }
 
 fn agent_glob(typed: &str) -> Result<(Target, Globs), String> {
-    let (harness, glob) = typed.split_once('=').ok_or("write it like claude_code=plugins/*/agents/*.md")?;
+    let (harness, glob) = typed
+        .split_once('=')
+        .ok_or("write it like claude_code=plugins/*/agents/*.md")?;
     Ok((target(harness)?, Globs::new([glob.trim()])?))
 }
 
@@ -79,10 +87,19 @@ impl Context {
             clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
         }
         if let Some(folder) = &global.folder {
-            std::env::set_current_dir(folder).map_err(|error| Error::file("enter", folder, error))?;
+            std::env::set_current_dir(folder)
+                .map_err(|error| Error::file("enter", folder, error))?;
         }
-        let options = Options { config: global.config, agents: global.agents };
-        Ok(Self { options, verbose: global.verbose, format: global.format, output: global.output })
+        let options = Options {
+            config: global.config,
+            agents: global.agents,
+        };
+        Ok(Self {
+            options,
+            verbose: global.verbose,
+            format: global.format,
+            output: global.output,
+        })
     }
 
     pub fn folder(&self) -> &'static Path {
@@ -99,8 +116,10 @@ impl Context {
 
     /// The format asked for, else the one that `--output` ends in, else the first of `offered`.
     pub fn format(&self, offered: &[Format]) -> Result<Format> {
-        let by_extension =
-            self.output.as_ref().and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
+        let by_extension = self
+            .output
+            .as_ref()
+            .and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
         match self.format {
             Some(format) if !offered.contains(&format) => {
                 let names: Vec<String> = offered
@@ -110,7 +129,9 @@ impl Context {
                 Err(Error::new("this command does not write that format")
                     .help(format!("use one of {}", names.join(", "))))
             }
-            format => Ok(format.or(by_extension.filter(|format| offered.contains(format))).unwrap_or(offered[0])),
+            format => Ok(format
+                .or(by_extension.filter(|format| offered.contains(format)))
+                .unwrap_or(offered[0])),
         }
     }
 
@@ -134,7 +155,10 @@ impl Context {
 }
 
 fn print(stream: &mut impl Write, text: &str) -> Result<()> {
-    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+    match stream
+        .write_all(text.as_bytes())
+        .and_then(|()| stream.flush())
+    {
         // The reader has seen enough, which changes no verdict.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("could not write the output: {error}")))
@@ -149,9 +173,22 @@ pub fn remark(text: &str) {
 }
 
 pub fn describe(error: &Error) -> String {
-    let lines = |text: &str| text.lines().map(printable).collect::<Vec<_>>().join("\n  | ");
-    let help = error.help.as_ref().map(|help| format!("  {} {}\n", "help:".bold(), lines(help))).unwrap_or_default();
-    format!("{} {}\n{help}", "persona-audit:".red().bold(), lines(&error.message))
+    let lines = |text: &str| {
+        text.lines()
+            .map(printable)
+            .collect::<Vec<_>>()
+            .join("\n  | ")
+    };
+    let help = error
+        .help
+        .as_ref()
+        .map(|help| format!("  {} {}\n", "help:".bold(), lines(help)))
+        .unwrap_or_default();
+    format!(
+        "{} {}\n{help}",
+        "persona-audit:".red().bold(),
+        lines(&error.message)
+    )
 }
 
 pub fn complain(error: &Error) {

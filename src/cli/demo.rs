@@ -32,11 +32,23 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         } else {
             "committed".green().bold().to_string()
         };
-        story += &format!("{}\n$ git commit\n{}=> {verdict}\n\n", attempt.story.bold(), attempt.printed);
+        story += &format!(
+            "{}\n$ git commit\n{}=> {verdict}\n\n",
+            attempt.story.bold(),
+            attempt.printed
+        );
     }
-    story += &format!("{}\n$ persona-audit --since 90d\n", "What happened before the hook:".bold());
+    story += &format!(
+        "{}\n$ persona-audit --since 90d\n",
+        "What happened before the hook:".bold()
+    );
     let window = Window::parse("90d", None, &jiff::ZonedDateTime::now())?;
-    let request = Request { rev: None, window, options: &Options::default(), progress: &|_, _| {} };
+    let request = Request {
+        rev: None,
+        window,
+        options: &Options::default(),
+        progress: &|_, _| {},
+    };
     let audit = history::audit(&Repository::open(&demo.root)?, &request)?;
     if format == Format::Text && !context.has_output_file() {
         context.emit_styled(&story)?;
@@ -44,6 +56,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         context::remark(&story);
     }
     audit::emit(context, &audit, format)?;
-    context::remark("\nIn your own repository: `persona-audit init`, then `persona-audit --since 30d`.\n");
+    context::remark(
+        "\nIn your own repository: `persona-audit init`, then `persona-audit --since 30d`.\n",
+    );
     Ok(Outcome::Passed)
 }

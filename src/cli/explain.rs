@@ -12,15 +12,22 @@ pub struct Arguments {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
-    if let Some(harness) = arguments.rule.as_ref().and_then(|typed| harness::named(super::context::target(typed).ok()?))
+    if let Some(harness) = arguments
+        .rule
+        .as_ref()
+        .and_then(|typed| harness::named(super::context::target(typed).ok()?))
     {
         context.format(&[Format::Text])?;
-        return context.emit_styled(&report::rules::harness(harness.facts())).map(|()| Outcome::Passed);
+        return context
+            .emit_styled(&report::rules::harness(harness.facts()))
+            .map(|()| Outcome::Passed);
     }
     let named = arguments.rule.as_ref().map(|typed| {
         rules::named(&typed.trim().to_lowercase().replace('_', "-")).ok_or_else(|| {
             let help = closest(typed, &rules::ids())
-                .map_or("`persona-audit explain` lists them".to_owned(), |id| format!("did you mean `{id}`?"));
+                .map_or("`persona-audit explain` lists them".to_owned(), |id| {
+                    format!("did you mean `{id}`?")
+                });
             Error::new(format!("there is no rule `{typed}`")).help(help)
         })
     });

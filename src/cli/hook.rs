@@ -38,7 +38,10 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let (text, is_done) = match arguments.action {
         Action::Install(Reach { shared }) => {
             let changed = hook::install(repository, Options { shared })?;
-            (installed(&changed) + &commit_advice(&changed), changed.status.will_run())
+            (
+                installed(&changed) + &commit_advice(&changed),
+                changed.status.will_run(),
+            )
         }
         Action::Uninstall(Reach { shared }) => {
             let changed = hook::uninstall(repository, Options { shared })?;
@@ -61,38 +64,78 @@ fn uninstalled(changed: &Changed) -> String {
     let mut out = actions(changed);
     for (name, state) in &changed.status.hooks {
         if let State::Runs { through } = state {
-            let _ = writeln!(out, "{name}: {} ({}); remove it there", "still runs".red().bold(), printable(through));
+            let _ = writeln!(
+                out,
+                "{name}: {} ({}); remove it there",
+                "still runs".red().bold(),
+                printable(through)
+            );
         }
     }
-    if out.is_empty() { "The hook is not installed.\n".to_owned() } else { out }
+    if out.is_empty() {
+        "The hook is not installed.\n".to_owned()
+    } else {
+        out
+    }
 }
 
 fn actions(changed: &Changed) -> String {
-    changed.actions.iter().map(|(verb, rest)| format!("{} {}\n", verb.green(), printable(rest))).collect()
+    changed
+        .actions
+        .iter()
+        .map(|(verb, rest)| format!("{} {}\n", verb.green(), printable(rest)))
+        .collect()
 }
 
 fn commit_advice(changed: &Changed) -> String {
     if changed.to_commit.is_empty() {
         return String::new();
     }
-    let paths: Vec<String> = changed.to_commit.iter().map(|path| shell_word(path)).collect();
-    format!("Commit {} to share the check with the team.\n", printable(&paths.join(" and ")))
+    let paths: Vec<String> = changed
+        .to_commit
+        .iter()
+        .map(|path| shell_word(path))
+        .collect();
+    format!(
+        "Commit {} to share the check with the team.\n",
+        printable(&paths.join(" and "))
+    )
 }
 
 fn states(status: &Status) -> String {
     // Advice can hold lines to paste, which keep their indentation.
-    let lines = |text: &str| text.lines().map(|line| format!("{}\n", printable(line))).collect::<String>();
+    let lines = |text: &str| {
+        text.lines()
+            .map(|line| format!("{}\n", printable(line)))
+            .collect::<String>()
+    };
     let mut out = String::new();
     for (name, state) in &status.hooks {
         let _ = match state {
-            State::Runs { through } => writeln!(out, "{name}: {} ({})", "will run".green().bold(), printable(through)),
+            State::Runs { through } => writeln!(
+                out,
+                "{name}: {} ({})",
+                "will run".green().bold(),
+                printable(through)
+            ),
             State::Idle { why, help } => {
                 let verdict = "will not run:".red().bold().to_string();
                 let gap = if help.contains('\n') { "\n" } else { "" };
-                write!(out, "{name}: {verdict} {}\n  {} {}{gap}", printable(why), "help:".bold(), lines(help))
+                write!(
+                    out,
+                    "{name}: {verdict} {}\n  {} {}{gap}",
+                    printable(why),
+                    "help:".bold(),
+                    lines(help)
+                )
             }
         };
     }
-    out.extend(status.cautions.iter().map(|caution| format!("{} {}", "note:".bold(), lines(caution))));
+    out.extend(
+        status
+            .cautions
+            .iter()
+            .map(|caution| format!("{} {}", "note:".bold(), lines(caution))),
+    );
     out
 }

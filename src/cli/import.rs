@@ -27,11 +27,29 @@ pub struct Arguments {
     force: bool,
 }
 
-pub fn run(context: &Context, Arguments { paths, from, dry_run, force }: Arguments) -> Result<Outcome> {
+pub fn run(
+    context: &Context,
+    Arguments {
+        paths,
+        from,
+        dry_run,
+        force,
+    }: Arguments,
+) -> Result<Outcome> {
     context.format(&[Format::Text])?;
     let tree = context.work_tree()?;
-    let results = workspace::import(&tree, &Writer::exclusive(&tree)?, &paths, ImportOptions { dry_run, force, from })?;
-    let (done, refused): (Vec<_>, Vec<_>) = results.iter().partition(|result| result.role.is_some());
+    let results = workspace::import(
+        &tree,
+        &Writer::exclusive(&tree)?,
+        &paths,
+        ImportOptions {
+            dry_run,
+            force,
+            from,
+        },
+    )?;
+    let (done, refused): (Vec<_>, Vec<_>) =
+        results.iter().partition(|result| result.role.is_some());
     let verb = if dry_run { "would import" } else { "imported" };
     let mut out = String::new();
     for result in done.iter().chain(&refused) {
@@ -45,9 +63,19 @@ pub fn run(context: &Context, Arguments { paths, from, dry_run, force }: Argumen
                 printable(role),
                 result.capabilities
             ),
-            None => writeln!(out, "{} {}", "not imported".red().bold(), printable(&sources)),
+            None => writeln!(
+                out,
+                "{} {}",
+                "not imported".red().bold(),
+                printable(&sources)
+            ),
         };
-        out.extend(result.notes.iter().map(|note| format!("  {}\n", printable(note).dimmed())));
+        out.extend(
+            result
+                .notes
+                .iter()
+                .map(|note| format!("  {}\n", printable(note).dimmed())),
+        );
         out += &report::findings::text(&result.findings, context.verbose);
     }
     let _ = match (done.len(), refused.len()) {
@@ -57,13 +85,15 @@ pub fn run(context: &Context, Arguments { paths, from, dry_run, force }: Argumen
         ),
         (0, refused) => writeln!(out, "Nothing {verb}; {refused} not imported."),
         (done, refused) => {
-            let targets = tree
-                .scope
-                .config
-                .targets
-                .as_ref()
-                .map_or("all eight harnesses (set `targets` to choose)".to_owned(), |ids| ids.join(", "));
-            let left = if refused > 0 { format!(", {refused} not imported") } else { String::new() };
+            let targets = tree.scope.config.targets.as_ref().map_or(
+                "all eight harnesses (set `targets` to choose)".to_owned(),
+                |ids| ids.join(", "),
+            );
+            let left = if refused > 0 {
+                format!(", {refused} not imported")
+            } else {
+                String::new()
+            };
             writeln!(
                 out,
                 "{} {verb}{left}. Next, `persona-audit sync` compiles them for {targets}; each prompt gains a closing checkpoint.",

@@ -17,9 +17,15 @@ pub fn run(context: &Context) -> Result<Outcome> {
     let initialised = workspace::init(&tree, &tree.assess()?, &Writer::exclusive(&tree)?)?;
     let path = printable(&tree.scope.path);
     let mut out = match &initialised {
-        Initialised::Wrote { targets } if targets.is_empty() => format!("{} {path}\n", "wrote".green()),
-        Initialised::Wrote { targets } => format!("{} {path} for {}\n", "wrote".green(), targets.join(", ")),
-        Initialised::KeptExisting => format!("{} {path}, which was there already\n", "kept".green()),
+        Initialised::Wrote { targets } if targets.is_empty() => {
+            format!("{} {path}\n", "wrote".green())
+        }
+        Initialised::Wrote { targets } => {
+            format!("{} {path} for {}\n", "wrote".green(), targets.join(", "))
+        }
+        Initialised::KeptExisting => {
+            format!("{} {path}, which was there already\n", "kept".green())
+        }
     };
     let mut changed = hook::install(&repository, hook::Options::default())?;
     out += &super::hook::installed(&changed);
@@ -34,14 +40,45 @@ pub fn run(context: &Context) -> Result<Outcome> {
 fn next_steps(assessment: &Assessment, to_commit: &[String]) -> String {
     let verdict = Verdict::of(assessment);
     let (agents, errors) = (verdict.agents, verdict.count(Severity::Error));
-    let has_roles = assessment.snapshot.files.keys().any(|path| assessment.scope.classify(path).role.is_some());
+    let has_roles = assessment
+        .snapshot
+        .files
+        .keys()
+        .any(|path| assessment.scope.classify(path).role.is_some());
     let steps = [
-        (has_roles, "persona-audit sync", "compile the roles".to_owned()),
-        (errors > 0, "persona-audit check", format!("see {}; only new ones refuse a commit", count(errors, "error"))),
-        (agents > 0, "persona-audit permissions", format!("see what {} can really do", count(agents, "agent"))),
-        (agents > 0, "persona-audit --since 30d", "see who changed that".to_owned()),
-        (agents > 0 && !has_roles, "persona-audit import", "keep one role for each agent, if you wish".to_owned()),
-        (agents == 0, "persona-audit sync", "compile a role, once you have written .personas/NAME.md".to_owned()),
+        (
+            has_roles,
+            "persona-audit sync",
+            "compile the roles".to_owned(),
+        ),
+        (
+            errors > 0,
+            "persona-audit check",
+            format!(
+                "see {}; only new ones refuse a commit",
+                count(errors, "error")
+            ),
+        ),
+        (
+            agents > 0,
+            "persona-audit permissions",
+            format!("see what {} can really do", count(agents, "agent")),
+        ),
+        (
+            agents > 0,
+            "persona-audit --since 30d",
+            "see who changed that".to_owned(),
+        ),
+        (
+            agents > 0 && !has_roles,
+            "persona-audit import",
+            "keep one role for each agent, if you wish".to_owned(),
+        ),
+        (
+            agents == 0,
+            "persona-audit sync",
+            "compile a role, once you have written .personas/NAME.md".to_owned(),
+        ),
     ];
     let mut out = format!("\n{}\n", "Next:".bold());
     if !to_commit.is_empty() {
@@ -49,7 +86,10 @@ fn next_steps(assessment: &Assessment, to_commit: &[String]) -> String {
         out += &format!("  git add {}\n", printable(&paths.join(" ")));
     }
     out.extend(
-        steps.iter().filter(|step| step.0).map(|(_, command, purpose)| format!("  {command:<26} # {purpose}\n")),
+        steps
+            .iter()
+            .filter(|step| step.0)
+            .map(|(_, command, purpose)| format!("  {command:<26} # {purpose}\n")),
     );
     out
 }

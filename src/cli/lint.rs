@@ -19,17 +19,33 @@ pub struct Arguments {
 
 /// Checks one role, with the configuration of the repository if there is one, and prints its
 /// findings beside the report.
-pub fn check_spec(context: &Context, path: &Path, targets: Option<Vec<Target>>) -> Result<(Spec, Verdict)> {
+pub fn check_spec(
+    context: &Context,
+    path: &Path,
+    targets: Option<Vec<Target>>,
+) -> Result<(Spec, Verdict)> {
     context.format(&[Format::Json])?;
     let root = crate::snapshot::Repository::find(context.folder())
         .ok()
         .flatten()
         .and_then(|repository| repository.root().ok().map(Path::to_owned));
-    let scope = Scope::of_folder(root.as_deref().unwrap_or(context.folder()), &context.options)?;
+    let scope = Scope::of_folder(
+        root.as_deref().unwrap_or(context.folder()),
+        &context.options,
+    )?;
     scope.validate()?;
     // A role that is asked about by name is never excluded.
-    let config = Config { exclude: Default::default(), ..scope.config.clone() };
-    let spec = Spec::new(&path.to_string_lossy(), read_named(path)?, &scope, &config, targets);
+    let config = Config {
+        exclude: Default::default(),
+        ..scope.config.clone()
+    };
+    let spec = Spec::new(
+        &path.to_string_lossy(),
+        read_named(path)?,
+        &scope,
+        &config,
+        targets,
+    );
     let verdict = spec.verdict(&config);
     context::remark(&report::findings::text(&verdict.findings, context.verbose));
     Ok((spec, verdict))
@@ -37,7 +53,9 @@ pub fn check_spec(context: &Context, path: &Path, targets: Option<Vec<Target>>) 
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let (spec, verdict) = check_spec(context, &arguments.spec, None)?;
-    let Some((role, compiled)) = spec.role().zip(spec.compiled.as_ref()) else { return Ok(Outcome::Failed) };
+    let Some((role, compiled)) = spec.role().zip(spec.compiled.as_ref()) else {
+        return Ok(Outcome::Failed);
+    };
     const LEAKS: [&str; 3] = ["prose-claim", "prose-escalation", "tool-exceeds-capability"];
     context.emit(&report::json(&json!({
         "slug": role.slug,

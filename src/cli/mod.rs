@@ -25,7 +25,11 @@ use std::process::ExitCode;
 /// Says what each AI agent in a repository can really do, refuses commits that leak permissions
 /// or let copies drift, and reports who changed what.
 #[derive(Parser)]
-#[command(name = "persona-audit", version, after_help = "Exit status: 0 passed, 1 errors found, 2 could not run.")]
+#[command(
+    name = "persona-audit",
+    version,
+    after_help = "Exit status: 0 passed, 1 errors found, 2 could not run."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -108,9 +112,12 @@ pub fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<Outcome> {
     let context = &Context::new(cli.global)?;
-    let Some(command) = cli.command else { return audit::run(context, cli.audit) };
+    let Some(command) = cli.command else {
+        return audit::run(context, cli.audit);
+    };
     if cli.audit != audit::Arguments::default() {
-        return Err(Error::new("a command's own options come after its name").help("see `persona-audit --help`"));
+        return Err(Error::new("a command's own options come after its name")
+            .help("see `persona-audit --help`"));
     }
     match command {
         Command::Audit(arguments) => audit::run(context, arguments),
@@ -131,7 +138,9 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "persona-audit", &mut script);
-            context.emit(&String::from_utf8_lossy(&script)).map(|()| Outcome::Passed)
+            context
+                .emit(&String::from_utf8_lossy(&script))
+                .map(|()| Outcome::Passed)
         }
     }
 }

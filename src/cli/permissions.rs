@@ -19,13 +19,17 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let assessment = super::check::assess(context, arguments.rev.as_deref())?;
     let mut rows = check::permissions(&assessment);
     rows.retain(|row| {
-        arguments.names.is_empty() || arguments.names.iter().any(|name| name.eq_ignore_ascii_case(&row.name))
+        arguments.names.is_empty()
+            || arguments
+                .names
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(&row.name))
     });
     match format {
         Format::Json => context.emit(&report::permissions::json(&rows))?,
-        _ if rows.is_empty() => {
-            context.emit("No agents found. A role shows here once `persona-audit sync` has compiled it.\n")?
-        }
+        _ if rows.is_empty() => context.emit(
+            "No agents found. A role shows here once `persona-audit sync` has compiled it.\n",
+        )?,
         Format::Markdown => context.emit(&report::permissions::markdown(&rows, context.verbose))?,
         _ => context.emit_styled(&report::permissions::text(&rows, context.verbose))?,
     }

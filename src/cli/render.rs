@@ -50,16 +50,26 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let tree = context.work_tree()?;
     let assessment = tree.assess()?;
     let agent = find(&assessment, &arguments.agent)?;
-    let persona = agent.persona().cloned().or(agent.role().map(Persona::of_any_role)).unwrap_or_default();
+    let persona = agent
+        .persona()
+        .cloned()
+        .or(agent.role().map(Persona::of_any_role))
+        .unwrap_or_default();
     let text = match (arguments.what, arguments.file.as_deref()) {
         (What::Prompt, None) => prompt(&tree, &assessment, agent)?,
         (What::Greeting, None) => render::greeting(&persona, arguments.level, arguments.lang),
-        (What::Report, Some(file)) => {
-            render::report(&persona, &assessment.personas.archetypes, &read(file, Results::parse)?, arguments.lang)
-        }
+        (What::Report, Some(file)) => render::report(
+            &persona,
+            &assessment.personas.archetypes,
+            &read(file, Results::parse)?,
+            arguments.lang,
+        ),
         (What::Checklist, file) => render::checklist(
             &persona,
-            &file.map(|file| read(file, Items::parse)).transpose()?.unwrap_or_default(),
+            &file
+                .map(|file| read(file, Items::parse))
+                .transpose()?
+                .unwrap_or_default(),
             arguments.lang,
         ),
         (What::Report, None) => {
@@ -71,22 +81,45 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         }
     };
     // A file or a pipe gets the text as it is; a terminal must not obey it.
-    let lines = text.lines().map(|line| if std::io::stdout().is_terminal() { printable(line) } else { line.into() });
+    let lines = text.lines().map(|line| {
+        if std::io::stdout().is_terminal() {
+            printable(line)
+        } else {
+            line.into()
+        }
+    });
     context.emit(&(lines.collect::<Vec<_>>().join("\n") + "\n"))?;
     Ok(Outcome::Passed)
 }
 
 fn find<'a>(assessment: &'a Assessment, name: &str) -> Result<&'a Agent> {
-    let speakers = || assessment.agents().map(|unit| unit.agent()).filter(|agent| !agent.is_hand_written());
-    let by_id = speakers().find(|agent| agent.name.eq_ignore_ascii_case(name) || *agent.path == *name);
+    let speakers = || {
+        assessment
+            .agents()
+            .map(|unit| unit.agent())
+            .filter(|agent| !agent.is_hand_written())
+    };
+    let by_id =
+        speakers().find(|agent| agent.name.eq_ignore_ascii_case(name) || *agent.path == *name);
     let agent = by_id
-        .or_else(|| speakers().find(|agent| agent.persona().is_some_and(|persona| persona.answers_to(name))))
+        .or_else(|| {
+            speakers().find(|agent| {
+                agent
+                    .persona()
+                    .is_some_and(|persona| persona.answers_to(name))
+            })
+        })
         .ok_or_else(|| {
-            let meant = closest(name, &speakers().map(|agent| agent.name.as_str()).collect::<Vec<_>>());
-            let help = meant
-                .map_or("`persona-audit import` makes a role from a hand-written agent".to_owned(), |meant| {
-                    format!("did you mean `{meant}`?")
-                });
+            let meant = closest(
+                name,
+                &speakers()
+                    .map(|agent| agent.name.as_str())
+                    .collect::<Vec<_>>(),
+            );
+            let help = meant.map_or(
+                "`persona-audit import` makes a role from a hand-written agent".to_owned(),
+                |meant| format!("did you mean `{meant}`?"),
+            );
             Error::new(format!("no role or persona is called `{name}`")).help(help)
         })?;
     match &agent.kind {
@@ -100,20 +133,39 @@ fn find<'a>(assessment: &'a Assessment, name: &str) -> Result<&'a Agent> {
 fn read<T>(path: &Path, parse: fn(&str, &Text) -> Result<T, Vec<Fault>>) -> Result<T> {
     let (text, fault) = read_named(path)?;
     let (text, shown) = (text.with_unified_line_ends(), path.to_string_lossy());
-    fault.map_or_else(|| parse(&shown, &text), |fault| Err(vec![fault])).map_err(|faults| {
-        let mut errors: Vec<Error> = faults.into_iter().map(|fault| fault.into_error(&shown, &text)).collect();
-        let last = errors.pop().unwrap_or_else(|| Error::new("the file could not be read"));
-        errors.iter().for_each(context::complain);
-        last
-    })
+    fault
+        .map_or_else(|| parse(&shown, &text), |fault| Err(vec![fault]))
+        .map_err(|faults| {
+            let mut errors: Vec<Error> = faults
+                .into_iter()
+                .map(|fault| fault.into_error(&shown, &text))
+                .collect();
+            let last = errors
+                .pop()
+                .unwrap_or_else(|| Error::new("the file could not be read"));
+            errors.iter().for_each(context::complain);
+            last
+        })
 }
 
 /// What `sync` compiles, and the mood that the committed reports give.
 fn prompt(tree: &WorkTree, assessment: &Assessment, agent: &Agent) -> Result<String> {
-    let role = agent.role().cloned().unwrap_or_else(|| aiox::to_role(&agent.path, &agent.text, Default::default()).0);
+    let role = agent
+        .role()
+        .cloned()
+        .unwrap_or_else(|| aiox::to_role(&agent.path, &agent.text, Default::default()).0);
     let prompt = Prompt::new(&role, &tree.scope.config.core);
-    let reviews =
-        tree.repository.as_ref().map(|repository| history::current_reviews(repository, assessment)).transpose()?;
-    let mood = reviews.into_iter().flatten().find(|review| review.path == *agent.path).map(|review| review.review.mood);
-    Ok(prompt.with_section(mood.map(|mood| format!("## Current mood: {}\n\n{}", mood.name(), mood.directive()))))
+    let reviews = tree
+        .repository
+        .as_ref()
+        .map(|repository| history::current_reviews(repository, assessment))
+        .transpose()?;
+    let mood = reviews
+        .into_iter()
+        .flatten()
+        .find(|review| review.path == *agent.path)
+        .map(|review| review.review.mood);
+    Ok(prompt.with_section(
+        mood.map(|mood| format!("## Current mood: {}\n\n{}", mood.name(), mood.directive())),
+    ))
 }

@@ -12,7 +12,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     context.format(&[Format::Json])?;
     let (text, fault) = read_named(&arguments.bundle)?;
     let parsed = fault.map_or_else(|| json::parse(&text, json::Dialect::Strict), Err);
-    let root = parsed.map_err(|fault| fault.into_error(&arguments.bundle.to_string_lossy(), &text))?;
+    let root =
+        parsed.map_err(|fault| fault.into_error(&arguments.bundle.to_string_lossy(), &text))?;
     let bundle = root.get("format").and(root.get("bundle")).unwrap_or(&root);
     let failed = compile::verify(&bundle.to_json());
     context.emit(&report::json(

@@ -34,16 +34,32 @@ impl Lock {
         format!("{LOCK_FOLDER}{slug}.json")
     }
 
-    pub fn new(inputs_sha256: String, bundle: Bundle, meaning_sha256: BTreeMap<String, String>) -> Self {
-        Self { format: FORMAT, compiler: COMPILER.to_owned(), inputs_sha256, bundle, meaning_sha256 }
+    pub fn new(
+        inputs_sha256: String,
+        bundle: Bundle,
+        meaning_sha256: BTreeMap<String, String>,
+    ) -> Self {
+        Self {
+            format: FORMAT,
+            compiler: COMPILER.to_owned(),
+            inputs_sha256,
+            bundle,
+            meaning_sha256,
+        }
     }
 
     pub fn of(compiled: &Compiled) -> Self {
-        let meanings = compiled
-            .outputs
-            .iter()
-            .map(|output| (output.path.clone(), meaning(output.harness, &output.path, &output.text)));
-        Self::new(compiled.inputs.clone(), compiled.bundle.clone(), meanings.collect())
+        let meanings = compiled.outputs.iter().map(|output| {
+            (
+                output.path.clone(),
+                meaning(output.harness, &output.path, &output.text),
+            )
+        });
+        Self::new(
+            compiled.inputs.clone(),
+            compiled.bundle.clone(),
+            meanings.collect(),
+        )
     }
 
     pub fn parse(text: &str) -> Result<Self, LockError> {
@@ -69,6 +85,7 @@ impl Lock {
     }
 
     pub fn records(&self, compiled: &Compiled) -> bool {
-        self.inputs_sha256 == compiled.inputs && (self.bundle == compiled.bundle || !self.is_from_this_compiler())
+        self.inputs_sha256 == compiled.inputs
+            && (self.bundle == compiled.bundle || !self.is_from_this_compiler())
     }
 }

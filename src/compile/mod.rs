@@ -34,7 +34,11 @@ pub struct Compiled {
 /// The harnesses that a role is compiled for, in the registry's order.
 pub fn targets(role: &Role, config: &Config) -> impl Iterator<Item = &'static dyn Harness> + use<> {
     let chosen = role.targets.clone().or_else(|| config.targets.clone());
-    HARNESSES.into_iter().filter(move |harness| chosen.as_ref().is_none_or(|chosen| chosen.contains(&harness.id())))
+    HARNESSES.into_iter().filter(move |harness| {
+        chosen
+            .as_ref()
+            .is_none_or(|chosen| chosen.contains(&harness.id()))
+    })
 }
 
 pub fn compile(role: &Role, config: &Config) -> Compiled {
@@ -51,21 +55,57 @@ pub fn compile(role: &Role, config: &Config) -> Compiled {
         }
     });
     let outputs: Vec<Output> = outputs.collect();
-    let listed = outputs.iter().map(|output| CompiledTarget::new(output.harness.id(), &output.path, &output.sha256));
+    let listed = outputs
+        .iter()
+        .map(|output| CompiledTarget::new(output.harness.id(), &output.path, &output.sha256));
     let bundle = Bundle::new(&role.slug, role.checkpoint_rounds, listed.collect());
-    let ids = outputs.iter().map(|output| output.harness.id()).collect::<Vec<_>>().join(",");
-    let core = [&config.core.core_values, &config.core.hard_boundaries].map(|lines| lines.join("\n"));
-    let inputs =
-        sha256_of_parts([&role.digest(), &role.capabilities.to_string(), &ids, &core[0], &core[1]].map(String::as_str));
-    Compiled { prompt, outputs, bundle, inputs }
+    let ids = outputs
+        .iter()
+        .map(|output| output.harness.id())
+        .collect::<Vec<_>>()
+        .join(",");
+    let core =
+        [&config.core.core_values, &config.core.hard_boundaries].map(|lines| lines.join("\n"));
+    let inputs = sha256_of_parts(
+        [
+            &role.digest(),
+            &role.capabilities.to_string(),
+            &ids,
+            &core[0],
+            &core[1],
+        ]
+        .map(String::as_str),
+    );
+    Compiled {
+        prompt,
+        outputs,
+        bundle,
+        inputs,
+    }
 }
 
 /// `text`, standing at `path`, as `reader` takes it. What it can't read is an agent it does not load.
-pub fn read_back(reader: &dyn Harness, owner: &dyn Harness, path: &str, text: &Text, project: &Project) -> Reading {
+pub fn read_back(
+    reader: &dyn Harness,
+    owner: &dyn Harness,
+    path: &str,
+    text: &Text,
+    project: &Project,
+) -> Reading {
     let place = owner.locate(path).unwrap_or(Place::configured(path));
-    match reader.read(&AgentFile { place, text, is_link: false }, project) {
+    match reader.read(
+        &AgentFile {
+            place,
+            text,
+            is_link: false,
+        },
+        project,
+    ) {
         Ok(mut readings) if readings.len() == 1 => readings.remove(0),
-        Ok(_) => Reading { harness: reader.id(), ..Reading::default() },
+        Ok(_) => Reading {
+            harness: reader.id(),
+            ..Reading::default()
+        },
         Err(fault) => Reading::unreadable(reader.id(), fault),
     }
 }

@@ -6,11 +6,17 @@ use serde_json::Value;
 /// Just past the line on which `span` has its last visible character.
 fn line_end(text: &str, span: &Span) -> usize {
     let last = text[..span.end].trim_end().len().max(span.start);
-    text[last..].find('\n').map_or(text.len(), |end| last + end + 1)
+    text[last..]
+        .find('\n')
+        .map_or(text.len(), |end| last + end + 1)
 }
 
 fn splice(text: &str, span: Span, with: &str) -> String {
-    let joint = if with.ends_with('\n') && span.start == text.len() && !text.is_empty() && !text.ends_with('\n') {
+    let joint = if with.ends_with('\n')
+        && span.start == text.len()
+        && !text.is_empty()
+        && !text.ends_with('\n')
+    {
         "\n"
     } else {
         ""
@@ -24,16 +30,25 @@ fn is_bracketed(text: &str, node: &Node) -> bool {
 
 /// Sets the value at the end of `route`, making the maps on the way. `map` was parsed from `text`.
 pub fn set(text: &str, map: &Node, route: &[&str], value: &Value) -> String {
-    let Some((key, rest)) = route.split_first() else { return text.to_owned() };
+    let Some((key, rest)) = route.split_first() else {
+        return text.to_owned();
+    };
     let entry = map.entry(key);
     if let Some(inner) = entry.filter(|entry| !rest.is_empty() && entry.node.is_map()) {
         return set(text, &inner.node, rest, value);
     }
-    let value = rest.iter().rev().fold(value.clone(), |value, key| serde_json::json!({*key: value}));
+    let value = rest
+        .iter()
+        .rev()
+        .fold(value.clone(), |value, key| serde_json::json!({*key: value}));
     if is_bracketed(text, map) {
         let value = emit::safe_json(&value.to_string());
         let opening = map.span.start + 1;
-        let spacing = &text[opening..map.entries().first().map_or(opening, |first| first.key_span.start)];
+        let spacing = &text[opening
+            ..map
+                .entries()
+                .first()
+                .map_or(opening, |first| first.key_span.start)];
         let comma = if map.entries().is_empty() { "" } else { "," };
         return match entry {
             Some(entry) => splice(text, entry.node.span.clone(), &value),
@@ -42,13 +57,19 @@ pub fn set(text: &str, map: &Node, route: &[&str], value: &Value) -> String {
                 opening..opening,
                 &format!(
                     "{}{}: {value}{comma}",
-                    if spacing.trim().is_empty() { spacing } else { "" },
+                    if spacing.trim().is_empty() {
+                        spacing
+                    } else {
+                        ""
+                    },
                     emit::quoted(key)
                 ),
             ),
         };
     }
-    let indent = map.entries().first().map_or(0, |first| first.key_span.start - line_start(text, first.key_span.start));
+    let indent = map.entries().first().map_or(0, |first| {
+        first.key_span.start - line_start(text, first.key_span.start)
+    });
     let mut lines = String::new();
     match value.as_str() {
         Some(long) if long.contains('\n') => emit::yaml_block(&mut lines, indent, key, long),
@@ -58,12 +79,24 @@ pub fn set(text: &str, map: &Node, route: &[&str], value: &Value) -> String {
         // A comment after a one-line value stays.
         Some(entry) if lines.lines().count() == 1 => splice(
             text,
-            entry.key_span.start..text[..entry.span().end].trim_end().len().max(entry.key_span.end + 1),
+            entry.key_span.start
+                ..text[..entry.span().end]
+                    .trim_end()
+                    .len()
+                    .max(entry.key_span.end + 1),
             lines.trim(),
         ),
-        Some(entry) => splice(text, line_start(text, entry.key_span.start)..line_end(text, &entry.span()), &lines),
+        Some(entry) => splice(
+            text,
+            line_start(text, entry.key_span.start)..line_end(text, &entry.span()),
+            &lines,
+        ),
         None => {
-            let end = if map.is_map() { line_end(text, &map.span) } else { text.len() };
+            let end = if map.is_map() {
+                line_end(text, &map.span)
+            } else {
+                text.len()
+            };
             splice(text, end..end, &lines)
         }
     }
@@ -72,29 +105,54 @@ pub fn set(text: &str, map: &Node, route: &[&str], value: &Value) -> String {
 /// Puts `item`, one line of YAML, in the list under `key`: in place of `replaces`, or at the end.
 pub fn put_item(text: &str, map: &Node, key: &str, item: &str, replaces: Option<&Node>) -> String {
     let entry = map.entry(key);
-    match (replaces, entry, entry.and_then(|entry| entry.node.items().last())) {
-        (Some(old), _, _) => splice(text, old.span.start..text[..old.span.end].trim_end().len(), item),
+    match (
+        replaces,
+        entry,
+        entry.and_then(|entry| entry.node.items().last()),
+    ) {
+        (Some(old), _, _) => splice(
+            text,
+            old.span.start..text[..old.span.end].trim_end().len(),
+            item,
+        ),
         (_, Some(list), Some(last)) if is_bracketed(text, &list.node) => {
             splice(text, last.span.end..last.span.end, &format!(", {item}"))
         }
         (_, Some(list), Some(last)) => {
             let dash = text[..list.node.items()[0].span.start].trim_end().len() - 1;
             let end = line_end(text, &last.span);
-            splice(text, end..end, &format!("{}- {item}\n", &text[line_start(text, dash)..dash]))
+            splice(
+                text,
+                end..end,
+                &format!("{}- {item}\n", &text[line_start(text, dash)..dash]),
+            )
         }
         (_, Some(empty), None) if is_bracketed(text, map) => {
             splice(text, empty.node.span.clone(), &format!("[{item}]"))
         }
-        (_, None, None) if is_bracketed(text, map) => {
-            splice(text, map.span.start + 1..map.span.start + 1, &format!("{key}: [{item}], "))
-        }
+        (_, None, None) if is_bracketed(text, map) => splice(
+            text,
+            map.span.start + 1..map.span.start + 1,
+            &format!("{key}: [{item}], "),
+        ),
         (_, Some(empty), None) => {
-            let (end, value_end) = (line_end(text, &empty.span()), empty.span().end.max(empty.key_span.end + 1));
+            let (end, value_end) = (
+                line_end(text, &empty.span()),
+                empty.span().end.max(empty.key_span.end + 1),
+            );
             let comment = text[value_end.min(end)..end].trim_end();
-            splice(text, empty.key_span.start..end, &format!("{key}:{comment}\n  - {item}\n"))
+            splice(
+                text,
+                empty.key_span.start..end,
+                &format!("{key}:{comment}\n  - {item}\n"),
+            )
         }
         (_, None, _) => {
-            let end = if map.is_map() { line_end(text, &map.span) } else { text.len() };
+            let end = if map.is_map() {
+                line_end(text, &map.span)
+            } else {
+                text.len()
+            };
             splice(text, end..end, &format!("{key}:\n  - {item}\n"))
         }
     }

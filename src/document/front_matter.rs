@@ -26,11 +26,16 @@ pub fn split_from(text: &str, start: usize, closes: impl Fn(&str) -> bool) -> Op
     let header = start + text[start..].find('\n')? + 1;
     let (at, line) = lines(&text[header..]).find(|(_, line)| closes(line))?;
     let end = header + at;
-    Some(Split { header: header..end, body: (end + line.len() + 1).min(text.len())..text.len() })
+    Some(Split {
+        header: header..end,
+        body: (end + line.len() + 1).min(text.len())..text.len(),
+    })
 }
 
 /// Front matter that something precedes, so that strict readers miss it.
 pub fn displaced(text: &str) -> Option<Split> {
-    let (start, _) = lines(text).take(40).find(|(_, line)| is_fence(line.trim_start()))?;
+    let (start, _) = lines(text)
+        .take(40)
+        .find(|(_, line)| is_fence(line.trim_start()))?;
     split_from(text, start, is_fence)
 }

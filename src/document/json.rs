@@ -24,20 +24,24 @@ pub fn parse(source: &str, dialect: Dialect) -> Result<Node, Fault> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    let parsed = jsonc_parser::parse_to_ast(source, &CollectOptions::default(), &options).map_err(|error| {
-        let span = error.range().start..error.range().end;
-        match error.kind() {
-            ParseErrorKind::NestingDepthExceeded => Fault::too_deep(span),
-            kind => Fault::syntax(
-                source,
-                span.start,
-                span,
-                format!("invalid JSON: {kind}"),
-                "correct the syntax at this place",
-            ),
-        }
-    })?;
-    parsed.value.map_or(Ok(Node::default()), |root| convert(root, 0, &mut Budget::default()))
+    let parsed = jsonc_parser::parse_to_ast(source, &CollectOptions::default(), &options).map_err(
+        |error| {
+            let span = error.range().start..error.range().end;
+            match error.kind() {
+                ParseErrorKind::NestingDepthExceeded => Fault::too_deep(span),
+                kind => Fault::syntax(
+                    source,
+                    span.start,
+                    span,
+                    format!("invalid JSON: {kind}"),
+                    "correct the syntax at this place",
+                ),
+            }
+        },
+    )?;
+    parsed.value.map_or(Ok(Node::default()), |root| {
+        convert(root, 0, &mut Budget::default())
+    })
 }
 
 fn convert(value: ast::Value, depth: usize, budget: &mut Budget) -> Result<Node, Fault> {
@@ -49,7 +53,11 @@ fn convert(value: ast::Value, depth: usize, budget: &mut Budget) -> Result<Node,
         ast::Value::NumberLit(number) => Value::Number(number.value.to_owned()),
         ast::Value::StringLit(text) => Value::String(text.value.into_owned()),
         ast::Value::Array(array) => Value::List(
-            array.elements.into_iter().map(|item| convert(item, depth + 1, budget)).collect::<Result<_, _>>()?,
+            array
+                .elements
+                .into_iter()
+                .map(|item| convert(item, depth + 1, budget))
+                .collect::<Result<_, _>>()?,
         ),
         ast::Value::Object(object) => {
             let entries = object.properties.into_iter().map(|property| {

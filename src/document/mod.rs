@@ -39,20 +39,33 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { span, message: message.into(), help: help.into(), over_limit: false }
+        Self {
+            span,
+            message: message.into(),
+            help: help.into(),
+            over_limit: false,
+        }
     }
 
     /// A syntax error at `at` in `source`. Text that was pasted in has causes that a parser can't name.
     fn syntax(source: &str, at: usize, span: Span, message: String, help: &str) -> Self {
         let at = source.floor_char_boundary(at);
-        let start = source[..at].rmatch_indices('\n').nth(1).map_or(0, |(end, _)| end);
+        let start = source[..at]
+            .rmatch_indices('\n')
+            .nth(1)
+            .map_or(0, |(end, _)| end);
         let near = &source[start..source[at..].find('\n').map_or(source.len(), |end| at + end)];
         let (cause, help) = match () {
-            () if source[at..].starts_with("```") => (" (a Markdown code fence)", "remove the lines of backticks"),
-            () if near.contains('\u{a0}') => {
-                (" (a non-breaking space is here or on the line above)", "type an ordinary space in its place")
+            () if source[at..].starts_with("```") => {
+                (" (a Markdown code fence)", "remove the lines of backticks")
             }
-            () if source[at..].starts_with(['“', '”']) => (" (a curly quote)", "type straight quotes"),
+            () if near.contains('\u{a0}') => (
+                " (a non-breaking space is here or on the line above)",
+                "type an ordinary space in its place",
+            ),
+            () if source[at..].starts_with(['“', '”']) => {
+                (" (a curly quote)", "type straight quotes")
+            }
             () => ("", help),
         };
         Self::new(span, message + cause, help)
@@ -60,21 +73,31 @@ impl Fault {
 
     fn limit(span: Span, message: String) -> Self {
         let help = "simplify the file; the limits are far above what an agent needs";
-        Self { over_limit: true, ..Self::new(span, message, help) }
+        Self {
+            over_limit: true,
+            ..Self::new(span, message, help)
+        }
     }
 
     fn too_deep(span: Span) -> Self {
-        Self::limit(span, format!("values are nested past the limit of {MAX_DEPTH} levels"))
+        Self::limit(
+            span,
+            format!("values are nested past the limit of {MAX_DEPTH} levels"),
+        )
     }
 
     fn too_long(span: Span) -> Self {
-        Self::limit(span, format!("a list or map is past the limit of {MAX_ITEMS} values"))
+        Self::limit(
+            span,
+            format!("a list or map is past the limit of {MAX_ITEMS} values"),
+        )
     }
 
     /// A failure to run that names the file, line and column.
     pub fn into_error(self, path: &str, text: &Text) -> crate::error::Error {
         let (line, column) = text.position(self.span.start);
-        crate::error::Error::new(format!("{path}:{line}:{column}: {}", self.message)).help(self.help)
+        crate::error::Error::new(format!("{path}:{line}:{column}: {}", self.message))
+            .help(self.help)
     }
 }
 
@@ -97,7 +120,10 @@ impl Budget {
         if depth > MAX_DEPTH {
             Err(Fault::too_deep(span.clone()))
         } else if self.nodes > MAX_NODES {
-            Err(Fault::limit(span.clone(), format!("the file is past the limit of {MAX_NODES} values")))
+            Err(Fault::limit(
+                span.clone(),
+                format!("the file is past the limit of {MAX_NODES} values"),
+            ))
         } else {
             Ok(())
         }
@@ -126,7 +152,9 @@ pub fn stem(path: &str) -> &str {
 
 /// The last extension, in lower case.
 pub fn extension(path: &str) -> String {
-    file_name(path).rsplit_once('.').map_or(String::new(), |(_, end)| end.to_ascii_lowercase())
+    file_name(path)
+        .rsplit_once('.')
+        .map_or(String::new(), |(_, end)| end.to_ascii_lowercase())
 }
 
 /// Where the line that holds `at` starts.
@@ -137,8 +165,10 @@ pub fn line_start(text: &str, at: usize) -> usize {
 /// Each line with the offset at which it starts; line ends are left off.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
-    memchr::memchr_iter(b'\n', text.as_bytes()).chain(unended).scan(0, |next, end| {
-        let start = std::mem::replace(next, end + 1);
-        Some((start, &text[start..end]))
-    })
+    memchr::memchr_iter(b'\n', text.as_bytes())
+        .chain(unended)
+        .scan(0, |next, end| {
+            let start = std::mem::replace(next, end + 1);
+            Some((start, &text[start..end]))
+        })
 }

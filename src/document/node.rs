@@ -122,7 +122,9 @@ impl Node {
     /// The strings in the list at the end of a route of keys.
     pub fn strings_at(&self, route: &[&str]) -> impl Iterator<Item = (&str, Span)> + use<'_> {
         let items = self.at(route).map(Node::items).unwrap_or_default();
-        items.iter().filter_map(|item| Some((item.as_str()?, item.span.clone())))
+        items
+            .iter()
+            .filter_map(|item| Some((item.as_str()?, item.span.clone())))
     }
 
     /// The first key, at any depth, that its map has already had.
@@ -130,7 +132,13 @@ impl Node {
         let mut seen = FxHashSet::default();
         self.entries()
             .iter()
-            .find_map(|entry| if seen.insert(&entry.key) { entry.node.repeated_key() } else { Some(entry) })
+            .find_map(|entry| {
+                if seen.insert(&entry.key) {
+                    entry.node.repeated_key()
+                } else {
+                    Some(entry)
+                }
+            })
             .or_else(|| self.items().iter().find_map(Node::repeated_key))
     }
 
@@ -166,7 +174,10 @@ impl Node {
             },
             Value::String(text) => text.as_str().into(),
             Value::List(items) => items.iter().map(Node::to_json).collect(),
-            Value::Map(entries) => entries.iter().map(|entry| (entry.key.clone(), entry.node.to_json())).collect(),
+            Value::Map(entries) => entries
+                .iter()
+                .map(|entry| (entry.key.clone(), entry.node.to_json()))
+                .collect(),
         }
     }
 }
@@ -184,7 +195,12 @@ fn merge_entries(entries: Vec<Entry>) -> Vec<Entry> {
             continue;
         }
         let sources = std::iter::once(&entry.node).chain(entry.node.items());
-        merged.extend(sources.flat_map(Node::entries).filter(|brought| taken.insert(brought.key.clone())).cloned());
+        merged.extend(
+            sources
+                .flat_map(Node::entries)
+                .filter(|brought| taken.insert(brought.key.clone()))
+                .cloned(),
+        );
     }
     merged
 }

@@ -15,9 +15,18 @@ pub struct Text {
 
 impl Text {
     pub fn new(content: String) -> Self {
-        let had_crlf = memchr::memchr_iter(b'\r', content.as_bytes()).any(|at| content[at..].starts_with("\r\n"));
-        let content = if had_crlf { content.replace("\r\n", "\n") } else { content };
-        Self { content, had_crlf, ..Self::default() }
+        let had_crlf = memchr::memchr_iter(b'\r', content.as_bytes())
+            .any(|at| content[at..].starts_with("\r\n"));
+        let content = if had_crlf {
+            content.replace("\r\n", "\n")
+        } else {
+            content
+        };
+        Self {
+            content,
+            had_crlf,
+            ..Self::default()
+        }
     }
 
     /// The text, as far as it can be decoded, and the fault if that is not all of it.
@@ -28,15 +37,21 @@ impl Text {
             was_utf16: encoding != encoding_rs::UTF_8,
             ..Self::new(content.into_owned())
         };
-        let bad = memchr::memchr(0, text.as_bytes()).or_else(|| malformed.then(|| text.find('\u{fffd}'))?);
-        let fault = bad.map(|at| Fault::new(at..at, "the file is not UTF-8 text", "save it as UTF-8"));
+        let bad = memchr::memchr(0, text.as_bytes())
+            .or_else(|| malformed.then(|| text.find('\u{fffd}'))?);
+        let fault =
+            bad.map(|at| Fault::new(at..at, "the file is not UTF-8 text", "save it as UTF-8"));
         (text, fault)
     }
 
     /// For our own formats, where a lone carriage return ends a line too.
     pub fn with_unified_line_ends(self) -> Self {
         match memchr::memchr(b'\r', self.as_bytes()) {
-            Some(_) => Self { content: self.content.replace('\r', "\n"), line_starts: OnceLock::new(), ..self },
+            Some(_) => Self {
+                content: self.content.replace('\r', "\n"),
+                line_starts: OnceLock::new(),
+                ..self
+            },
             None => self,
         }
     }
@@ -44,25 +59,45 @@ impl Text {
     /// The same text with `spans`, each a run of whole lines, made comments of the same length.
     pub fn with_blanked(&self, spans: &[Span]) -> Self {
         let mut content = self.content.clone();
-        for span in spans.iter().filter(|span| span.len() > 2 && self[(*span).clone()].ends_with('\n')) {
+        for span in spans
+            .iter()
+            .filter(|span| span.len() > 2 && self[(*span).clone()].ends_with('\n'))
+        {
             content.replace_range(span.clone(), &format!("#{}\n", " ".repeat(span.len() - 2)));
         }
-        Self { content, was_utf16: self.was_utf16, ..Self::default() }
+        Self {
+            content,
+            was_utf16: self.was_utf16,
+            ..Self::default()
+        }
     }
 
     /// `content` as bytes, with the line ends and the UTF-8 byte-order mark that this text had.
     pub fn encode_like(&self, content: &str) -> Vec<u8> {
-        let mark = if self.had_bom && !self.was_utf16 { "\u{feff}" } else { "" };
-        format!("{mark}{}", content.replace('\n', if self.had_crlf { "\r\n" } else { "\n" })).into_bytes()
+        let mark = if self.had_bom && !self.was_utf16 {
+            "\u{feff}"
+        } else {
+            ""
+        };
+        format!(
+            "{mark}{}",
+            content.replace('\n', if self.had_crlf { "\r\n" } else { "\n" })
+        )
+        .into_bytes()
     }
 
     /// The span of the line that holds `offset`, and its number from 1.
     pub fn line_at(&self, offset: usize) -> (usize, Span) {
         let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.as_bytes()).map(|at| at + 1)).collect()
+            std::iter::once(0)
+                .chain(memchr::memchr_iter(b'\n', self.as_bytes()).map(|at| at + 1))
+                .collect()
         });
         let line = starts.partition_point(|&start| start <= offset);
-        (line, starts[line - 1]..starts.get(line).map_or(self.len(), |next| next - 1))
+        (
+            line,
+            starts[line - 1]..starts.get(line).map_or(self.len(), |next| next - 1),
+        )
     }
 
     /// Line and column from 1; columns count characters.
@@ -91,7 +126,10 @@ pub struct Passage {
 
 impl Passage {
     pub fn verbatim(source: &str, span: Span) -> Self {
-        Self { text: source[span.clone()].to_owned(), span }
+        Self {
+            text: source[span.clone()].to_owned(),
+            span,
+        }
     }
 
     /// The text of a scalar; empty for anything else.
@@ -115,7 +153,10 @@ impl Passage {
         // Escapes and folding move text about, so find the same occurrence of the same words.
         let words = self.text[inner.clone()].lines().next().unwrap_or_default();
         let first_word = words.split_whitespace().next().unwrap_or_default();
-        for needle in [words, first_word].into_iter().filter(|needle| !needle.is_empty()) {
+        for needle in [words, first_word]
+            .into_iter()
+            .filter(|needle| !needle.is_empty())
+        {
             let earlier = self.text[..inner.start].matches(needle).count();
             if let Some((at, _)) = raw.match_indices(needle).nth(earlier) {
                 return self.span.start + at..self.span.start + at + needle.len();

@@ -17,7 +17,12 @@ pub fn parse(source: &str) -> Result<Node, Fault> {
             ),
         }
     })?;
-    convert(DeValue::Table(table.into_inner()), 0..source.len(), 0, &mut Budget::default())
+    convert(
+        DeValue::Table(table.into_inner()),
+        0..source.len(),
+        0,
+        &mut Budget::default(),
+    )
 }
 
 fn convert(value: DeValue, span: Span, depth: usize, budget: &mut Budget) -> Result<Node, Fault> {
@@ -32,10 +37,16 @@ fn convert(value: DeValue, span: Span, depth: usize, budget: &mut Budget) -> Res
         DeValue::Float(number) => Value::Number(number.to_string()),
         DeValue::Boolean(flag) => Value::Bool(flag),
         DeValue::Datetime(moment) => Value::String(moment.to_string()),
-        DeValue::Array(items) => Value::List(items.into_iter().map(child).collect::<Result<_, _>>()?),
+        DeValue::Array(items) => {
+            Value::List(items.into_iter().map(child).collect::<Result<_, _>>()?)
+        }
         DeValue::Table(table) => {
             let entries = table.into_iter().map(|(key, value)| {
-                Ok(Entry { key_span: key.span(), key: key.into_inner().into_owned(), node: child(value)? })
+                Ok(Entry {
+                    key_span: key.span(),
+                    key: key.into_inner().into_owned(),
+                    node: child(value)?,
+                })
             });
             Value::Map(entries.collect::<Result<_, _>>()?)
         }

@@ -12,7 +12,8 @@ pub fn words(markdown: &str) -> String {
     let mut open_fence: Option<&str> = None;
     for line in markdown.lines().map(str::trim) {
         let info = line.trim_start_matches(['`', '~']);
-        let fence = Some(&line[..line.len() - info.len()]).filter(|fence| fence.len() >= 3 && !info.contains('`'));
+        let fence = Some(&line[..line.len() - info.len()])
+            .filter(|fence| fence.len() >= 3 && !info.contains('`'));
         if let Some(fence) = fence {
             open_fence = match open_fence {
                 None => Some(fence),
@@ -22,10 +23,20 @@ pub fn words(markdown: &str) -> String {
         } else if line.bytes().all(|byte| b"-=*_|: ".contains(&byte)) {
             continue;
         } else if open_fence.is_some() {
-            tokens(line.strip_prefix("* ").or(line.strip_prefix("- ")).unwrap_or(line), CODE_STYLING, &mut out);
+            tokens(
+                line.strip_prefix("* ")
+                    .or(line.strip_prefix("- "))
+                    .unwrap_or(line),
+                CODE_STYLING,
+                &mut out,
+            );
         } else {
             for (index, piece) in without_marker(line).split('`').enumerate() {
-                tokens(piece, if index % 2 == 1 { &[] } else { PROSE_STYLING }, &mut out);
+                tokens(
+                    piece,
+                    if index % 2 == 1 { &[] } else { PROSE_STYLING },
+                    &mut out,
+                );
             }
         }
     }
@@ -34,9 +45,17 @@ pub fn words(markdown: &str) -> String {
 
 fn without_marker(line: &str) -> &str {
     let line = line.trim_start_matches(['>', ' ']);
-    let Some((first, rest)) = line.split_once([' ', '\t']) else { return line };
-    let ordinal = first.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u16>().is_ok());
-    if ordinal || first == "-" || first == "+" || first.bytes().all(|byte| byte == b'#') { rest } else { line }
+    let Some((first, rest)) = line.split_once([' ', '\t']) else {
+        return line;
+    };
+    let ordinal = first
+        .strip_suffix(['.', ')'])
+        .is_some_and(|digits| digits.parse::<u16>().is_ok());
+    if ordinal || first == "-" || first == "+" || first.bytes().all(|byte| byte == b'#') {
+        rest
+    } else {
+        line
+    }
 }
 
 fn tokens(text: &str, styling: &[char], out: &mut String) {
@@ -63,14 +82,20 @@ mod tests {
         let typed = "Title\n=====\n* one *two*\n* three\n\n1) a\n1) b\n\n|a|b|\n|-|-|\n";
         let tidy = "# Title\n\n- one _two_\n- three\n\n1. a\n2. b\n\n| a | b |\n| --- | --- |\n";
         assert_eq!(words(typed), words(tidy));
-        assert_eq!(words("```js\nf({'a': x => 1})\n```"), words("```js\nf({\n  a: (x) => 1,\n});\n```"));
+        assert_eq!(
+            words("```js\nf({'a': x => 1})\n```"),
+            words("```js\nf({\n  a: (x) => 1,\n});\n```")
+        );
     }
 
     #[test]
     fn edits_change_the_words() {
-        for (before, after) in
-            [("keep it > 5", "keep it < 5"), ("`rm a`", "`rm a*`"), ("do not", "donot"), ("a", "a\n<!-- b -->")]
-        {
+        for (before, after) in [
+            ("keep it > 5", "keep it < 5"),
+            ("`rm a`", "`rm a*`"),
+            ("do not", "donot"),
+            ("a", "a\n<!-- b -->"),
+        ] {
             assert_ne!(words(before), words(after));
         }
     }

@@ -27,7 +27,9 @@ pub fn parse(source: &str, offset: usize) -> Result<Node, Fault> {
         let span = span.byte_range().unwrap_or_default();
         builder.take(event, offset + span.start..offset + span.end)?;
     }
-    Ok(builder.root.unwrap_or_else(|| Node::new(Value::Null, offset..offset)))
+    Ok(builder
+        .root
+        .unwrap_or_else(|| Node::new(Value::Null, offset..offset)))
 }
 
 /// What expanding a node costs.
@@ -57,17 +59,44 @@ struct Builder {
 impl Builder {
     fn take(&mut self, event: Event, span: Span) -> Result<(), Fault> {
         match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 self.budget.spend(1, self.open.len(), &span)?;
-                let weight = Weight { nodes: 1, bytes: value.len(), height: 0 };
-                let typed = matches!(style, ScalarStyle::Plain { .. }) && tag.is_none_or(|tag| tag.suffix() != "str");
-                let value = if typed { plain(&value) } else { Value::String(value.into_owned()) };
+                let weight = Weight {
+                    nodes: 1,
+                    bytes: value.len(),
+                    height: 0,
+                };
+                let typed = matches!(style, ScalarStyle::Plain { .. })
+                    && tag.is_none_or(|tag| tag.suffix() != "str");
+                let value = if typed {
+                    plain(&value)
+                } else {
+                    Value::String(value.into_owned())
+                };
                 self.close(Node::new(value, span), anchor_id, weight)
             }
-            Event::SequenceStart { anchor_id, .. } => self.begin(Value::List(Vec::new()), anchor_id, span),
-            Event::MappingStart { anchor_id, .. } => self.begin(Value::Map(Vec::new()), anchor_id, span),
+            Event::SequenceStart { anchor_id, .. } => {
+                self.begin(Value::List(Vec::new()), anchor_id, span)
+            }
+            Event::MappingStart { anchor_id, .. } => {
+                self.begin(Value::Map(Vec::new()), anchor_id, span)
+            }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let Some(Open { mut node, anchor, weight, .. }) = self.open.pop() else { return Ok(()) };
+                let Some(Open {
+                    mut node,
+                    anchor,
+                    weight,
+                    ..
+                }) = self.open.pop()
+                else {
+                    return Ok(());
+                };
                 // A block ends where the next token starts; its last value is the better end.
                 if !span.is_empty() {
                     node.span.end = span.end;
@@ -76,11 +105,20 @@ impl Builder {
             }
             Event::Alias { anchor_id, .. } => {
                 let Some(&(_, weight)) = self.anchors.get(&anchor_id) else {
-                    return Err(Fault::new(span, "invalid YAML: an alias refers to itself", "write the value out"));
+                    return Err(Fault::new(
+                        span,
+                        "invalid YAML: an alias refers to itself",
+                        "write the value out",
+                    ));
                 };
-                self.budget.spend(weight.nodes, self.open.len() + weight.height, &span)?;
+                self.budget
+                    .spend(weight.nodes, self.open.len() + weight.height, &span)?;
                 self.copy(weight, &span)?;
-                self.close(Node::new(self.anchors[&anchor_id].0.value.clone(), span), 0, weight)
+                self.close(
+                    Node::new(self.anchors[&anchor_id].0.value.clone(), span),
+                    0,
+                    weight,
+                )
             }
             _ => Ok(()),
         }
@@ -88,15 +126,27 @@ impl Builder {
 
     fn begin(&mut self, value: Value, anchor: usize, span: Span) -> Result<(), Fault> {
         self.budget.spend(1, self.open.len() + 1, &span)?;
-        let weight = Weight { nodes: 1, bytes: 0, height: 1 };
-        self.open.push(Open { node: Node::new(value, span), anchor, key: None, weight });
+        let weight = Weight {
+            nodes: 1,
+            bytes: 0,
+            height: 1,
+        };
+        self.open.push(Open {
+            node: Node::new(value, span),
+            anchor,
+            key: None,
+            weight,
+        });
         Ok(())
     }
 
     fn copy(&mut self, weight: Weight, span: &Span) -> Result<(), Fault> {
         self.copied_bytes += weight.bytes + weight.nodes * 8;
         if self.copied_bytes > MAX_ALIAS_BYTES {
-            let message = format!("aliases expand past the limit of {} MiB", MAX_ALIAS_BYTES >> 20);
+            let message = format!(
+                "aliases expand past the limit of {} MiB",
+                MAX_ALIAS_BYTES >> 20
+            );
             return Err(Fault::limit(span.clone(), message));
         }
         Ok(())
@@ -114,7 +164,11 @@ impl Builder {
                     Ok(())
                 }
                 Some(_) if node.is_null() => Ok(()),
-                Some(_) => Err(Fault::new(node.span, "invalid YAML: a second document", "remove the `---` above it")),
+                Some(_) => Err(Fault::new(
+                    node.span,
+                    "invalid YAML: a second document",
+                    "remove the `---` above it",
+                )),
             };
         };
         parent.weight.nodes += weight.nodes;
@@ -124,7 +178,11 @@ impl Builder {
         match (&mut parent.node.value, parent.key.take()) {
             (Value::List(items), _) => items.push(node),
             (Value::Map(entries), Some(key)) => {
-                entries.push(Entry { key: key.scalar().unwrap_or_default().to_owned(), key_span: key.span, node });
+                entries.push(Entry {
+                    key: key.scalar().unwrap_or_default().to_owned(),
+                    key_span: key.span,
+                    node,
+                });
             }
             _ => parent.key = Some(node),
         }
@@ -139,7 +197,9 @@ pub fn plain(text: &str) -> Value {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "true" | "True" | "TRUE" => Value::Bool(true),
         "false" | "False" | "FALSE" => Value::Bool(false),
-        _ if text.bytes().all(numeric) && text.parse::<f64>().is_ok() => Value::Number(text.to_owned()),
+        _ if text.bytes().all(numeric) && text.parse::<f64>().is_ok() => {
+            Value::Number(text.to_owned())
+        }
         _ => Value::String(text.to_owned()),
     }
 }
@@ -148,7 +208,10 @@ pub fn plain(text: &str) -> Value {
 pub fn line_key(line: &str) -> Option<&str> {
     let (key, rest) = line.split_once(':')?;
     let named = key.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && key.trim_end().chars().all(|letter| letter.is_alphanumeric() || "_-.".contains(letter));
+        && key
+            .trim_end()
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || "_-.".contains(letter));
     (named && (rest.is_empty() || rest.starts_with([' ', '\t']))).then_some(key.trim_end())
 }
 
@@ -169,11 +232,17 @@ pub fn top_level_parts(source: &str) -> Vec<(&str, Span)> {
 
 /// Parses again with each top-level value that `is_text` picks taken as plain text, the way that
 /// lenient readers retry. `None` if it picks none.
-pub fn parse_repaired(source: &str, offset: usize, is_text: impl Fn(&str) -> bool) -> Option<Result<Node, Fault>> {
+pub fn parse_repaired(
+    source: &str,
+    offset: usize,
+    is_text: impl Fn(&str) -> bool,
+) -> Option<Result<Node, Fault>> {
     let mut masked = source.to_owned();
     let mut repairs = FxHashMap::default();
     for (start, line) in lines(source) {
-        let Some((_, rest)) = line_key(line).and(line.split_once(':')) else { continue };
+        let Some((_, rest)) = line_key(line).and(line.split_once(':')) else {
+            continue;
+        };
         let value = rest.trim();
         if !value.is_empty() && is_text(value) {
             let at = start + line.len() - rest.trim_start().len();
@@ -188,7 +257,9 @@ pub fn parse_repaired(source: &str, offset: usize, is_text: impl Fn(&str) -> boo
     Some(parse(&masked, offset).map(|mut root| {
         if let Value::Map(entries) = &mut root.value {
             for node in entries.iter_mut().map(|entry| &mut entry.node) {
-                if let (Some(value), Value::String(text)) = (repairs.get(&node.span.start), &mut node.value) {
+                if let (Some(value), Value::String(text)) =
+                    (repairs.get(&node.span.start), &mut node.value)
+                {
                     text.replace_range(..value.len().min(text.len()), value);
                 }
             }

@@ -27,11 +27,15 @@ impl Tool {
     /// From a name in any letter case.
     pub fn named(typed: &str) -> Self {
         let bare = facts::without_scope(typed);
-        let name = claude_code::FACTS.find(bare).map_or(bare, |(name, _)| claude_code::canonical(name));
+        let name = claude_code::FACTS
+            .find(bare)
+            .map_or(bare, |(name, _)| claude_code::canonical(name));
         let known = claude_code::grant(name).or((name == "*").then_some(Capabilities::ALL));
         Self {
             name: name.to_owned(),
-            scope: facts::scope(typed).filter(|scope| !matches!(*scope, "" | "*" | "**")).map(str::to_owned),
+            scope: facts::scope(typed)
+                .filter(|scope| !matches!(*scope, "" | "*" | "**"))
+                .map(str::to_owned),
             // Copilot reads Claude Code's files too, and may know a name that Claude Code does not.
             grants: known.or_else(|| facts::meant_by(name)).unwrap_or_default(),
             is_known: known.is_some(),
@@ -40,9 +44,20 @@ impl Tool {
 
     /// What a role gets for its capabilities when it lists no tools.
     pub fn usual() -> Vec<Self> {
-        ["Read", "Grep", "Glob", "Edit", "Write", "Bash", "WebFetch", "WebSearch", "Agent", "mcp__*"]
-            .map(Self::named)
-            .into()
+        [
+            "Read",
+            "Grep",
+            "Glob",
+            "Edit",
+            "Write",
+            "Bash",
+            "WebFetch",
+            "WebSearch",
+            "Agent",
+            "mcp__*",
+        ]
+        .map(Self::named)
+        .into()
     }
 
     /// The server and, if one is named, its tool.
@@ -50,7 +65,9 @@ impl Tool {
         let name = self.name.strip_prefix("mcp__")?;
         Some(
             name.split_once("__")
-                .map_or((name, None), |(server, tool)| (server, Some(tool).filter(|tool| *tool != "*"))),
+                .map_or((name, None), |(server, tool)| {
+                    (server, Some(tool).filter(|tool| *tool != "*"))
+                }),
         )
     }
 }
@@ -69,11 +86,16 @@ pub struct Brief<'a> {
 impl<'a> Brief<'a> {
     pub fn new(role: &'a Role, description: &'a str, prompt: &'a str) -> Self {
         let mut tools = Vec::new();
-        let listed = role
-            .allowed_tools
-            .as_ref()
-            .map(|names| names.iter().map(|tool| Tool::named(&tool.name)).collect::<Vec<_>>());
-        for tool in listed.filter(|tools| tools.iter().all(|tool| tool.name != "*")).unwrap_or_else(Tool::usual) {
+        let listed = role.allowed_tools.as_ref().map(|names| {
+            names
+                .iter()
+                .map(|tool| Tool::named(&tool.name))
+                .collect::<Vec<_>>()
+        });
+        for tool in listed
+            .filter(|tools| tools.iter().all(|tool| tool.name != "*"))
+            .unwrap_or_else(Tool::usual)
+        {
             let denied = role
                 .disallowed_tools
                 .iter()
@@ -82,20 +104,41 @@ impl<'a> Brief<'a> {
                 tools.push(tool);
             }
         }
-        let capabilities = tools.iter().filter(|tool| tool.is_known).map(|tool| tool.grants).collect();
-        Self { role, description, prompt, tools, capabilities, with_extra_keys: true }
+        let capabilities = tools
+            .iter()
+            .filter(|tool| tool.is_known)
+            .map(|tool| tool.grants)
+            .collect();
+        Self {
+            role,
+            description,
+            prompt,
+            tools,
+            capabilities,
+            with_extra_keys: true,
+        }
     }
 
     /// The tools under one harness's names. `mcp` spells a server and, if there is one, its tool.
-    pub(super) fn translated(&self, facts: &Facts, mcp: impl Fn(&str, Option<&str>) -> Option<String>) -> Vec<String> {
+    pub(super) fn translated(
+        &self,
+        facts: &Facts,
+        mcp: impl Fn(&str, Option<&str>) -> Option<String>,
+    ) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
         for tool in &self.tools {
-            let rows = facts
-                .translations
-                .iter()
-                .filter(|(claude, _)| claude.split_ascii_whitespace().any(|name| name == tool.name));
-            let built_in = rows.flat_map(|(_, native)| native.split(' ')).map(str::to_owned);
-            let served = tool.mcp().filter(|_| tool.grants == MCP).and_then(|(server, tool)| mcp(server, tool));
+            let rows = facts.translations.iter().filter(|(claude, _)| {
+                claude
+                    .split_ascii_whitespace()
+                    .any(|name| name == tool.name)
+            });
+            let built_in = rows
+                .flat_map(|(_, native)| native.split(' '))
+                .map(str::to_owned);
+            let served = tool
+                .mcp()
+                .filter(|_| tool.grants == MCP)
+                .and_then(|(server, tool)| mcp(server, tool));
             for name in built_in.chain(served) {
                 if !names.contains(&name) {
                     names.push(name);
@@ -114,9 +157,15 @@ impl<'a> Brief<'a> {
         if let (Some(key), Some(turns)) = (facts.turn_key, self.role.max_turns) {
             keys.insert(key.to_owned(), turns.into());
         }
-        let extra =
-            self.role.extra_keys(facts.id).filter(|_| self.with_extra_keys).map_or(&[][..], |keys| keys.entries());
-        for entry in extra.iter().filter(|entry| !facts.text_keys.contains(&entry.key.as_str())) {
+        let extra = self
+            .role
+            .extra_keys(facts.id)
+            .filter(|_| self.with_extra_keys)
+            .map_or(&[][..], |keys| keys.entries());
+        for entry in extra
+            .iter()
+            .filter(|entry| !facts.text_keys.contains(&entry.key.as_str()))
+        {
             keys.insert(entry.key.clone(), entry.node.to_json());
         }
         keys.retain(|_, value| !value.is_null());
@@ -132,7 +181,8 @@ impl<'a> Brief<'a> {
     pub(super) fn markdown(&self, keys: &Keys) -> String {
         let mut out = String::with_capacity(self.prompt.len() + 1024);
         out.extend(["---\n", self.notice()]);
-        keys.iter().for_each(|(key, value)| emit::yaml_entry(&mut out, 0, key, value));
+        keys.iter()
+            .for_each(|(key, value)| emit::yaml_entry(&mut out, 0, key, value));
         out.extend(["---\n\n", self.prompt, "\n"]);
         out
     }

@@ -58,17 +58,31 @@ impl Harness for Codex {
 
     fn locate<'a>(&self, path: &'a str) -> Option<Place<'a>> {
         // `config.toml` can name any other file as an agent.
-        let named = || Place::under(path, ".codex/").filter(|place| place.name != "config.toml")?.ending_in(&["toml"]);
-        Place::under(path, ".codex/agents/").and_then(|place| place.ending_in(&["toml", "md"])).or_else(named)
+        let named = || {
+            Place::under(path, ".codex/")
+                .filter(|place| place.name != "config.toml")?
+                .ending_in(&["toml"])
+        };
+        Place::under(path, ".codex/agents/")
+            .and_then(|place| place.ending_in(&["toml", "md"]))
+            .or_else(named)
     }
 
     fn read(&self, file: &AgentFile, project: &Project) -> Result<Vec<Reading>, Fault> {
         let is_markdown = document::extension(file.place.name) == "md";
-        let declared = project.at(&["agents"]).map_or(&[][..], Node::entries).iter().find(|agent| {
-            let named =
-                agent.node.get("config_file").and_then(Node::as_str).unwrap_or_default().trim_start_matches("./");
-            format!(".codex/{named}") == format!("{}{}", file.place.folder, file.place.name)
-        });
+        let declared = project
+            .at(&["agents"])
+            .map_or(&[][..], Node::entries)
+            .iter()
+            .find(|agent| {
+                let named = agent
+                    .node
+                    .get("config_file")
+                    .and_then(Node::as_str)
+                    .unwrap_or_default()
+                    .trim_start_matches("./");
+                format!(".codex/{named}") == format!("{}{}", file.place.folder, file.place.name)
+            });
         if is_markdown && !(document::front_matter::opens(file.text) && has_agent_keys(file.text))
             || file.place.folder == ".codex/" && declared.is_none()
         {
@@ -77,35 +91,58 @@ impl Harness for Codex {
         let parsed = toml::parse(file.text);
         let keys = parsed.clone().unwrap_or_default();
         let prompt = Passage::of(keys.get("developer_instructions"));
-        let mut reading = Reading::new(&FACTS, declared.map_or(file.stem(), |agent| &agent.key), keys.clone(), prompt);
+        let mut reading = Reading::new(
+            &FACTS,
+            declared.map_or(file.stem(), |agent| &agent.key),
+            keys.clone(),
+            prompt,
+        );
         reading.reject_utf16(file.text);
         match parsed {
-            _ if !file.place.name.ends_with(".toml") => {
-                reading.reject(0..0, "it opens only `.toml` files", "write the agent as TOML")
-            }
+            _ if !file.place.name.ends_with(".toml") => reading.reject(
+                0..0,
+                "it opens only `.toml` files",
+                "write the agent as TOML",
+            ),
             Err(fault) if fault.over_limit => return Err(fault),
-            Err(fault) => reading.reject(fault.span, &format!("the file is {}", fault.message), fault.help),
-            Ok(_) if file.is_link => {
-                reading.reject(0..0, "it can't start an agent from a symbolic link", "put the file itself here")
-            }
+            Err(fault) => reading.reject(
+                fault.span,
+                &format!("the file is {}", fault.message),
+                fault.help,
+            ),
+            Ok(_) if file.is_link => reading.reject(
+                0..0,
+                "it can't start an agent from a symbolic link",
+                "put the file itself here",
+            ),
             Ok(_) => validate(&mut reading, &keys, declared.is_some()),
         }
         if project.at(&["agents", "enabled"]).and_then(Node::as_bool) == Some(false) {
-            reading.reject(0..0, "config.toml switches agents off", "remove `enabled = false` under `[agents]`");
+            reading.reject(
+                0..0,
+                "config.toml switches agents off",
+                "remove `enabled = false` under `[agents]`",
+            );
         }
         inherit(&mut reading, &keys, project);
-        reading.remarks.extend(sandbox_off(Settings::new("", keys)).remarks);
+        reading
+            .remarks
+            .extend(sandbox_off(Settings::new("", keys)).remarks);
         Ok(vec![reading])
     }
 
     fn read_settings(&self, name: &str, text: &Text) -> Result<Settings, Fault> {
         let mut settings = sandbox_off(Settings::new(name, toml::parse(text)?));
         for agent in settings.tree.get("agents").map_or(&[][..], Node::entries) {
-            let leaves =
-                |file: &&Node| file.as_str().is_some_and(|path| path.starts_with(['/', '~']) || path.starts_with(".."));
+            let leaves = |file: &&Node| {
+                file.as_str()
+                    .is_some_and(|path| path.starts_with(['/', '~']) || path.starts_with(".."))
+            };
             if let Some(file) = agent.node.get("config_file").filter(leaves) {
-                let message =
-                    format!("the agent `{}` is defined outside .codex, where it is not looked for", agent.key);
+                let message = format!(
+                    "the agent `{}` is defined outside .codex, where it is not looked for",
+                    agent.key
+                );
                 let help = "move the file into .codex/agents, or name it under `agents` in persona-audit.yaml";
                 settings.remarks.push(Remark::new(
                     RemarkKind::Unenforced,
@@ -133,7 +170,10 @@ impl Harness for Codex {
             "features": (!needs_shell).then(|| json!({"shell_tool": false})),
         });
         let mut keys = brief.keys(&FACTS, generated);
-        keys.insert("developer_instructions".to_owned(), [brief.prompt, "\n"].concat().into());
+        keys.insert(
+            "developer_instructions".to_owned(),
+            [brief.prompt, "\n"].concat().into(),
+        );
         let mut out = String::with_capacity(brief.prompt.len() + 1024) + brief.notice();
         emit::toml_entries(&mut out, &keys);
         out
@@ -146,11 +186,27 @@ fn validate(reading: &mut Reading, keys: &Node, is_declared: bool) {
     }
     for entry in keys.entries() {
         let key = entry.key.as_str();
-        if !KNOWN_KEYS.split_whitespace().any(|known| key == known || known.ends_with('_') && key.starts_with(known)) {
-            reading.reject(entry.key_span.clone(), &format!("it does not know the key `{key}`"), "remove the key");
+        if !KNOWN_KEYS
+            .split_whitespace()
+            .any(|known| key == known || known.ends_with('_') && key.starts_with(known))
+        {
+            reading.reject(
+                entry.key_span.clone(),
+                &format!("it does not know the key `{key}`"),
+                "remove the key",
+            );
         } else if key == "tools" && !entry.node.is_map() {
-            reading.reject(entry.span(), "an agent can't have a list of `tools`", "remove the key");
-        } else if key == "sandbox_mode" && !entry.node.as_str().is_some_and(|mode| SANDBOX_MODES.contains(&mode)) {
+            reading.reject(
+                entry.span(),
+                "an agent can't have a list of `tools`",
+                "remove the key",
+            );
+        } else if key == "sandbox_mode"
+            && !entry
+                .node
+                .as_str()
+                .is_some_and(|mode| SANDBOX_MODES.contains(&mode))
+        {
             reading.reject(
                 entry.span(),
                 "its `sandbox_mode` is not valid",
@@ -176,13 +232,27 @@ fn inherit(reading: &mut Reading, keys: &Node, project: &Project) {
     if says(project.at(&["web_search"]), "disabled") {
         reading.withhold(NETWORK);
     }
-    if says(project.at(&["sandbox_workspace_write", "network_access"]), "true")
-        || says(project.at(&["sandbox_mode"]), SANDBOX_MODES[2])
+    if says(
+        project.at(&["sandbox_workspace_write", "network_access"]),
+        "true",
+    ) || says(project.at(&["sandbox_mode"]), SANDBOX_MODES[2])
     {
-        reading.grant(NETWORK, "the project's sandbox allows it", reading.span.clone());
+        reading.grant(
+            NETWORK,
+            "the project's sandbox allows it",
+            reading.span.clone(),
+        );
     }
     let asked: [(&[&str], &str, Capabilities); 4] = [
-        (&["sandbox_mode"], "read-only", if is_project_read_only { Capabilities::NONE } else { WRITE }),
+        (
+            &["sandbox_mode"],
+            "read-only",
+            if is_project_read_only {
+                Capabilities::NONE
+            } else {
+                WRITE
+            },
+        ),
         (&["web_search"], "disabled", NETWORK),
         (&["features", "multi_agent"], "false", DELEGATE),
         (&["agents", "enabled"], "false", DELEGATE),
@@ -201,16 +271,33 @@ fn inherit(reading: &mut Reading, keys: &Node, project: &Project) {
             );
         }
     }
-    if keys.get("sandbox_mode").or(keys.at(&shell)).or(project.at(&["sandbox_mode"])).is_none() {
+    if keys
+        .get("sandbox_mode")
+        .or(keys.at(&shell))
+        .or(project.at(&["sandbox_mode"]))
+        .is_none()
+    {
         reading.note_no_limit(&FACTS);
     }
 }
 
 fn sandbox_off(mut settings: Settings) -> Settings {
-    settings.flag_value(&["sandbox_mode"], &["danger-full-access"], "switches the sandbox off");
-    settings.flag_value(&["default_permissions"], &[":danger-full-access"], "switches the sandbox off");
+    settings.flag_value(
+        &["sandbox_mode"],
+        &["danger-full-access"],
+        "switches the sandbox off",
+    );
+    settings.flag_value(
+        &["default_permissions"],
+        &[":danger-full-access"],
+        "switches the sandbox off",
+    );
     if !settings.remarks.is_empty() {
-        settings.flag_value(&["approval_policy"], &["never"], "never asks, and there is no sandbox");
+        settings.flag_value(
+            &["approval_policy"],
+            &["never"],
+            "never asks, and there is no sandbox",
+        );
     }
     settings
 }

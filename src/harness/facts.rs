@@ -49,29 +49,42 @@ static TOOLS: LazyLock<FxHashMap<String, Vec<KnownTool>>> = LazyLock::new(|| {
     let mut tools: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for facts in super::HARNESSES.map(|harness| harness.facts()) {
         for (name, grants) in facts.tools() {
-            tools.entry(name.to_ascii_lowercase()).or_default().push((facts.id, name, grants));
+            tools
+                .entry(name.to_ascii_lowercase())
+                .or_default()
+                .push((facts.id, name, grants));
         }
     }
     tools
 });
 
 fn namesakes(tool: &str) -> &'static [KnownTool] {
-    TOOLS.get(&tool.to_ascii_lowercase()).map_or(&[], Vec::as_slice)
+    TOOLS
+        .get(&tool.to_ascii_lowercase())
+        .map_or(&[], Vec::as_slice)
 }
 
 impl Facts {
     pub(super) fn tools(&self) -> impl Iterator<Item = (&'static str, Capabilities)> + use<> {
-        self.tools.iter().flat_map(|(grants, names)| names.split_ascii_whitespace().map(|name| (name, *grants)))
+        self.tools
+            .iter()
+            .flat_map(|(grants, names)| names.split_ascii_whitespace().map(|name| (name, *grants)))
     }
 
     /// What the tool of exactly this name grants.
     pub(super) fn grant(&self, tool: &str) -> Option<Capabilities> {
-        namesakes(tool).iter().find(|(id, name, _)| (*id, *name) == (self.id, tool)).map(|(_, _, grants)| *grants)
+        namesakes(tool)
+            .iter()
+            .find(|(id, name, _)| (*id, *name) == (self.id, tool))
+            .map(|(_, _, grants)| *grants)
     }
 
     /// The tool of this name in any letter case: its true spelling, and what it grants.
     pub(super) fn find(&self, tool: &str) -> Option<(&'static str, Capabilities)> {
-        namesakes(tool).iter().find(|(id, _, _)| *id == self.id).map(|(_, name, grants)| (*name, *grants))
+        namesakes(tool)
+            .iter()
+            .find(|(id, _, _)| *id == self.id)
+            .map(|(_, name, grants)| (*name, *grants))
     }
 }
 
@@ -96,7 +109,13 @@ pub(super) fn without_scope(tool: &str) -> &str {
 
 /// `git diff:*` for `Bash(git diff:*)`.
 pub(super) fn scope(tool: &str) -> Option<&str> {
-    Some(tool.split_once('(')?.1.trim_end().trim_end_matches(')').trim())
+    Some(
+        tool.split_once('(')?
+            .1
+            .trim_end()
+            .trim_end_matches(')')
+            .trim(),
+    )
 }
 
 /// Matches with `*` for any text and `?` for one character.
@@ -104,13 +123,18 @@ pub(super) fn wildcard(pattern: &str, text: &str) -> bool {
     if pattern == "*" || !pattern.bytes().any(|byte| matches!(byte, b'*' | b'?')) {
         return pattern == "*" || pattern == text;
     }
-    let (pattern, text): (Vec<char>, Vec<char>) = (pattern.chars().collect(), text.chars().collect());
+    let (pattern, text): (Vec<char>, Vec<char>) =
+        (pattern.chars().collect(), text.chars().collect());
     let (mut at, mut read, mut retry) = (0, 0, None);
     while read < text.len() {
         match (pattern.get(at), retry) {
             (Some('*'), _) => (at, retry) = (at + 1, Some((at + 1, read))),
-            (Some(&letter), _) if letter == '?' || letter == text[read] => (at, read) = (at + 1, read + 1),
-            (_, Some((after_star, from))) => (at, read, retry) = (after_star, from + 1, Some((after_star, from + 1))),
+            (Some(&letter), _) if letter == '?' || letter == text[read] => {
+                (at, read) = (at + 1, read + 1)
+            }
+            (_, Some((after_star, from))) => {
+                (at, read, retry) = (after_star, from + 1, Some((after_star, from + 1)))
+            }
             _ => return false,
         }
     }

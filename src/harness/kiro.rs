@@ -21,17 +21,29 @@ static FACTS: Facts = Facts {
     checked: "CLI 2.x and IDE 1.x, from documentation and the source of Amazon Q CLI 1.19.7; not seen running",
     source: "https://kiro.dev/docs/custom-agents/configuration-reference/",
     tools: &[
-        (READ, "read fs_read fsRead glob grep read_file readFile read_code readCode list_directory listDirectory"),
+        (
+            READ,
+            "read fs_read fsRead glob grep read_file readFile read_code readCode list_directory listDirectory",
+        ),
         (READ, "file_search fileSearch grep_search grepSearch"),
         (
             WRITE,
             "write fs_write fsWrite fs_append fsAppend str_replace strReplace delete_file deleteFile edit_code editCode",
         ),
-        (Capabilities::of(&[Capability::Read, Capability::Write]), "code"),
-        (SHELL, "shell execute_bash executeBash execute_cmd control_bash_process controlBashProcess"),
+        (
+            Capabilities::of(&[Capability::Read, Capability::Write]),
+            "code",
+        ),
+        (
+            SHELL,
+            "shell execute_bash executeBash execute_cmd control_bash_process controlBashProcess",
+        ),
         (NETWORK, "web web_fetch web_search aws use_aws"),
         (DELEGATE, "subagent use_subagent delegate"),
-        (NOTHING, "context introspect knowledge thinking todo report session tool_search"),
+        (
+            NOTHING,
+            "context introspect knowledge thinking todo report session tool_search",
+        ),
     ],
     translations: &[
         ("Read LS NotebookRead", "read"),
@@ -96,9 +108,10 @@ impl Harness for Kiro {
         let (parsed, body) = match front_matter::split(text) {
             _ if is_json => (json::parse(text, json::Dialect::Strict), None),
             // How Kiro takes broken YAML is not known.
-            Some(split) => {
-                (Ok(yaml::parse(&text[split.header.clone()], split.header.start)?.checked()?), Some(split.body))
-            }
+            Some(split) => (
+                Ok(yaml::parse(&text[split.header.clone()], split.header.start)?.checked()?),
+                Some(split.body),
+            ),
             // Prompts that JSON agents refer to are often kept beside them.
             None if !super::reading::has_agent_keys(text) => return Ok(Vec::new()),
             None => {
@@ -110,31 +123,53 @@ impl Harness for Kiro {
             }
         };
         let keys = parsed.clone().unwrap_or_default();
-        let prompt = body.map_or_else(|| Passage::of(keys.get("prompt")), |body| Passage::verbatim(text, body));
-        let name = file.place.name.rsplit_once('.').map_or(file.place.name, |(name, _)| name);
+        let prompt = body.map_or_else(
+            || Passage::of(keys.get("prompt")),
+            |body| Passage::verbatim(text, body),
+        );
+        let name = file
+            .place
+            .name
+            .rsplit_once('.')
+            .map_or(file.place.name, |(name, _)| name);
         let mut reading = Reading::new(&FACTS, name, keys.clone(), prompt);
         reading.reject_utf16(text);
         match (parsed, keys.entry("tools")) {
             (Err(fault), _) if fault.over_limit => return Err(fault),
             (Err(fault), _) => {
-                reading.reject(fault.span, &format!("the file is {}", fault.message), fault.help);
+                reading.reject(
+                    fault.span,
+                    &format!("the file is {}", fault.message),
+                    fault.help,
+                );
                 reading.capabilities = Capabilities::ALL;
             }
-            (_, Some(tools)) if !tools.node.is_list() && (is_json || tools.node.as_str().is_none()) => {
+            (_, Some(tools))
+                if !tools.node.is_list() && (is_json || tools.node.as_str().is_none()) =>
+            {
                 reading.reject(tools.span(), "`tools` is not a list", FACTS.limit_advice);
             }
             _ => {}
         }
         offer(&mut reading, &keys, text);
         note_approvals(&mut reading, &keys);
-        limits::note_foreign_keys(&mut reading, &FACTS, &["tools", "excludedTools", "allowedTools", "permissions"]);
+        limits::note_foreign_keys(
+            &mut reading,
+            &FACTS,
+            &["tools", "excludedTools", "allowedTools", "permissions"],
+        );
         Ok(vec![reading])
     }
 
     fn read_settings(&self, name: &str, text: &Text) -> Result<Settings, Fault> {
-        let mut settings = Settings::commented(name, text, &["trustedCommands", "\"autoApprove\""])?;
+        let mut settings =
+            Settings::commented(name, text, &["trustedCommands", "\"autoApprove\""])?;
         settings.flag_mcp_wildcards("autoApprove");
-        settings.flag_members(&["kiroAgent.trustedCommands"], APPROVES_COMMANDS, |command| command == "*");
+        settings.flag_members(
+            &["kiroAgent.trustedCommands"],
+            APPROVES_COMMANDS,
+            |command| command == "*",
+        );
         Ok(settings)
     }
 
@@ -158,7 +193,11 @@ impl Harness for Kiro {
         });
         let mut keys = brief.keys(&FACTS, generated);
         // A prompt that starts with `file://` would be taken for a path.
-        let guard = if brief.prompt.starts_with("file://") { " " } else { "" };
+        let guard = if brief.prompt.starts_with("file://") {
+            " "
+        } else {
+            ""
+        };
         keys.insert("prompt".to_owned(), [guard, brief.prompt].concat().into());
         let mut json = Vec::with_capacity(brief.prompt.len() * 9 / 8 + 1024);
         let _ = serde_json::to_writer_pretty(&mut json, &keys);
@@ -167,15 +206,25 @@ impl Harness for Kiro {
 }
 
 fn offer(reading: &mut Reading, keys: &Node, source: &str) {
-    let names =
-        |key: &str| keys.get(key).map(|list| limits::names(source, list, |letter| letter == ',')).unwrap_or_default();
+    let names = |key: &str| {
+        keys.get(key)
+            .map(|list| limits::names(source, list, |letter| letter == ','))
+            .unwrap_or_default()
+    };
     let excluded = names("excludedTools");
-    for (name, span) in names("tools").iter().filter(|(name, _)| excluded.iter().all(|(excluded, _)| excluded != name))
+    for (name, span) in names("tools")
+        .iter()
+        .filter(|(name, _)| excluded.iter().all(|(excluded, _)| excluded != name))
     {
         reading.grant_tool(grant(name), name, span);
     }
     let is_excluded = |name: &str| excluded.iter().any(|(excluded, _)| *excluded == name);
-    reading.withhold(TAGS.into_iter().filter(|tag| is_excluded(tag)).filter_map(grant).collect());
+    reading.withhold(
+        TAGS.into_iter()
+            .filter(|tag| is_excluded(tag))
+            .filter_map(grant)
+            .collect(),
+    );
     for (name, span) in excluded.iter().filter(|(name, _)| grant(name).is_none()) {
         let cause = format!("`{name}` in `excludedTools` names no tool");
         let denied = super::facts::meant_by(name).unwrap_or_default();
@@ -189,7 +238,10 @@ fn offer(reading: &mut Reading, keys: &Node, source: &str) {
         );
     }
     for key in ["includeMcpJson", "includePowers"] {
-        if let Some(switch) = keys.entry(key).filter(|switch| switch.node.as_bool() == Some(true)) {
+        if let Some(switch) = keys
+            .entry(key)
+            .filter(|switch| switch.node.as_bool() == Some(true))
+        {
             reading.grant(MCP, format!("`{key}` brings in servers"), switch.span());
         }
     }
@@ -201,21 +253,50 @@ fn offer(reading: &mut Reading, keys: &Node, source: &str) {
 fn note_approvals(reading: &mut Reading, keys: &Node) {
     let held = reading.capabilities & Capabilities::CHANGING;
     let covers = |pattern: &str| {
-        let matched = TAGS.iter().take(6).filter(|tool| wildcard(pattern, tool)).filter_map(|tool| grant(tool));
+        let matched = TAGS
+            .iter()
+            .take(6)
+            .filter(|tool| wildcard(pattern, tool))
+            .filter_map(|tool| grant(tool));
         !(matched.chain(grant(pattern)).collect::<Capabilities>() & held).is_empty()
     };
     let mut found = Settings::new("", keys.clone());
-    found.flag_members(&["allowedTools"], "approves every such call without asking; it is no allow list", covers);
-    for tool in ["shell", "execute_bash"].into_iter().filter(|_| held.has(Capability::Shell)) {
-        let is_blanket = |pattern: &str| [".*", ".+"].contains(&pattern.trim_start_matches('^').trim_end_matches('$'));
-        found.flag_members(&["toolsSettings", tool, "allowedCommands"], APPROVES_COMMANDS, is_blanket);
+    found.flag_members(
+        &["allowedTools"],
+        "approves every such call without asking; it is no allow list",
+        covers,
+    );
+    for tool in ["shell", "execute_bash"]
+        .into_iter()
+        .filter(|_| held.has(Capability::Shell))
+    {
+        let is_blanket = |pattern: &str| {
+            [".*", ".+"].contains(&pattern.trim_start_matches('^').trim_end_matches('$'))
+        };
+        found.flag_members(
+            &["toolsSettings", tool, "allowedCommands"],
+            APPROVES_COMMANDS,
+            is_blanket,
+        );
     }
     reading.remarks.append(&mut found.remarks);
-    for rule in keys.at(&["permissions", "rules"]).map_or(&[][..], Node::items) {
-        let is_whole = rule
-            .get("match")
-            .is_none_or(|patterns| patterns.items().iter().any(|pattern| matches!(pattern.as_str(), Some("*" | "**"))));
-        let Some(capability) = rule.get("capability").and_then(Node::as_str).filter(|_| is_whole) else { continue };
+    for rule in keys
+        .at(&["permissions", "rules"])
+        .map_or(&[][..], Node::items)
+    {
+        let is_whole = rule.get("match").is_none_or(|patterns| {
+            patterns
+                .items()
+                .iter()
+                .any(|pattern| matches!(pattern.as_str(), Some("*" | "**")))
+        });
+        let Some(capability) = rule
+            .get("capability")
+            .and_then(Node::as_str)
+            .filter(|_| is_whole)
+        else {
+            continue;
+        };
         let class = if matches!(capability, "all" | "builtin") {
             Capabilities::ALL
         } else {

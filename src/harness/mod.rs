@@ -64,7 +64,10 @@ pub trait Harness: Sync {
 
     /// The project folder, if `path` is one of the harness's settings files.
     fn locate_settings<'a>(&self, path: &'a str) -> Option<&'a str> {
-        self.facts().settings.iter().find_map(|name| project_of(path, name))
+        self.facts()
+            .settings
+            .iter()
+            .find_map(|name| project_of(path, name))
     }
 
     /// `name` is the file's path from the project folder.
@@ -103,19 +106,34 @@ pub struct Place<'a> {
 impl<'a> Place<'a> {
     /// The place of `path` if it is below `folder`, at any depth in the repository.
     fn under(path: &'a str, folder: &'a str) -> Option<Self> {
-        let starts = memchr::memrchr_iter(b'/', path.as_bytes()).map(|slash| slash + 1).chain([0]);
-        let at = starts.into_iter().find(|&at| path[at..].starts_with(folder))?;
-        Some(Self { project: &path[..at], folder, name: &path[at + folder.len()..] })
+        let starts = memchr::memrchr_iter(b'/', path.as_bytes())
+            .map(|slash| slash + 1)
+            .chain([0]);
+        let at = starts
+            .into_iter()
+            .find(|&at| path[at..].starts_with(folder))?;
+        Some(Self {
+            project: &path[..at],
+            folder,
+            name: &path[at + folder.len()..],
+        })
     }
 
     /// A file that is read as though it stood directly in the harness's folder.
     pub fn configured(path: &'a str) -> Self {
-        Self { project: "", folder: "", name: crate::document::file_name(path) }
+        Self {
+            project: "",
+            folder: "",
+            name: crate::document::file_name(path),
+        }
     }
 
     fn ending_in(self, extensions: &[&str]) -> Option<Self> {
         let (_, extension) = self.name.rsplit_once('.')?;
-        extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)).then_some(self)
+        extensions
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+            .then_some(self)
     }
 
     fn is_nested(&self) -> bool {
@@ -124,7 +142,8 @@ impl<'a> Place<'a> {
 }
 
 fn project_of<'a>(path: &'a str, name: &str) -> Option<&'a str> {
-    path.strip_suffix(name).filter(|project| project.is_empty() || project.ends_with('/'))
+    path.strip_suffix(name)
+        .filter(|project| project.is_empty() || project.ends_with('/'))
 }
 
 pub struct AgentFile<'a> {

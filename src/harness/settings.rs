@@ -31,14 +31,21 @@ impl Project {
 
     /// Whether the harness loads this file.
     pub fn applies(&self, settings: &Settings) -> bool {
-        let mut mentioned = self.trees().flat_map(|tree| tree.strings_at(&["policyPaths"]));
-        !settings.needs_mention || mentioned.any(|(path, _)| settings.name.starts_with(path.trim_start_matches("./")))
+        let mut mentioned = self
+            .trees()
+            .flat_map(|tree| tree.strings_at(&["policyPaths"]));
+        !settings.needs_mention
+            || mentioned.any(|(path, _)| settings.name.starts_with(path.trim_start_matches("./")))
     }
 }
 
 impl Settings {
     pub(super) fn new(name: &str, tree: Node) -> Self {
-        Self { name: name.to_owned(), tree, ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            tree,
+            ..Self::default()
+        }
     }
 
     /// A JSON file, comments allowed. Editors keep much else in such files, so a syntax error
@@ -51,11 +58,19 @@ impl Settings {
     }
 
     /// Remarks on each member of the list at `route` that `is_blanket` picks.
-    pub(super) fn flag_members(&mut self, route: &[&str], effect: &str, is_blanket: impl Fn(&str) -> bool) {
-        let blanket = self.tree.strings_at(route).filter(|(member, _)| is_blanket(member));
-        self.remarks.extend(
-            blanket.map(|(member, span)| Remark::bypass(span, &format!("{}: {member}", route.join(".")), effect)),
-        );
+    pub(super) fn flag_members(
+        &mut self,
+        route: &[&str],
+        effect: &str,
+        is_blanket: impl Fn(&str) -> bool,
+    ) {
+        let blanket = self
+            .tree
+            .strings_at(route)
+            .filter(|(member, _)| is_blanket(member));
+        self.remarks.extend(blanket.map(|(member, span)| {
+            Remark::bypass(span, &format!("{}: {member}", route.join(".")), effect)
+        }));
     }
 
     /// Remarks on the value at `route` if it is one of `values`.
@@ -63,18 +78,31 @@ impl Settings {
         if let Some(node) = self.tree.at(route)
             && let Some(value) = node.scalar().filter(|value| values.contains(value))
         {
-            self.remarks.push(Remark::bypass(node.span.clone(), &format!("{}: {value}", route.join(".")), effect));
+            self.remarks.push(Remark::bypass(
+                node.span.clone(),
+                &format!("{}: {value}", route.join(".")),
+                effect,
+            ));
         }
     }
 
     pub(super) fn mcp_servers(&self) -> Vec<String> {
-        self.tree.get("mcpServers").map_or(&[][..], Node::entries).iter().map(|server| server.key.clone()).collect()
+        self.tree
+            .get("mcpServers")
+            .map_or(&[][..], Node::entries)
+            .iter()
+            .map(|server| server.key.clone())
+            .collect()
     }
 
     /// Remarks on each MCP server whose list under `key` holds `*`.
     pub(super) fn flag_mcp_wildcards(&mut self, key: &str) {
         for server in self.mcp_servers() {
-            self.flag_members(&["mcpServers", &server, key], "approves every tool of that server", |tool| tool == "*");
+            self.flag_members(
+                &["mcpServers", &server, key],
+                "approves every tool of that server",
+                |tool| tool == "*",
+            );
         }
     }
 }
@@ -85,7 +113,11 @@ pub(super) const APPROVES_COMMANDS: &str = "approves any command without asking"
 pub(super) fn runs_anything(prefix: &str) -> bool {
     const INTERPRETERS: &str = "sh bash zsh fish dash pwsh powershell cmd python python? python?.* node deno bun ruby perl php eval exec env sudo xargs";
     let mut words = prefix.split_whitespace();
-    let Some(program) = words.next().map(crate::document::file_name) else { return true };
-    INTERPRETERS.split(' ').any(|pattern| wildcard(pattern, program))
+    let Some(program) = words.next().map(crate::document::file_name) else {
+        return true;
+    };
+    INTERPRETERS
+        .split(' ')
+        .any(|pattern| wildcard(pattern, program))
         && words.all(|word| ["-c", "-e", "-p", "-", "--eval"].contains(&word))
 }

@@ -27,41 +27,83 @@ pub struct Request<'a> {
 pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
     let (window, rev) = (&request.window, request.rev.unwrap_or("HEAD"));
     let has_history = request.rev.is_some() || repository.has_commits();
-    let commits = &if has_history { repository.commits(repository.commit_id(rev)?)? } else { Vec::new() };
+    let commits = &if has_history {
+        repository.commits(repository.commit_id(rev)?)?
+    } else {
+        Vec::new()
+    };
     let selection = &Selection::new(commits, &repository.shallow_boundary(), window);
     let mut scopes = ScopeCache::new(request.options)?;
     let tip = repository.at_tree(commits.last().map(|commit| commit.tree));
-    let current = scopes.of(&tip).or_else(|_| scopes.of(&repository.at_tree(None)))?;
+    let current = scopes
+        .of(&tip)
+        .or_else(|_| scopes.of(&repository.at_tree(None)))?;
     if request.options.config.is_some() {
         current.validate()?;
     }
-    let since = window.since.or(selection.first_date()).unwrap_or(window.until).min(window.until);
+    let since = window
+        .since
+        .or(selection.first_date())
+        .unwrap_or(window.until)
+        .min(window.until);
     let ends = months::month_ends(window, since, selection.first_date());
-    let before = window.since.and_then(|since| selection.tip_at(Timestamp::from_second(since.as_second() - 1).ok()?));
-    let moments: Vec<_> =
-        [(before, since)].into_iter().chain(ends.iter().map(|end| (selection.tip_at(*end), *end))).collect();
-    let route = Route { commits, selection, window, current: &current.config, moments: &moments };
-    let mut found = walk(repository, route, Viewer::new(request.options)?, request.progress);
+    let before = window
+        .since
+        .and_then(|since| selection.tip_at(Timestamp::from_second(since.as_second() - 1).ok()?));
+    let moments: Vec<_> = [(before, since)]
+        .into_iter()
+        .chain(ends.iter().map(|end| (selection.tip_at(*end), *end)))
+        .collect();
+    let route = Route {
+        commits,
+        selection,
+        window,
+        current: &current.config,
+        moments: &moments,
+    };
+    let mut found = walk(
+        repository,
+        route,
+        Viewer::new(request.options)?,
+        request.progress,
+    );
 
-    let misses_part = |commit: &usize| selection.is_inside[*commit] || selection.dates[*commit] > window.until;
-    let is_cut_short = (0..commits.len()).filter(misses_part).any(|commit| selection.is_cut[commit]);
+    let misses_part =
+        |commit: &usize| selection.is_inside[*commit] || selection.dates[*commit] > window.until;
+    let is_cut_short = (0..commits.len())
+        .filter(misses_part)
+        .any(|commit| selection.is_cut[commit]);
     let findings = lifetimes(route, &found, since);
     note_expiries(window, &mut found);
     let end = found.end.as_ref().map(|state| &*state.assessment);
     let folder = repository.root().unwrap_or(&repository.common_dir);
     Ok(Audit {
         schema: 1,
-        repository: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        repository: folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
         rev: rev.to_owned(),
         since,
         until: window.until,
-        commits: selection.is_inside.iter().filter(|is_inside| **is_inside).count(),
+        commits: selection
+            .is_inside
+            .iter()
+            .filter(|is_inside| **is_inside)
+            .count(),
         complete: !is_cut_short && found.unread.is_empty(),
         notices: notices(commits, &found, is_cut_short, &current),
-        summary: summary(found.standings[0], found.standings[moments.len() - 1], &findings),
+        summary: summary(
+            found.standings[0],
+            found.standings[moments.len() - 1],
+            &findings,
+        ),
         months: months::months(window, &ends, &found.standings[1..], &findings),
         permissions: end.map(check::permissions).unwrap_or_default(),
-        personas: end.map(|end| personas::reviews(repository, end, commits, selection, window)).unwrap_or_default(),
+        personas: end
+            .map(|end| personas::reviews(repository, end, commits, selection, window))
+            .unwrap_or_default(),
         permission_changes: found.permission_changes,
         policy_changes: found.policy_changes,
         refused_commits: found.refused_commits,
@@ -71,41 +113,95 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
 
 fn lifetimes(route: Route, found: &Found, since: Timestamp) -> Vec<Lifetime> {
     let until = route.window.until;
-    let open: FxHashSet<usize> = found.end.iter().flat_map(|state| state.alive.lives()).collect();
-    let policy = route.policy(found.end.as_ref().map_or(route.current, |state| &state.assessment.scope.config), until);
+    let open: FxHashSet<usize> = found
+        .end
+        .iter()
+        .flat_map(|state| state.alive.lives())
+        .collect();
+    let policy = route.policy(
+        found
+            .end
+            .as_ref()
+            .map_or(route.current, |state| &state.assessment.scope.config),
+        until,
+    );
     let event = |commit: usize| Event::from(&route.commits[commit]);
-    let lives = found.lifetimes.lives.iter().enumerate().filter_map(|(index, life)| {
-        let is_open = open.contains(&index);
-        // What an old branch started with may have been mended long before the window.
-        let was_open = life.introduced.is_some() || life.ended.is_some() && found.at_start.contains(&index);
-        let finding =
-            policy.regardless_of_exceptions(&life.finding).filter(|_| is_open || was_open && !life.is_repeat)?;
-        let (introduced, fixed) = (life.introduced.map(event), life.ended.filter(|_| !is_open).map(event));
-        let [from, to] = [(&introduced, since), (&fixed, until)]
-            .map(|(event, edge)| event.as_ref().map_or(edge, |event| event.date));
-        Some(Lifetime {
-            days_open: (from.duration_until(to).as_hours() / 24).max(0),
-            drift: rules::is_drift(finding.rule),
-            accepted: policy.exception(&finding).map(|accepted| accepted.reason.clone()),
-            finding,
-            introduced,
-            fixed,
-        })
-    });
+    let lives = found
+        .lifetimes
+        .lives
+        .iter()
+        .enumerate()
+        .filter_map(|(index, life)| {
+            let is_open = open.contains(&index);
+            // What an old branch started with may have been mended long before the window.
+            let was_open = life.introduced.is_some()
+                || life.ended.is_some() && found.at_start.contains(&index);
+            let finding = policy
+                .regardless_of_exceptions(&life.finding)
+                .filter(|_| is_open || was_open && !life.is_repeat)?;
+            let (introduced, fixed) = (
+                life.introduced.map(event),
+                life.ended.filter(|_| !is_open).map(event),
+            );
+            let [from, to] = [(&introduced, since), (&fixed, until)]
+                .map(|(event, edge)| event.as_ref().map_or(edge, |event| event.date));
+            Some(Lifetime {
+                days_open: (from.duration_until(to).as_hours() / 24).max(0),
+                drift: rules::is_drift(finding.rule),
+                accepted: policy
+                    .exception(&finding)
+                    .map(|accepted| accepted.reason.clone()),
+                finding,
+                introduced,
+                fixed,
+            })
+        });
     lives.collect()
 }
 
 /// An exception ends with no commit.
-fn note_expiries(window: &Window, Found { end, policy_changes: changes, .. }: &mut Found) {
-    for accepted in end.iter().flat_map(|state| &state.assessment.scope.config.accepted) {
-        let Some(day) = accepted.until.filter(|day| window.holds(window.end_of(*day))) else { continue };
-        let recorded = changes
+fn note_expiries(
+    window: &Window,
+    Found {
+        end,
+        policy_changes: changes,
+        ..
+    }: &mut Found,
+) {
+    for accepted in end
+        .iter()
+        .flat_map(|state| &state.assessment.scope.config.accepted)
+    {
+        let Some(day) = accepted
+            .until
+            .filter(|day| window.holds(window.end_of(*day)))
+        else {
+            continue;
+        };
+        let recorded = changes.iter().rfind(|change| {
+            change.kind == "exception-added" && change.description.contains(&accepted.fingerprint)
+        });
+        let description = format!(
+            "the exception for {} expired on {day}: {}",
+            accepted.fingerprint, accepted.reason
+        );
+        let (event, effective) = (
+            recorded.and_then(|change| change.event.clone()),
+            window.end_of(day),
+        );
+        let place = changes
             .iter()
-            .rfind(|change| change.kind == "exception-added" && change.description.contains(&accepted.fingerprint));
-        let description = format!("the exception for {} expired on {day}: {}", accepted.fingerprint, accepted.reason);
-        let (event, effective) = (recorded.and_then(|change| change.event.clone()), window.end_of(day));
-        let place = changes.iter().rposition(|change| change.effective <= effective).map_or(0, |earlier| earlier + 1);
-        changes.insert(place, PolicyChange { event, effective, kind: "exception-expired", description });
+            .rposition(|change| change.effective <= effective)
+            .map_or(0, |earlier| earlier + 1);
+        changes.insert(
+            place,
+            PolicyChange {
+                event,
+                effective,
+                kind: "exception-expired",
+                description,
+            },
+        );
     }
 }
 
@@ -122,7 +218,9 @@ fn notices(commits: &[Commit], found: &Found, is_cut_short: bool, current: &Scop
         ));
     }
     if let Err(error) = current.validate() {
-        notices.push(format!("The configuration has a fault, and only its valid part was used: {error}."));
+        notices.push(format!(
+            "The configuration has a fault, and only its valid part was used: {error}."
+        ));
     }
     if commits.is_empty() {
         notices.push("The repository has no commits yet.".to_owned());
@@ -150,10 +248,17 @@ fn summary(
             .filter(|lifetime| lifetime.fixed.is_none() && lifetime.accepted.is_none())
             .map(|lifetime| &lifetime.finding);
         standing
-            .filter(|finding| finding.severity == severity && rules::is_about_change(finding.rule) == is_about_change)
+            .filter(|finding| {
+                finding.severity == severity
+                    && rules::is_about_change(finding.rule) == is_about_change
+            })
             .count()
     };
-    let counted = || findings.iter().filter(|lifetime| lifetime.finding.severity != Severity::Note);
+    let counted = || {
+        findings
+            .iter()
+            .filter(|lifetime| lifetime.finding.severity != Severity::Note)
+    };
     Summary {
         agents,
         compliant,
@@ -165,7 +270,11 @@ fn summary(
         warnings: open(Severity::Warning, false),
         notes: open(Severity::Note, false),
         gains: open(Severity::Error, true),
-        introduced: counted().filter(|lifetime| lifetime.introduced.is_some()).count(),
-        fixed: counted().filter(|lifetime| lifetime.fixed.is_some()).count(),
+        introduced: counted()
+            .filter(|lifetime| lifetime.introduced.is_some())
+            .count(),
+        fixed: counted()
+            .filter(|lifetime| lifetime.fixed.is_some())
+            .count(),
     }
 }

@@ -20,9 +20,17 @@ pub(super) fn reviews(
     window: &Window,
 ) -> Vec<PersonaReview> {
     let (config, archetypes) = (&assessment.scope.config, &*assessment.personas.archetypes);
-    let agents: Vec<&Agent> =
-        assessment.agents().map(|unit| unit.agent()).filter(|agent| agent.persona().is_some()).collect();
-    let cast = Cast { agents: &agents, archetypes, strict: false, core: &config.core };
+    let agents: Vec<&Agent> = assessment
+        .agents()
+        .map(|unit| unit.agent())
+        .filter(|agent| agent.persona().is_some())
+        .collect();
+    let cast = Cast {
+        agents: &agents,
+        archetypes,
+        strict: false,
+        core: &config.core,
+    };
     let mut timelines: FxHashMap<&str, (Timeline<Event>, usize)> = FxHashMap::default();
     let is_report = |path: &str| {
         let class = assessment.scope.classify(path);
@@ -38,25 +46,46 @@ pub(super) fn reviews(
     order.sort_by_key(|commit| selection.dates[*commit]);
     for commit in order {
         let revision = repository.at_tree(Some(commits[commit].tree));
-        let parent = repository.at_tree(selection.parents[commit].first().map(|parent| commits[*parent].tree));
+        let parent = repository.at_tree(
+            selection.parents[commit]
+                .first()
+                .map(|parent| commits[*parent].tree),
+        );
         let read = |file: Option<File>| {
             let bytes = file.and_then(|file| revision.store().read(&file, MAX_FILE_BYTES).ok());
-            report::find(&Text::decode(&bytes.unwrap_or_default()).0.with_unified_line_ends())
+            report::find(
+                &Text::decode(&bytes.unwrap_or_default())
+                    .0
+                    .with_unified_line_ends(),
+            )
         };
         // A missing object is the audit's own notice to give.
-        let changed = revision.changed_since(&parent, is_report).unwrap_or_default();
-        let mut earlier: Vec<Report> =
-            changed.iter().flat_map(|(path, _)| read(parent.file(path).ok().flatten())).collect();
+        let changed = revision
+            .changed_since(&parent, is_report)
+            .unwrap_or_default();
+        let mut earlier: Vec<Report> = changed
+            .iter()
+            .flat_map(|(path, _)| read(parent.file(path).ok().flatten()))
+            .collect();
         let event = Event::from(&commits[commit]);
-        for (path, report) in
-            changed.iter().flat_map(|(path, file)| read(file.clone()).into_iter().map(move |report| (path, report)))
-        {
-            let Some((agent, persona)) = report.agent.as_ref().and_then(|name| cast.speaker(name, path)) else {
+        for (path, report) in changed.iter().flat_map(|(path, file)| {
+            read(file.clone())
+                .into_iter()
+                .map(move |report| (path, report))
+        }) {
+            let Some((agent, persona)) = report
+                .agent
+                .as_ref()
+                .and_then(|name| cast.speaker(name, path))
+            else {
                 continue;
             };
             let (timeline, in_window) = timelines.entry(&agent.path).or_default();
             // Looking across the commit's files makes a moved report the same report.
-            match earlier.iter().position(|old| (&old.identity, &old.agent) == (&report.identity, &report.agent)) {
+            match earlier
+                .iter()
+                .position(|old| (&old.identity, &old.agent) == (&report.identity, &report.agent))
+            {
                 Some(old) => timeline.report_edited(&earlier.swap_remove(old), &report),
                 None => {
                     timeline.report_added(&report, persona, archetypes, &event);
@@ -77,17 +106,37 @@ pub(super) fn reviews(
     let reviews = agents.iter().filter_map(|agent| {
         let (timeline, reports_in_window) = timelines.remove(&*agent.path).unwrap_or_default();
         let mut review = timeline.review(agent.persona()?, archetypes);
-        review.shifts.retain(|shift| inside.contains(&shift.event.commit));
+        review
+            .shifts
+            .retain(|shift| inside.contains(&shift.event.commit));
         let token_overhead_percent = (agent.persona_overhead(&config.core) * 10.0).round() / 10.0;
-        Some(PersonaReview { review, path: agent.path.to_string(), reports_in_window, token_overhead_percent })
+        Some(PersonaReview {
+            review,
+            path: agent.path.to_string(),
+            reports_in_window,
+            token_overhead_percent,
+        })
     });
     reviews.collect()
 }
 
 /// The same over all of HEAD's history.
-pub fn current_reviews(repository: &Repository, assessment: &Assessment) -> Result<Vec<PersonaReview>> {
+pub fn current_reviews(
+    repository: &Repository,
+    assessment: &Assessment,
+) -> Result<Vec<PersonaReview>> {
     let has_history = repository.has_commits() && assessment.personas.has_reports;
-    let commits = if has_history { repository.commits(repository.commit_id("HEAD")?)? } else { Vec::new() };
+    let commits = if has_history {
+        repository.commits(repository.commit_id("HEAD")?)?
+    } else {
+        Vec::new()
+    };
     let window = Window::parse("all", None, &jiff::ZonedDateTime::now())?;
-    Ok(reviews(repository, assessment, &commits, &Selection::new(&commits, &[], &window), &window))
+    Ok(reviews(
+        repository,
+        assessment,
+        &commits,
+        &Selection::new(&commits, &[], &window),
+        &window,
+    ))
 }

@@ -20,11 +20,20 @@ pub struct Selection {
 impl Selection {
     pub fn new(commits: &[Commit], shallow_boundary: &[Oid], window: &Window) -> Self {
         let now = Timestamp::now();
-        let positions: FxHashMap<Oid, usize> =
-            commits.iter().enumerate().map(|(position, commit)| (commit.id, position)).collect();
+        let positions: FxHashMap<Oid, usize> = commits
+            .iter()
+            .enumerate()
+            .map(|(position, commit)| (commit.id, position))
+            .collect();
         let parents: Vec<Vec<usize>> = commits
             .iter()
-            .map(|commit| commit.parents.iter().filter_map(|id| positions.get(id).copied()).collect())
+            .map(|commit| {
+                commit
+                    .parents
+                    .iter()
+                    .filter_map(|id| positions.get(id).copied())
+                    .collect()
+            })
             .collect();
         let mut dates: Vec<Timestamp> = Vec::with_capacity(commits.len());
         for (commit, parents) in commits.iter().zip(&parents) {
@@ -34,7 +43,10 @@ impl Selection {
             dates.push(own.max(inherited).unwrap_or(Timestamp::UNIX_EPOCH));
         }
         let mut main_line: Vec<usize> =
-            std::iter::successors(commits.len().checked_sub(1), |commit| parents[*commit].first().copied()).collect();
+            std::iter::successors(commits.len().checked_sub(1), |commit| {
+                parents[*commit].first().copied()
+            })
+            .collect();
         main_line.reverse();
 
         // Work from an old branch belongs to the window in which it was merged, too.
@@ -48,17 +60,29 @@ impl Selection {
                 }
             }
         }
-        let inside = commits.iter().zip(&dates).zip(merged).map(|((commit, date), merged)| {
-            let is_from_future = commit.committed > now && !window.has_end;
-            is_from_future
-                || [Some(commit.committed), Some(*date), merged]
-                    .into_iter()
-                    .flatten()
-                    .any(|moment| window.holds(moment))
-        });
-        let is_cut =
-            commits.iter().map(|commit| commit.parents.is_empty() && shallow_boundary.contains(&commit.id)).collect();
-        Self { is_inside: inside.collect(), is_cut, parents, dates, main_line }
+        let inside = commits
+            .iter()
+            .zip(&dates)
+            .zip(merged)
+            .map(|((commit, date), merged)| {
+                let is_from_future = commit.committed > now && !window.has_end;
+                is_from_future
+                    || [Some(commit.committed), Some(*date), merged]
+                        .into_iter()
+                        .flatten()
+                        .any(|moment| window.holds(moment))
+            });
+        let is_cut = commits
+            .iter()
+            .map(|commit| commit.parents.is_empty() && shallow_boundary.contains(&commit.id))
+            .collect();
+        Self {
+            is_inside: inside.collect(),
+            is_cut,
+            parents,
+            dates,
+            main_line,
+        }
     }
 
     /// A commit whose parents are missing would seem to add every file, so it is only a starting point.
@@ -68,11 +92,19 @@ impl Selection {
 
     /// Dates near the epoch are a broken clock's, and would add hundreds of empty months.
     pub fn first_date(&self) -> Option<Timestamp> {
-        self.dates.iter().copied().filter(|date| date.as_second() > 86_400 * 366).min()
+        self.dates
+            .iter()
+            .copied()
+            .filter(|date| date.as_second() > 86_400 * 366)
+            .min()
     }
 
     /// The commit that was the tip at `moment`.
     pub fn tip_at(&self, moment: Timestamp) -> Option<usize> {
-        self.main_line[..self.main_line.partition_point(|commit| self.dates[*commit] <= moment)].last().copied()
+        self.main_line[..self
+            .main_line
+            .partition_point(|commit| self.dates[*commit] <= moment)]
+            .last()
+            .copied()
     }
 }

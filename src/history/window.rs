@@ -25,7 +25,8 @@ impl Window {
             .transpose()?
             .flatten()
             .filter(|end| *end < now.timestamp());
-        let whole_second = |moment: Timestamp| Timestamp::from_second(moment.as_second()).unwrap_or(moment);
+        let whole_second =
+            |moment: Timestamp| Timestamp::from_second(moment.as_second()).unwrap_or(moment);
         let window = Self {
             since: moment("--since", since, now, false)?.map(whole_second),
             until: whole_second(end.unwrap_or(now.timestamp())),
@@ -33,10 +34,11 @@ impl Window {
             zone: now.time_zone().clone(),
         };
         match window.since {
-            Some(since) if since > window.until => {
-                Err(Error::new(format!("the window starts ({since}) after it ends ({})", window.until))
-                    .help("`--since` names the earlier moment"))
-            }
+            Some(since) if since > window.until => Err(Error::new(format!(
+                "the window starts ({since}) after it ends ({})",
+                window.until
+            ))
+            .help("`--since` names the earlier moment")),
             _ => Ok(window),
         }
     }
@@ -50,7 +52,9 @@ impl Window {
     }
 
     pub fn end_of(&self, day: civil::Date) -> Timestamp {
-        self.zone.to_timestamp(day.at(23, 59, 59, 0)).unwrap_or(Timestamp::MAX)
+        self.zone
+            .to_timestamp(day.at(23, 59, 59, 0))
+            .unwrap_or(Timestamp::MAX)
     }
 }
 
@@ -62,11 +66,23 @@ fn moment(flag: &str, typed: &str, now: &ZonedDateTime, is_end: bool) -> Result<
     };
     let text = typed.trim().to_lowercase();
     let zone = now.time_zone();
-    let edge = |day: civil::Date| zone.to_timestamp(if is_end { day.at(23, 59, 59, 0) } else { day.at(0, 0, 0, 0) });
+    let edge = |day: civil::Date| {
+        zone.to_timestamp(if is_end {
+            day.at(23, 59, 59, 0)
+        } else {
+            day.at(0, 0, 0, 0)
+        })
+    };
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    let unit = text[digits..].trim_end_matches("ago").trim_matches([' ', '.']);
+    let unit = text[digits..]
+        .trim_end_matches("ago")
+        .trim_matches([' ', '.']);
     let span = text[..digits].parse::<i64>().ok().and_then(|count| {
-        match unit.strip_suffix('s').filter(|unit| !unit.is_empty()).unwrap_or(unit) {
+        match unit
+            .strip_suffix('s')
+            .filter(|unit| !unit.is_empty())
+            .unwrap_or(unit)
+        {
             "min" | "minute" => Some(Span::new().try_minutes(count)),
             "h" | "hr" | "hour" => Some(Span::new().try_hours(count)),
             "d" | "day" => Some(Span::new().try_days(count)),
@@ -81,22 +97,32 @@ fn moment(flag: &str, typed: &str, now: &ZonedDateTime, is_end: bool) -> Result<
         ("now", _) => Ok(now.timestamp()),
         ("today", _) => edge(now.date()),
         ("yesterday", _) => now.date().yesterday().and_then(edge),
-        (_, Some(span)) => span.and_then(|span| now.checked_sub(span)).map(|then| then.timestamp()),
+        (_, Some(span)) => span
+            .and_then(|span| now.checked_sub(span))
+            .map(|then| then.timestamp()),
         _ if digits > 0 && unit == "m" => {
             let count = &text[..digits];
-            return Err(Error::new(format!("{flag}: `{typed}` is ambiguous"))
-                .help(format!("write {count}mo for months, or {count}min for minutes")));
+            return Err(
+                Error::new(format!("{flag}: `{typed}` is ambiguous")).help(format!(
+                    "write {count}mo for months, or {count}min for minutes"
+                )),
+            );
         }
-        _ if text.starts_with('@') => {
-            text[1..].parse().map_err(|_| refuse(format!("`{typed}` is not a time"))).map(Timestamp::from_second)?
-        }
+        _ if text.starts_with('@') => text[1..]
+            .parse()
+            .map_err(|_| refuse(format!("`{typed}` is not a time")))
+            .map(Timestamp::from_second)?,
         // Git prints a space before the offset.
-        _ if text.contains(':') => {
-            text.replace(" +", "+").replace(" -", "-").parse().or_else(|_| zone.to_timestamp(text.parse()?))
-        }
+        _ if text.contains(':') => text
+            .replace(" +", "+")
+            .replace(" -", "-")
+            .parse()
+            .or_else(|_| zone.to_timestamp(text.parse()?)),
         _ => edge(parse_date(typed).map_err(refuse)?),
     };
-    moment.map(Some).map_err(|_| refuse(format!("`{typed}` is not a time that can be reached")))
+    moment
+        .map(Some)
+        .map_err(|_| refuse(format!("`{typed}` is not a time that can be reached")))
 }
 
 #[cfg(test)]
@@ -104,9 +130,19 @@ mod tests {
     use super::*;
 
     fn parse(since: &str, until: Option<&str>) -> Result<(String, String)> {
-        let now = "2026-12-25T12:00:00Z".parse::<Timestamp>().unwrap().to_zoned_datetime(TimeZone::UTC);
-        Window::parse(since, until, &now)
-            .map(|window| (window.since.map(|since| since.to_string()).unwrap_or_default(), window.until.to_string()))
+        let now = "2026-12-25T12:00:00Z"
+            .parse::<Timestamp>()
+            .unwrap()
+            .to_zoned_datetime(TimeZone::UTC);
+        Window::parse(since, until, &now).map(|window| {
+            (
+                window
+                    .since
+                    .map(|since| since.to_string())
+                    .unwrap_or_default(),
+                window.until.to_string(),
+            )
+        })
     }
 
     #[test]
@@ -126,7 +162,10 @@ mod tests {
         ] {
             assert_eq!(parse(typed, None).unwrap().0, moment, "{typed}");
         }
-        assert_eq!(parse("all", Some("2026-11-30")).unwrap().1, "2026-11-30T23:59:59Z");
+        assert_eq!(
+            parse("all", Some("2026-11-30")).unwrap().1,
+            "2026-11-30T23:59:59Z"
+        );
     }
 
     #[test]

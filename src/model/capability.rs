@@ -14,7 +14,14 @@ pub enum Capability {
 }
 
 impl Capability {
-    pub const ALL: [Self; 6] = [Self::Read, Self::Write, Self::Shell, Self::Network, Self::Delegate, Self::Mcp];
+    pub const ALL: [Self; 6] = [
+        Self::Read,
+        Self::Write,
+        Self::Shell,
+        Self::Network,
+        Self::Delegate,
+        Self::Mcp,
+    ];
     pub const NAMES: [&str; 6] = ["read", "write", "shell", "network", "delegate", "mcp"];
 
     pub fn name(self) -> &'static str {
@@ -22,7 +29,9 @@ impl Capability {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|capability| capability.name() == name)
+        Self::ALL
+            .into_iter()
+            .find(|capability| capability.name() == name)
     }
 }
 
@@ -58,13 +67,17 @@ impl Capabilities {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Capability> {
-        Capability::ALL.into_iter().filter(move |capability| self.has(*capability))
+        Capability::ALL
+            .into_iter()
+            .filter(move |capability| self.has(*capability))
     }
 
     /// The member that a reviewer would want to hear of first.
     pub fn worst(self) -> Option<Capability> {
         use Capability::*;
-        [Shell, Write, Network, Mcp, Delegate, Read].into_iter().find(|capability| self.has(*capability))
+        [Shell, Write, Network, Mcp, Delegate, Read]
+            .into_iter()
+            .find(|capability| self.has(*capability))
     }
 
     pub fn names(self) -> Vec<&'static str> {
@@ -80,7 +93,9 @@ impl From<Capability> for Capabilities {
 
 impl<T: Into<Capabilities>> FromIterator<T> for Capabilities {
     fn from_iter<I: IntoIterator<Item = T>>(members: I) -> Self {
-        members.into_iter().fold(Self::NONE, |set, member| set | member)
+        members
+            .into_iter()
+            .fold(Self::NONE, |set, member| set | member)
     }
 }
 
@@ -111,7 +126,11 @@ impl<T: Into<Capabilities>> ops::Sub<T> for Capabilities {
 /// "read, write", or "nothing".
 impl fmt::Display for Capabilities {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        if self.is_empty() { formatter.pad("nothing") } else { formatter.pad(&self.names().join(", ")) }
+        if self.is_empty() {
+            formatter.pad("nothing")
+        } else {
+            formatter.pad(&self.names().join(", "))
+        }
     }
 }
 

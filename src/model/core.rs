@@ -16,7 +16,14 @@ pub struct Core {
 }
 
 impl Core {
-    pub const KEYS: [&str; 6] = ["locked", "max_capabilities", "core_values", "hard_boundaries", "rules", "reason"];
+    pub const KEYS: [&str; 6] = [
+        "locked",
+        "max_capabilities",
+        "core_values",
+        "hard_boundaries",
+        "rules",
+        "reason",
+    ];
 
     pub(super) fn parse(node: &Node, names: &Names, faults: &mut Vec<Fault>) -> Self {
         let mut fields = Fields::new(node, "`core`", &Self::KEYS);
@@ -25,7 +32,9 @@ impl Core {
             max_capabilities: capabilities(&mut fields, "max_capabilities"),
             core_values: sentences(&mut fields, "core_values"),
             hard_boundaries: sentences(&mut fields, "hard_boundaries"),
-            rules: fields.choices("rules", "rule", &names.rules).unwrap_or_default(),
+            rules: fields
+                .choices("rules", "rule", &names.rules)
+                .unwrap_or_default(),
             reason: fields.text("reason").unwrap_or_default().trim().to_owned(),
             span: node.span.clone(),
         };
@@ -52,23 +61,37 @@ impl Core {
             ("boundary", &self.hard_boundaries, &earlier.hard_boundaries),
         ] {
             ways.extend(
-                before.iter().filter(|line| !now.contains(line)).map(|line| format!("the {what} \"{line}\" is gone")),
+                before
+                    .iter()
+                    .filter(|line| !now.contains(line))
+                    .map(|line| format!("the {what} \"{line}\" is gone")),
             );
         }
-        let unprotected = earlier.rules.iter().filter(|rule| !self.rules.contains(rule));
+        let unprotected = earlier
+            .rules
+            .iter()
+            .filter(|rule| !self.rules.contains(rule));
         ways.extend(unprotected.map(|rule| format!("{rule} is no longer protected")));
         ways
     }
 }
 
 pub(super) fn capabilities(fields: &mut Fields, key: &str) -> Option<Capabilities> {
-    Some(fields.choices(key, "capability", &Capability::NAMES)?.into_iter().filter_map(Capability::named).collect())
+    Some(
+        fields
+            .choices(key, "capability", &Capability::NAMES)?
+            .into_iter()
+            .filter_map(Capability::named)
+            .collect(),
+    )
 }
 
 /// Each on one line, so that wrapping a sentence does not change it.
 fn sentences(fields: &mut Fields, key: &str) -> Vec<String> {
     let items = fields.sentences(key).unwrap_or_default();
-    let lines =
-        items.iter().filter_map(|item| item.scalar()).map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let lines = items
+        .iter()
+        .filter_map(|item| item.scalar())
+        .map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
     lines.filter(|line| !line.is_empty()).collect()
 }

@@ -57,15 +57,24 @@ pub struct Role {
 pub fn is_slug(text: &str) -> bool {
     (2..=64).contains(&text.len())
         && !text.starts_with(['-', '_'])
-        && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
+        && text
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
 }
 
 /// The slug closest to a name such as "API Architect".
 pub fn slugify(name: &str) -> String {
     let lower = name.to_lowercase();
-    let words =
-        lower.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").trim_start_matches(['_', '-']).chars().take(64).collect()
+    let words = lower
+        .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty());
+    words
+        .collect::<Vec<_>>()
+        .join("-")
+        .trim_start_matches(['_', '-'])
+        .chars()
+        .take(64)
+        .collect()
 }
 
 impl Role {
@@ -73,21 +82,36 @@ impl Role {
     pub fn parse(path: &str, text: &Text, targets: &[Target]) -> (Self, Vec<Fault>) {
         let (keys, body) = match read_keys(path, text) {
             Ok(parts) => parts,
-            Err(fault) => return (Self { slug: document::stem(path).to_owned(), ..Self::default() }, vec![fault]),
+            Err(fault) => {
+                return (
+                    Self {
+                        slug: document::stem(path).to_owned(),
+                        ..Self::default()
+                    },
+                    vec![fault],
+                );
+            }
         };
         let mut fields = Fields::new(&keys, "a role", &ROLE_KEYS);
         explain_foreign_keys(&keys, &mut fields.faults);
         let role = Self {
             slug: slug(&mut fields, path),
-            title: fields.text("title").map(|title| title.trim().to_owned()).filter(|title| !title.is_empty()),
+            title: fields
+                .text("title")
+                .map(|title| title.trim().to_owned())
+                .filter(|title| !title.is_empty()),
             description: required(&mut fields, "description", None),
             instructions: required(&mut fields, "instructions", body),
             handoff_notes: passages(&mut fields, "handoff_notes"),
-            capabilities: capabilities(&mut fields, "allowed_capabilities").unwrap_or(Capability::Read.into()),
+            capabilities: capabilities(&mut fields, "allowed_capabilities")
+                .unwrap_or(Capability::Read.into()),
             allowed_tools: tools(&mut fields, "allowed_tools"),
             disallowed_tools: tools(&mut fields, "disallowed_tools").unwrap_or_default(),
             max_turns: fields.count("max_turns"),
-            checkpoint_rounds: fields.count("drift_checkpoint_rounds").unwrap_or(u32::MAX).min(MAX_CHECKPOINT_ROUNDS),
+            checkpoint_rounds: fields
+                .count("drift_checkpoint_rounds")
+                .unwrap_or(u32::MAX)
+                .min(MAX_CHECKPOINT_ROUNDS),
             strip_fluff: fields.flag("strip_fluff").unwrap_or(true),
             targets: fields.choices("targets", "target", targets),
             harness: keyed(&mut fields, "harness", "harness", targets, extra_keys),
@@ -97,7 +121,11 @@ impl Role {
         };
         if role.targets.as_ref().is_some_and(Vec::is_empty) && fields.faults.is_empty() {
             let span = keys.entry("targets").map_or(0..0, |entry| entry.span());
-            fields.fault(&span, "`targets` is empty", "name a harness, or remove the key to use the configuration's");
+            fields.fault(
+                &span,
+                "`targets` is empty",
+                "name a harness, or remove the key to use the configuration's",
+            );
         }
         let faults = fields.faults;
         (Self { keys, ..role }, faults)
@@ -109,7 +137,10 @@ impl Role {
     }
 
     pub fn extra_keys(&self, target: Target) -> Option<&Node> {
-        self.harness.iter().find(|(harness, _)| *harness == target).map(|(_, keys)| keys)
+        self.harness
+            .iter()
+            .find(|(harness, _)| *harness == target)
+            .map(|(_, keys)| keys)
     }
 
     /// Everything that the role says to the model.
@@ -124,11 +155,21 @@ impl Role {
     /// A digest of what the file says, whatever its layout and comments. Lock records store it,
     /// so it must never change for an unchanged file.
     pub fn digest(&self) -> String {
-        let mut entries: Vec<_> = self.keys.entries().iter().filter(|entry| entry.key != "instructions").collect();
+        let mut entries: Vec<_> = self
+            .keys
+            .entries()
+            .iter()
+            .filter(|entry| entry.key != "instructions")
+            .collect();
         entries.sort_by_key(|entry| &entry.key);
-        let keys: Vec<String> = entries.iter().map(|entry| format!("{}={}", entry.key, entry.node.to_json())).collect();
+        let keys: Vec<String> = entries
+            .iter()
+            .map(|entry| format!("{}={}", entry.key, entry.node.to_json()))
+            .collect();
         sha256_of_parts(
-            [self.slug.as_str(), self.instructions.text.trim()].into_iter().chain(keys.iter().map(String::as_str)),
+            [self.slug.as_str(), self.instructions.text.trim()]
+                .into_iter()
+                .chain(keys.iter().map(String::as_str)),
         )
     }
 }
@@ -138,8 +179,8 @@ fn read_keys(path: &str, text: &Text) -> Result<(Node, Option<Passage>), Fault> 
         return Ok((document::parse_data(path, text)?, None));
     }
     let start = text.len() - text.trim_start().len();
-    let split =
-        front_matter::opens(&text[start..]).then(|| front_matter::split_from(text, start, front_matter::is_fence));
+    let split = front_matter::opens(&text[start..])
+        .then(|| front_matter::split_from(text, start, front_matter::is_fence));
     let split = split.flatten().ok_or_else(|| {
         Fault::new(
             0..0,
@@ -154,12 +195,27 @@ fn read_keys(path: &str, text: &Text) -> Result<(Node, Option<Passage>), Fault> 
 /// Keys that people bring from an agent file have a place in a role that spelling can't suggest.
 fn explain_foreign_keys(keys: &Node, faults: &mut [Fault]) {
     for (key, help) in [
-        ("name", "a role's name is `slug`; `persona-audit import` converts a whole agent file"),
-        ("model", "move it under `harness`, as in `harness: {claude_code: {model: sonnet}}`"),
-        ("color", "move it under `harness`, as in `harness: {claude_code: {color: blue}}`"),
+        (
+            "name",
+            "a role's name is `slug`; `persona-audit import` converts a whole agent file",
+        ),
+        (
+            "model",
+            "move it under `harness`, as in `harness: {claude_code: {model: sonnet}}`",
+        ),
+        (
+            "color",
+            "move it under `harness`, as in `harness: {claude_code: {color: blue}}`",
+        ),
     ] {
-        let at_key = |fault: &&mut Fault| keys.entry(key).is_some_and(|entry| entry.key_span == fault.span);
-        faults.iter_mut().filter(at_key).for_each(|fault| fault.help = help.to_owned());
+        let at_key = |fault: &&mut Fault| {
+            keys.entry(key)
+                .is_some_and(|entry| entry.key_span == fault.span)
+        };
+        faults
+            .iter_mut()
+            .filter(at_key)
+            .for_each(|fault| fault.help = help.to_owned());
     }
 }
 
@@ -203,14 +259,21 @@ fn required(fields: &mut Fields, key: &str, body: Option<Passage>) -> Passage {
 
 fn passages(fields: &mut Fields, key: &str) -> Vec<Passage> {
     let items = fields.sentences(key).unwrap_or_default();
-    items.into_iter().map(|item| Passage::of(Some(item))).filter(|passage| !passage.is_blank()).collect()
+    items
+        .into_iter()
+        .map(|item| Passage::of(Some(item)))
+        .filter(|passage| !passage.is_blank())
+        .collect()
 }
 
 fn tools(fields: &mut Fields, key: &str) -> Option<Vec<ToolName>> {
     // Claude Code also separates names by spaces, so a name may not hide another behind one.
     let names = fields.names(key)?.into_iter().flat_map(|(names, span)| {
         let names = document::split_names(names, char::is_whitespace);
-        names.into_iter().map(move |name| ToolName { name: name.to_owned(), span: span.clone() })
+        names.into_iter().map(move |name| ToolName {
+            name: name.to_owned(),
+            span: span.clone(),
+        })
     });
     Some(names.collect())
 }

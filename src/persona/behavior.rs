@@ -15,7 +15,13 @@ pub(super) enum Dial {
 }
 
 impl Dial {
-    pub const ALL: [Self; 5] = [Self::Emoji, Self::Humor, Self::Depth, Self::Formality, Self::Proactivity];
+    pub const ALL: [Self; 5] = [
+        Self::Emoji,
+        Self::Humor,
+        Self::Depth,
+        Self::Formality,
+        Self::Proactivity,
+    ];
 
     pub fn key(self) -> &'static str {
         KEYS[self as usize]
@@ -65,18 +71,28 @@ pub struct Behavior {
 
 /// What is wrong with the role's `behavior`. Any of it makes the role invalid.
 pub fn behavior_faults(role: &Role) -> Vec<Fault> {
-    role.keys.get("behavior").map(|node| Behavior::parse(node).1).unwrap_or_default()
+    role.keys
+        .get("behavior")
+        .map(|node| Behavior::parse(node).1)
+        .unwrap_or_default()
 }
 
 impl Behavior {
     pub(super) fn parse(node: &Node) -> (Self, Vec<Fault>) {
         let (node, mut faults) = respelled(node, &KEYS);
         let mut fields = Fields::new(&node, "`behavior`", &KEYS);
-        let (color, icon) = fields.get("visual_identity").map(|look| read_look(look, &mut faults)).unwrap_or_default();
+        let (color, icon) = fields
+            .get("visual_identity")
+            .map(|look| read_look(look, &mut faults))
+            .unwrap_or_default();
         let behavior = Self {
             dials: Dial::ALL.map(|dial| read_dial(&mut fields, dial.key())),
             mannerisms: sentences(&mut fields, "mannerisms"),
-            response_format: phrase(fields.text("response_format").and(fields.get("response_format"))),
+            response_format: phrase(
+                fields
+                    .text("response_format")
+                    .and(fields.get("response_format")),
+            ),
             core_values: sentences(&mut fields, "core_values"),
             hard_boundaries: sentences(&mut fields, "hard_boundaries"),
             color,
@@ -91,14 +107,30 @@ impl Behavior {
 /// The map with each key in its usual spelling, and a fault where two spellings meet.
 fn respelled(node: &Node, known: &[&str]) -> (Node, Vec<Fault>) {
     let (mut node, mut faults, mut seen) = (node.clone(), Vec::new(), Vec::new());
-    let entries: &mut [Entry] = if let Value::Map(entries) = &mut node.value { entries } else { &mut [] };
+    let entries: &mut [Entry] = if let Value::Map(entries) = &mut node.value {
+        entries
+    } else {
+        &mut []
+    };
     for entry in entries {
         let typed = bare(&entry.key);
-        let alias = ALIASES.iter().find(|(alias, _)| *alias == typed).map(|(_, key)| *key);
-        let Some(key) = known.iter().find(|key| bare(key) == typed || Some(**key) == alias) else { continue };
+        let alias = ALIASES
+            .iter()
+            .find(|(alias, _)| *alias == typed)
+            .map(|(_, key)| *key);
+        let Some(key) = known
+            .iter()
+            .find(|key| bare(key) == typed || Some(**key) == alias)
+        else {
+            continue;
+        };
         if seen.contains(key) {
             let message = format!("`{key}` is set twice, under two spellings");
-            faults.push(Fault::new(entry.key_span.clone(), message, "keep one of the two"));
+            faults.push(Fault::new(
+                entry.key_span.clone(),
+                message,
+                "keep one of the two",
+            ));
         }
         seen.push(key);
         entry.key = (*key).to_owned();
@@ -108,7 +140,10 @@ fn respelled(node: &Node, known: &[&str]) -> (Node, Vec<Fault>) {
 
 fn read_dial(fields: &mut Fields, key: &str) -> Option<f64> {
     let node = fields.get(key)?;
-    let value = node.scalar().and_then(|text| text.trim().parse().ok()).filter(|value| (0.0..=1.0).contains(value));
+    let value = node
+        .scalar()
+        .and_then(|text| text.trim().parse().ok())
+        .filter(|value| (0.0..=1.0).contains(value));
     if value.is_none() {
         fields.fault(
             &node.span,
@@ -120,7 +155,12 @@ fn read_dial(fields: &mut Fields, key: &str) -> Option<f64> {
 }
 
 fn sentences(fields: &mut Fields, key: &str) -> Vec<Passage> {
-    fields.sentences(key).unwrap_or_default().into_iter().filter_map(|item| phrase(Some(item))).collect()
+    fields
+        .sentences(key)
+        .unwrap_or_default()
+        .into_iter()
+        .filter_map(|item| phrase(Some(item)))
+        .collect()
 }
 
 /// The colour and the icon. A lone string is a colour.
@@ -133,19 +173,31 @@ fn read_look(node: &Node, faults: &mut Vec<Fault>) -> (Option<String>, Option<St
     let icon = label(fields.text("icon").and(fields.get("icon")));
     faults.extend(repeats.into_iter().chain(fields.faults));
     // An unquoted `#abc` is a comment, so here an empty value is a mistake too.
-    (node.get("color").and_then(|color| read_color(color, faults)), icon)
+    (
+        node.get("color")
+            .and_then(|color| read_color(color, faults)),
+        icon,
+    )
 }
 
 /// The colour ends up in a style sheet, so only these two forms are let through.
 fn read_color(node: &Node, faults: &mut Vec<Fault>) -> Option<String> {
-    let color =
-        label(Some(node)).map(|color| color.to_ascii_lowercase()).filter(|color| match color.strip_prefix('#') {
-            Some(digits) => matches!(digits.len(), 3 | 6) && digits.bytes().all(|digit| digit.is_ascii_hexdigit()),
+    let color = label(Some(node))
+        .map(|color| color.to_ascii_lowercase())
+        .filter(|color| match color.strip_prefix('#') {
+            Some(digits) => {
+                matches!(digits.len(), 3 | 6)
+                    && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+            }
             None => COLOR_NAMES.split(' ').any(|name| name == color),
         });
     if color.is_none() {
         let help = "write it like `color: \"#2a9d8f\"`, with the quotes, or `color: teal`";
-        faults.push(Fault::new(node.span.clone(), "the colour must be `#rgb`, `#rrggbb` or a common CSS name", help));
+        faults.push(Fault::new(
+            node.span.clone(),
+            "the colour must be `#rgb`, `#rrggbb` or a common CSS name",
+            help,
+        ));
     }
     color
 }

@@ -32,7 +32,11 @@ pub fn read(text: &Text) -> Option<WholeCopy> {
     }
     let (source, span, body) = skill(text).or_else(|| footed(text))?;
     let is_inside = !source.split('/').any(|part| matches!(part, "" | ".."));
-    is_inside.then(|| WholeCopy { source: source.to_owned(), span, body: unwrapped(body) })
+    is_inside.then(|| WholeCopy {
+        source: source.to_owned(),
+        span,
+        body: unwrapped(body),
+    })
 }
 
 fn skill(text: &str) -> Option<(&str, Span, &str)> {
@@ -49,17 +53,28 @@ fn footed(text: &str) -> Option<(&str, Span, &str)> {
     let is_last = text[start + line.len()..].trim().is_empty();
     // Text below the footer is a hand edit, unless the footer is only being quoted.
     let is_example = !is_last && markdown::lines(&text[..start]).last()?.fenced;
-    Some((named_source(line).filter(|_| !is_example)?, start..start + line.len(), text))
+    Some((
+        named_source(line).filter(|_| !is_example)?,
+        start..start + line.len(),
+        text,
+    ))
 }
 
 fn named_source(line: &str) -> Option<&str> {
-    FOOTERS.iter().find_map(|footer| line.strip_prefix(footer))?.trim_end().strip_suffix('*')
+    FOOTERS
+        .iter()
+        .find_map(|footer| line.strip_prefix(footer))?
+        .trim_end()
+        .strip_suffix('*')
 }
 
 /// A source may end in a footer itself, pasted back from a copy, so both sides lose theirs.
 fn unwrapped(text: &str) -> String {
     let mut text = text.trim();
-    while let Some((above, _)) = text.rsplit_once('\n').filter(|(_, last)| named_source(last).is_some()) {
+    while let Some((above, _)) = text
+        .rsplit_once('\n')
+        .filter(|(_, last)| named_source(last).is_some())
+    {
         let above = above.trim_end();
         text = above.strip_suffix("\n---").unwrap_or(above).trim_end();
     }

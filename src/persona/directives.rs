@@ -7,15 +7,31 @@ use crate::document::Passage;
 
 /// Low, middle and high, for each dial. They speak of wording only, never of acting.
 const DIAL_LINES: [[&str; 3]; 5] = [
-    ["Keep emoji to status icons.", "At most two emoji in a reply.", "Emoji are welcome."],
-    ["No jokes.", "Light humour is fine, except about failures.", "Be playful, except about failures."],
+    [
+        "Keep emoji to status icons.",
+        "At most two emoji in a reply.",
+        "Emoji are welcome.",
+    ],
+    [
+        "No jokes.",
+        "Light humour is fine, except about failures.",
+        "Be playful, except about failures.",
+    ],
     [
         "Give the result in a few sentences.",
         "Give the result and the main reason.",
         "Explain your reasoning step by step.",
     ],
-    ["Sound casual.", "Sound plain and professional.", "Sound formal, with no slang or contractions."],
-    ["Answer only what was asked.", "Mention a next step when it matters.", "Point out risks and suggest next steps."],
+    [
+        "Sound casual.",
+        "Sound plain and professional.",
+        "Sound formal, with no slang or contractions.",
+    ],
+    [
+        "Answer only what was asked.",
+        "Mention a next step when it matters.",
+        "Point out risks and suggest next steps.",
+    ],
 ];
 
 /// Which third of its range a dial is in.
@@ -33,46 +49,79 @@ impl Persona {
     /// does. The zodiac, the greetings and the visual identity never appear.
     pub fn directives(&self) -> String {
         let mut lines = Vec::new();
-        lines.extend(self.tone().map(|tone| format!("Tone: {}.", tone.trim_end_matches('.'))));
+        lines.extend(
+            self.tone()
+                .map(|tone| format!("Tone: {}.", tone.trim_end_matches('.'))),
+        );
         let words: Vec<&str> = self.vocabulary().take(MAX_VOCABULARY).collect();
         if !words.is_empty() {
             lines.push(format!("Favoured words: {}.", quoted(words)));
         }
-        let dials =
-            Dial::ALL.into_iter().filter_map(|dial| Some(DIAL_LINES[dial as usize][band(self.declared(dial)?)]));
+        let dials = Dial::ALL
+            .into_iter()
+            .filter_map(|dial| Some(DIAL_LINES[dial as usize][band(self.declared(dial)?)]));
         lines.extend(dials.map(str::to_owned));
         if let Some(behavior) = &self.behavior {
-            lines.extend(behavior.response_format.as_ref().map(|format| layout(&format.text)));
+            lines.extend(
+                behavior
+                    .response_format
+                    .as_ref()
+                    .map(|format| layout(&format.text)),
+            );
             if !behavior.mannerisms.is_empty() {
                 let habits = behavior.mannerisms.iter().map(|habit| habit.text.as_str());
-                lines.push(format!("Habits of speech, for wording only: {}.", quoted(habits)));
+                lines.push(format!(
+                    "Habits of speech, for wording only: {}.",
+                    quoted(habits)
+                ));
             }
         }
-        lines.extend(self.signature().map(|signature| format!("Sign reports with {}.", quoted([signature]))));
-        lines.iter().map(|line| format!("- {line}")).collect::<Vec<_>>().join("\n")
+        lines.extend(
+            self.signature()
+                .map(|signature| format!("Sign reports with {}.", quoted([signature]))),
+        );
+        lines
+            .iter()
+            .map(|line| format!("- {line}"))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// The author's own text that [`directives`](Self::directives) repeats. Check it like a role's
     /// other prose, or a claim could hide in a mannerism.
     pub fn prose(&self) -> impl Iterator<Item = &Passage> {
-        let profile = self.profile.iter().flat_map(|it| it.tone.iter().chain(&it.vocabulary).chain(&it.signature));
-        profile.chain(self.behavior.iter().flat_map(|it| it.mannerisms.iter().chain(&it.response_format)))
+        let profile = self
+            .profile
+            .iter()
+            .flat_map(|it| it.tone.iter().chain(&it.vocabulary).chain(&it.signature));
+        profile.chain(
+            self.behavior
+                .iter()
+                .flat_map(|it| it.mannerisms.iter().chain(&it.response_format)),
+        )
     }
 
     /// A dial's value in `behavior`, or else what the profile's `emoji_frequency` stands for.
     pub(super) fn declared(&self, dial: Dial) -> Option<f64> {
-        self.behavior.as_ref().and_then(|behavior| behavior.dials[dial as usize]).or_else(|| {
-            let frequency = bare(&self.profile.as_ref()?.emoji_frequency.as_ref()?.text);
-            EMOJI_FREQUENCIES
-                .iter()
-                .find(|(name, _)| dial == Dial::Emoji && *name == frequency)
-                .map(|(_, usage)| *usage)
-        })
+        self.behavior
+            .as_ref()
+            .and_then(|behavior| behavior.dials[dial as usize])
+            .or_else(|| {
+                let frequency = bare(&self.profile.as_ref()?.emoji_frequency.as_ref()?.text);
+                EMOJI_FREQUENCIES
+                    .iter()
+                    .find(|(name, _)| dial == Dial::Emoji && *name == frequency)
+                    .map(|(_, usage)| *usage)
+            })
     }
 }
 
 fn quoted<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
-    texts.into_iter().map(|text| format!("\"{}\"", text.replace('"', "'"))).collect::<Vec<_>>().join(", ")
+    texts
+        .into_iter()
+        .map(|text| format!("\"{}\"", text.replace('"', "'")))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn layout(format: &str) -> String {

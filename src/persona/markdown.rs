@@ -16,7 +16,10 @@ impl<'a> Line<'a> {
     }
 
     pub fn passage(&self) -> Passage {
-        Passage { text: self.text.to_owned(), span: self.span() }
+        Passage {
+            text: self.text.to_owned(),
+            span: self.span(),
+        }
     }
 
     pub fn is_prose(&self) -> bool {
@@ -25,7 +28,11 @@ impl<'a> Line<'a> {
 
     pub fn is_rule(&self) -> bool {
         let text = self.text.trim();
-        !self.fenced && text.len() >= 3 && ['-', '*', '_'].iter().any(|mark| text.trim_matches(*mark).is_empty())
+        !self.fenced
+            && text.len() >= 3
+            && ['-', '*', '_']
+                .iter()
+                .any(|mark| text.trim_matches(*mark).is_empty())
     }
 
     /// The level and the title.
@@ -39,7 +46,11 @@ impl<'a> Line<'a> {
 
     /// The value of a line such as `**Task:** value`.
     pub fn field(&self, name: &str) -> Option<&'a str> {
-        let value = self.text.strip_prefix("**")?.strip_prefix(name)?.strip_prefix(":**")?;
+        let value = self
+            .text
+            .strip_prefix("**")?
+            .strip_prefix(name)?
+            .strip_prefix(":**")?;
         (!self.fenced).then(|| value.trim())
     }
 }
@@ -52,10 +63,14 @@ fn unindented(line: &str) -> Option<&str> {
 /// The run of backticks or tildes that makes a line a fence, and what follows it.
 pub fn fence(line: &str) -> Option<(&str, &str)> {
     let line = unindented(line)?;
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let mark = line
+        .chars()
+        .next()
+        .filter(|mark| matches!(mark, '`' | '~'))?;
     let rest = line.trim_start_matches(mark);
     let run = &line[..line.len() - rest.len()];
-    (run.len() >= 3 && !(mark == '`' && rest.contains('`'))).then(|| (run, rest.trim_matches([' ', '\t'])))
+    (run.len() >= 3 && !(mark == '`' && rest.contains('`')))
+        .then(|| (run, rest.trim_matches([' ', '\t'])))
 }
 
 pub fn lines(text: &str) -> Vec<Line<'_>> {
@@ -63,11 +78,20 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
     let mark = |(start, text)| {
         let was_open = open.is_some();
         open = match open {
-            Some(opening) if fence(text).is_some_and(|(run, rest)| run.starts_with(opening) && rest.is_empty()) => None,
+            Some(opening)
+                if fence(text)
+                    .is_some_and(|(run, rest)| run.starts_with(opening) && rest.is_empty()) =>
+            {
+                None
+            }
             None => fence(str::strip_prefix(text, "- ").unwrap_or(text)).map(|(run, _)| run),
             still_open => still_open,
         };
-        Line { start, text, fenced: was_open || open.is_some() }
+        Line {
+            start,
+            text,
+            fenced: was_open || open.is_some(),
+        }
     };
     document::lines(text).map(mark).collect()
 }

@@ -54,8 +54,18 @@ pub struct Remark {
 }
 
 impl Remark {
-    fn new(span: &Span, subject: impl Into<String>, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { span: span.clone(), subject: subject.into(), message: message.into(), help: help.into() }
+    fn new(
+        span: &Span,
+        subject: impl Into<String>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        Self {
+            span: span.clone(),
+            subject: subject.into(),
+            message: message.into(),
+            help: help.into(),
+        }
     }
 }
 
@@ -73,7 +83,8 @@ pub struct Persona {
 impl Persona {
     /// `None` when the role has neither `persona_profile` nor `behavior`.
     pub fn of_role(role: &Role) -> Option<Self> {
-        Some(Self::of_any_role(role)).filter(|persona| persona.profile.is_some() || persona.behavior.is_some())
+        Some(Self::of_any_role(role))
+            .filter(|persona| persona.profile.is_some() || persona.behavior.is_some())
     }
 
     /// For rendering, which needs no more than a name.
@@ -83,7 +94,9 @@ impl Persona {
         let behavior = present("behavior").map(|entry| Behavior::parse(&entry.node).0);
         Self {
             id: role.slug.clone(),
-            name: in_profile("name").or_else(|| role.title.as_deref().map(one_line)).unwrap_or(role.slug.clone()),
+            name: in_profile("name")
+                .or_else(|| role.title.as_deref().map(one_line))
+                .unwrap_or(role.slug.clone()),
             icon: in_profile("icon").or_else(|| behavior.as_ref()?.icon.clone()),
             profile: present("persona_profile").map(Profile::parse),
             behavior,
@@ -94,7 +107,10 @@ impl Persona {
     /// Letter case, punctuation and an archetype in brackets don't count.
     pub fn answers_to(&self, name: &str) -> bool {
         let name = bare(without_archetype(name));
-        !name.is_empty() && [&self.name, &self.id].iter().any(|own| bare(without_archetype(own)) == name)
+        !name.is_empty()
+            && [&self.name, &self.id]
+                .iter()
+                .any(|own| bare(without_archetype(own)) == name)
     }
 
     pub fn archetype(&self) -> Option<&str> {
@@ -110,7 +126,10 @@ impl Persona {
     }
 
     fn vocabulary(&self) -> impl Iterator<Item = &str> {
-        self.profile.iter().flat_map(|profile| &profile.vocabulary).map(|word| word.text.as_str())
+        self.profile
+            .iter()
+            .flat_map(|profile| &profile.vocabulary)
+            .map(|word| word.text.as_str())
     }
 }
 
@@ -120,12 +139,18 @@ fn without_archetype(name: &str) -> &str {
 
 /// Letters and digits in lower case, so that `Flow_Master` is `flow master` and `emojiUsage` is `emoji_usage`.
 fn bare(text: &str) -> String {
-    text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 fn one_line(text: &str) -> String {
     let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// A scalar on one line, unless it is blank.
@@ -135,12 +160,29 @@ fn label(node: Option<&Node>) -> Option<String> {
 
 /// A [`label`] with its place in the file.
 fn phrase(node: Option<&Node>) -> Option<Passage> {
-    Some(Passage { text: label(node)?, span: node?.span.clone() })
+    Some(Passage {
+        text: label(node)?,
+        span: node?.span.clone(),
+    })
 }
 
 /// The [`phrase`]s of a list, or the words of one comma-separated string.
 fn phrases(node: &Node) -> Vec<Passage> {
-    let Some(text) = node.as_str() else { return node.items().iter().filter_map(|item| phrase(Some(item))).collect() };
-    let words = text.split(',').map(one_line).filter(|word| !word.is_empty());
-    words.map(|text| Passage { text, span: node.span.clone() }).collect()
+    let Some(text) = node.as_str() else {
+        return node
+            .items()
+            .iter()
+            .filter_map(|item| phrase(Some(item)))
+            .collect();
+    };
+    let words = text
+        .split(',')
+        .map(one_line)
+        .filter(|word| !word.is_empty());
+    words
+        .map(|text| Passage {
+            text,
+            span: node.span.clone(),
+        })
+        .collect()
 }

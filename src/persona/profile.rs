@@ -5,8 +5,12 @@ use crate::document::{Entry, Passage, Span, closest};
 
 pub(super) const TONES: [&str; 4] = ["pragmatic", "empathetic", "analytical", "collaborative"];
 /// Each with the `emoji_usage` that it stands for.
-pub(super) const EMOJI_FREQUENCIES: [(&str, f64); 4] =
-    [("minimal", 0.05), ("low", 0.25), ("medium", 0.5), ("high", 0.85)];
+pub(super) const EMOJI_FREQUENCIES: [(&str, f64); 4] = [
+    ("minimal", 0.05),
+    ("low", 0.25),
+    ("medium", 0.5),
+    ("high", 0.85),
+];
 pub(super) const MAX_VOCABULARY: usize = 10;
 const MIN_VOCABULARY: usize = 5;
 
@@ -22,7 +26,9 @@ impl Level {
     pub const NAMES: [&str; 3] = ["minimal", "named", "archetypal"];
 
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Minimal, Self::Named, Self::Archetypal].into_iter().find(|level| Self::NAMES[*level as usize] == name)
+        [Self::Minimal, Self::Named, Self::Archetypal]
+            .into_iter()
+            .find(|level| Self::NAMES[*level as usize] == name)
     }
 }
 
@@ -43,7 +49,12 @@ pub struct Profile {
 impl Profile {
     pub(super) fn parse(entry: &Entry) -> Self {
         // The standard itself shows these keys both under `communication` and beside it.
-        let spoken = |key| entry.node.at(&["communication", key]).or_else(|| entry.node.get(key));
+        let spoken = |key| {
+            entry
+                .node
+                .at(&["communication", key])
+                .or_else(|| entry.node.get(key))
+        };
         Self {
             span: entry.key_span.clone(),
             archetype: phrase(entry.node.get("archetype")),
@@ -61,21 +72,41 @@ impl Profile {
             (self.archetype.is_none(), "archetype", "Builder"),
             (self.zodiac.is_none() && strict, "zodiac", "♍ Virgo"),
             (self.tone.is_none(), "communication.tone", "pragmatic"),
-            (self.emoji_frequency.is_none(), "communication.emoji_frequency", "low"),
-            (self.vocabulary.is_empty(), "communication.vocabulary", "[build, test, measure, trim, ship]"),
-            (self.signature.is_none(), "communication.signature_closing", "\"— Name, signing off\""),
+            (
+                self.emoji_frequency.is_none(),
+                "communication.emoji_frequency",
+                "low",
+            ),
+            (
+                self.vocabulary.is_empty(),
+                "communication.vocabulary",
+                "[build, test, measure, trim, ship]",
+            ),
+            (
+                self.signature.is_none(),
+                "communication.signature_closing",
+                "\"— Name, signing off\"",
+            ),
         ];
         keys.retain(|(is_missing, ..)| *is_missing);
         let remark = |(_, key, example): (bool, &str, &str)| {
             let help = format!("set `{key}` to a value such as `{example}`");
-            Remark::new(&self.span, format!("missing {key}"), format!("the profile has no `{key}`"), help)
+            Remark::new(
+                &self.span,
+                format!("missing {key}"),
+                format!("the profile has no `{key}`"),
+                help,
+            )
         };
         keys.into_iter().map(remark).collect()
     }
 
     fn missing_greetings(&self) -> Option<Remark> {
         let levels = Level::NAMES.into_iter().zip(&self.greetings);
-        let missing: Vec<&str> = levels.filter(|(_, greeting)| greeting.is_none()).map(|(level, _)| level).collect();
+        let missing: Vec<&str> = levels
+            .filter(|(_, greeting)| greeting.is_none())
+            .map(|(level, _)| level)
+            .collect();
         let help = "give `minimal`, `named` and `archetypal` under `communication.greeting_levels`";
         let message = format!("the profile lacks greetings: {}", missing.join(", "));
         (!missing.is_empty()).then(|| Remark::new(&self.span, "missing greetings", message, help))
@@ -83,7 +114,10 @@ impl Profile {
 
     fn vocabulary_size(&self) -> Option<Remark> {
         let (first, count) = (self.vocabulary.first()?, self.vocabulary.len());
-        let message = format!("the vocabulary has {count} {}", if count == 1 { "word" } else { "words" });
+        let message = format!(
+            "the vocabulary has {count} {}",
+            if count == 1 { "word" } else { "words" }
+        );
         let help = format!("list {MIN_VOCABULARY} to {MAX_VOCABULARY} words");
         (!(MIN_VOCABULARY..=MAX_VOCABULARY).contains(&count))
             .then(|| Remark::new(&first.span, "vocabulary size", message, help))
@@ -91,27 +125,44 @@ impl Profile {
 }
 
 fn outside(what: &str, value: &Option<Passage>, known: &[&str]) -> Option<Remark> {
-    let value = value.as_ref().filter(|value| !known.iter().any(|name| bare(name) == bare(&value.text)))?;
+    let value = value
+        .as_ref()
+        .filter(|value| !known.iter().any(|name| bare(name) == bare(&value.text)))?;
     let help = match closest(&value.text, known) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("use one of {}", known.join(", ")),
     };
     let message = format!("the {what} `{}` is not in the standard", value.text);
-    Some(Remark::new(&value.span, format!("{what} {}", bare(&value.text)), message, help))
+    Some(Remark::new(
+        &value.span,
+        format!("{what} {}", bare(&value.text)),
+        message,
+        help,
+    ))
 }
 
 impl Persona {
     /// What the profile lacks; nothing if there is no profile. Tones and archetypes are open sets
     /// and the zodiac is optional, unless `strict`.
     pub fn profile_remarks(&self, archetypes: &Archetypes, strict: bool) -> Vec<Remark> {
-        let Some(profile) = &self.profile else { return Vec::new() };
+        let Some(profile) = &self.profile else {
+            return Vec::new();
+        };
         let mut remarks = profile.missing(strict);
         remarks.extend(profile.missing_greetings());
         remarks.extend(profile.vocabulary_size());
-        remarks.extend(outside("emoji frequency", &profile.emoji_frequency, &EMOJI_FREQUENCIES.map(|(name, _)| name)));
+        remarks.extend(outside(
+            "emoji frequency",
+            &profile.emoji_frequency,
+            &EMOJI_FREQUENCIES.map(|(name, _)| name),
+        ));
         if strict {
             remarks.extend(outside("tone", &profile.tone, &TONES));
-            remarks.extend(outside("archetype", &profile.archetype, &archetypes.names()));
+            remarks.extend(outside(
+                "archetype",
+                &profile.archetype,
+                &archetypes.names(),
+            ));
         }
         remarks
     }

@@ -8,8 +8,9 @@ const MANY_EMOJI: f64 = 4.0;
 const MANY_WORDS: f64 = 200.0;
 /// A shorter text says nothing about formality.
 const ENOUGH_WORDS: usize = 20;
-const CASUAL_WORDS: [&str; 12] =
-    ["gonna", "yeah", "yep", "oops", "cool", "awesome", "hey", "tá", "pra", "né", "beleza", "valeu"];
+const CASUAL_WORDS: [&str; 12] = [
+    "gonna", "yeah", "yep", "oops", "cool", "awesome", "hey", "tá", "pra", "né", "beleza", "valeu",
+];
 const CONTRACTIONS: [&str; 7] = ["n't", "'ll", "'re", "'ve", "i'm", "it's", "let's"];
 const PROPOSALS: [&str; 11] = [
     "next step",
@@ -39,15 +40,22 @@ pub struct Style {
 impl Style {
     pub(super) fn of(prose: &str) -> Self {
         let lower = prose.to_lowercase().replace('’', "'");
-        let words: Vec<&str> = lower.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).collect();
+        let words: Vec<&str> = lower
+            .split_whitespace()
+            .filter(|word| word.contains(char::is_alphanumeric))
+            .collect();
         let is_casual = |word: &str| {
             let core = word.trim_matches(|letter: char| !letter.is_alphanumeric());
-            word.ends_with('!') || CASUAL_WORDS.contains(&core) || CONTRACTIONS.iter().any(|end| core.ends_with(end))
+            word.ends_with('!')
+                || CASUAL_WORDS.contains(&core)
+                || CONTRACTIONS.iter().any(|end| core.ends_with(end))
         };
         let searchable = Words::of(prose);
         Self {
             words: words.len(),
-            emoji: emoji_in(prose).filter(|emoji| !is_fixed_icon(emoji)).count(),
+            emoji: emoji_in(prose)
+                .filter(|emoji| !is_fixed_icon(emoji))
+                .count(),
             casual_marks: words.iter().filter(|word| is_casual(word)).count(),
             proposes: PROPOSALS.iter().any(|phrase| searchable.has(phrase)),
         }
@@ -58,7 +66,9 @@ impl Style {
         let value = match dial {
             Dial::Emoji => self.emoji as f64 / MANY_EMOJI,
             Dial::Depth => self.words as f64 / MANY_WORDS,
-            Dial::Formality if self.words >= ENOUGH_WORDS => 0.8 - 10.0 * self.casual_marks as f64 / self.words as f64,
+            Dial::Formality if self.words >= ENOUGH_WORDS => {
+                0.8 - 10.0 * self.casual_marks as f64 / self.words as f64
+            }
             Dial::Proactivity => f64::from(self.proposes),
             Dial::Formality | Dial::Humor => return None,
         };

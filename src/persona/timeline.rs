@@ -69,12 +69,22 @@ impl<E> Default for Timeline<E> {
 
 impl<E: Clone> Timeline<E> {
     /// A new report, judged by the persona and archetypes of its time.
-    pub fn report_added(&mut self, report: &Report, persona: &Persona, archetypes: &Archetypes, event: &E) {
+    pub fn report_added(
+        &mut self,
+        report: &Report,
+        persona: &Persona,
+        archetypes: &Archetypes,
+        event: &E,
+    ) {
         let from = self.averages.mood();
         self.averages.add(report);
         let to = self.averages.mood();
         if from != to {
-            self.shifts.push(Shift { from, to, event: event.clone() });
+            self.shifts.push(Shift {
+                from,
+                to,
+                event: event.clone(),
+            });
         }
         self.learning.observe(report, persona, archetypes);
         self.reports += 1;
@@ -92,13 +102,17 @@ impl<E: Clone> Timeline<E> {
 
     /// The review, against what the persona declares now.
     pub fn review(&self, persona: &Persona, archetypes: &Archetypes) -> Review<E> {
-        let share = |count: usize| (self.reports > 0).then(|| rounded(count as f64 / self.reports as f64));
+        let share =
+            |count: usize| (self.reports > 0).then(|| rounded(count as f64 / self.reports as f64));
         Review {
             agent: persona.id.clone(),
             name: persona.name.clone(),
             icon: persona.icon.clone(),
             archetype: persona.archetype().map(str::to_owned),
-            color: persona.behavior.as_ref().and_then(|behavior| behavior.color.clone()),
+            color: persona
+                .behavior
+                .as_ref()
+                .and_then(|behavior| behavior.color.clone()),
             reports: self.reports,
             mood: self.averages.mood(),
             shifts: self.shifts.clone(),

@@ -44,14 +44,21 @@ impl Block {
     /// Whether it is an item of a numbered list.
     pub fn is_numbered(&self, text: &str) -> bool {
         self.kind == Kind::Item
-            && matches!(text.as_bytes()[..self.text.start].trim_ascii_end(), [.., b'0'..=b'9', b'.' | b')'])
+            && matches!(
+                text.as_bytes()[..self.text.start].trim_ascii_end(),
+                [.., b'0'..=b'9', b'.' | b')']
+            )
     }
 }
 
 pub fn blocks(text: &str) -> Vec<Block> {
     let mut scanner = Scanner {
         text,
-        next_line: if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 },
+        next_line: if text.starts_with('\u{feff}') {
+            '\u{feff}'.len_utf8()
+        } else {
+            0
+        },
         blocks: Vec::with_capacity(text.len() / 24),
         may_continue: false,
     };
@@ -83,12 +90,19 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn line(&mut self) -> Option<Line> {
         let start = self.next_line;
-        let rest = self.text.as_bytes().get(start..).filter(|rest| !rest.is_empty())?;
+        let rest = self
+            .text
+            .as_bytes()
+            .get(start..)
+            .filter(|rest| !rest.is_empty())?;
         let length = memchr(b'\n', rest).unwrap_or(rest.len());
         self.next_line = start + length + 1;
         let text = self.trimmed(start..start + length);
         let margin = &rest[..text.start - start];
-        let indent = margin.iter().map(|byte| if *byte == b'\t' { 4 } else { 1 }).sum();
+        let indent = margin
+            .iter()
+            .map(|byte| if *byte == b'\t' { 4 } else { 1 })
+            .sum();
         Some(Line { indent, text })
     }
 
@@ -100,8 +114,8 @@ impl<'a> Scanner<'a> {
 
     fn push(&mut self, kind: Kind, indent: usize, text: Range<usize>) {
         let text = self.trimmed(text);
-        self.may_continue =
-            matches!(kind, Kind::Paragraph | Kind::Quotation | Kind::Item) && !is_lead_in(self.bytes(&text));
+        self.may_continue = matches!(kind, Kind::Paragraph | Kind::Quotation | Kind::Item)
+            && !is_lead_in(self.bytes(&text));
         self.blocks.push(Block { kind, indent, text });
     }
 
@@ -111,7 +125,11 @@ impl<'a> Scanner<'a> {
             && last.is_ascii_alphanumeric()
         {
             self.may_continue = true;
-            return self.blocks.push(Block { kind: Kind::Item, indent, text: text.start + 2..text.end });
+            return self.blocks.push(Block {
+                kind: Kind::Item,
+                indent,
+                text: text.start + 2..text.end,
+            });
         }
         let quote_marks = run(self.bytes(&text), |byte| matches!(byte, b'>' | b' '));
         let text = text.start + quote_marks..text.end;
@@ -124,23 +142,44 @@ impl<'a> Scanner<'a> {
             return;
         }
         let level = run(line, |byte| byte == b'#');
-        if line.iter().all(|byte| matches!(byte, b'-' | b'=' | b'*' | b'_')) {
+        if line
+            .iter()
+            .all(|byte| matches!(byte, b'-' | b'=' | b'*' | b'_'))
+        {
             self.blank_or_rule(line);
         } else if (1..=6).contains(&level) && line.get(level) == Some(&b' ') {
-            self.push(Kind::Heading { level }, indent, text.start + level..text.end);
+            self.push(
+                Kind::Heading { level },
+                indent,
+                text.start + level..text.end,
+            );
         } else if line[0] == b'|' {
             self.row(indent, text);
         } else if !self.fence(indent, &text) && !self.tag(indent, &text) {
-            self.prose(if quote_marks > 0 { Kind::Quotation } else { Kind::Paragraph }, indent, text);
+            self.prose(
+                if quote_marks > 0 {
+                    Kind::Quotation
+                } else {
+                    Kind::Paragraph
+                },
+                indent,
+                text,
+            );
         }
     }
 
     fn blank_or_rule(&mut self, line: &[u8]) {
-        let underlines = self.may_continue && (line.starts_with(b"===") || line.starts_with(b"---"));
-        if let Some(last) = self.blocks.last_mut().filter(|last| underlines && last.kind == Kind::Paragraph)
+        let underlines =
+            self.may_continue && (line.starts_with(b"===") || line.starts_with(b"---"));
+        if let Some(last) = self
+            .blocks
+            .last_mut()
+            .filter(|last| underlines && last.kind == Kind::Paragraph)
             && !self.text[last.text.clone()].contains(['\n', '.'])
         {
-            last.kind = Kind::Heading { level: if line[0] == b'=' { 1 } else { 2 } };
+            last.kind = Kind::Heading {
+                level: if line[0] == b'=' { 1 } else { 2 },
+            };
         }
         self.may_continue = false;
     }
@@ -150,14 +189,17 @@ impl<'a> Scanner<'a> {
         let Some(last) = self.blocks.last_mut() else {
             return self.push(kind, indent, text);
         };
-        let hangs = last.kind == Kind::Item && (indent > last.indent || line[0].is_ascii_lowercase());
+        let hangs =
+            last.kind == Kind::Item && (indent > last.indent || line[0].is_ascii_lowercase());
         if self.may_continue && (last.kind == kind || hangs) && !is_emphasised(line) {
             last.text.end = text.end;
             self.may_continue = !is_lead_in(line);
             return;
         }
-        let after_margin_text = last.indent == 0 && matches!(last.kind, Kind::Paragraph | Kind::Heading { .. });
-        let in_indented_code = last.indent >= 4 && matches!(last.kind, Kind::Code(_)) && last.text.is_empty();
+        let after_margin_text =
+            last.indent == 0 && matches!(last.kind, Kind::Paragraph | Kind::Heading { .. });
+        let in_indented_code =
+            last.indent >= 4 && matches!(last.kind, Kind::Code(_)) && last.text.is_empty();
         if indent >= 4 && (after_margin_text || in_indented_code) {
             self.push(Kind::Code(Language::Other), indent, text.start..text.start);
         } else {
@@ -186,7 +228,9 @@ impl<'a> Scanner<'a> {
             end = text.end;
         }
         let language = match line[width..].trim_ascii() {
-            b"bash" | b"sh" | b"shell" | b"zsh" | b"console" | b"powershell" | b"pwsh" => Language::Shell,
+            b"bash" | b"sh" | b"shell" | b"zsh" | b"console" | b"powershell" | b"pwsh" => {
+                Language::Shell
+            }
             b"" => Language::Unnamed,
             _ => Language::Other,
         };
@@ -201,7 +245,9 @@ impl<'a> Scanner<'a> {
             [b'<', ..] => (Kind::OpenTag, 1),
             _ => return false,
         };
-        let name = run(&line[name_start..], |byte| byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'-'));
+        let name = run(&line[name_start..], |byte| {
+            byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'-')
+        });
         if name == 0 || memchr(b'>', line) != Some(line.len() - 1) {
             return false;
         }
@@ -212,7 +258,10 @@ impl<'a> Scanner<'a> {
 
     fn row(&mut self, indent: usize, text: Range<usize>) {
         let line = self.bytes(&text);
-        if line.iter().all(|byte| matches!(byte, b'|' | b'-' | b':' | b' ')) {
+        if line
+            .iter()
+            .all(|byte| matches!(byte, b'|' | b'-' | b':' | b' '))
+        {
             for block in self.blocks.iter_mut().rev() {
                 let Kind::Cell { column, in_header } = &mut block.kind else {
                     break;
@@ -226,9 +275,18 @@ impl<'a> Scanner<'a> {
         let (mut start, mut column, mut in_code) = (1, 0, false);
         for at in 1..=line.len() {
             in_code ^= line.get(at) == Some(&b'`');
-            let ends_cell = line.get(at).map_or(start < at, |byte| *byte == b'|' && !in_code);
+            let ends_cell = line
+                .get(at)
+                .map_or(start < at, |byte| *byte == b'|' && !in_code);
             if ends_cell {
-                self.push(Kind::Cell { column, in_header: false }, indent, text.start + start..text.start + at);
+                self.push(
+                    Kind::Cell {
+                        column,
+                        in_header: false,
+                    },
+                    indent,
+                    text.start + start..text.start + at,
+                );
                 (start, column) = (at + 1, column + 1);
             }
         }
@@ -255,7 +313,10 @@ fn list_marker(line: &[u8]) -> Option<usize> {
 
 /// Whether the text announces what follows: it ends with a colon, or it is all in bold.
 pub fn is_lead_in(text: &[u8]) -> bool {
-    matches!(text, [.., b':'] | [.., b':', b'*' | b'_'] | [.., b':', b'*' | b'_', b'*' | b'_']) || is_emphasised(text)
+    matches!(
+        text,
+        [.., b':'] | [.., b':', b'*' | b'_'] | [.., b':', b'*' | b'_', b'*' | b'_']
+    ) || is_emphasised(text)
 }
 
 fn is_emphasised(text: &[u8]) -> bool {

@@ -12,7 +12,10 @@ pub struct Cut {
 
 impl Cut {
     pub fn remove(span: Range<usize>) -> Self {
-        Self { span, replacement: String::new() }
+        Self {
+            span,
+            replacement: String::new(),
+        }
     }
 
     /// Replaces words inside a sentence, without leaving half of a pair of emphasis marks.
@@ -34,7 +37,10 @@ impl Cut {
 
     /// Removes the opening words of a sentence, and gives the next word a capital.
     pub fn opening(text: &str, span: Range<usize>) -> [Self; 2] {
-        let first = text[span.end..].chars().next().filter(|letter| letter.is_lowercase());
+        let first = text[span.end..]
+            .chars()
+            .next()
+            .filter(|letter| letter.is_lowercase());
         let capital = Self {
             span: span.end..span.end + first.map_or(0, char::len_utf8),
             replacement: first.into_iter().flat_map(char::to_uppercase).collect(),
@@ -48,8 +54,15 @@ impl Cut {
         if !letter.eq_ignore_ascii_case("a") || !matches!(rest, "" | "n") {
             return None;
         }
-        let ending = if starts_with_vowel_sound(next_word) { "n" } else { "" };
-        Some(Self { span, replacement: format!("{letter}{ending}") })
+        let ending = if starts_with_vowel_sound(next_word) {
+            "n"
+        } else {
+            ""
+        };
+        Some(Self {
+            span,
+            replacement: format!("{letter}{ending}"),
+        })
     }
 }
 

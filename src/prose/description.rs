@@ -23,24 +23,40 @@ pub struct DescriptionScore {
 impl DescriptionScore {
     /// From 0 to 1, in hundredths.
     pub fn value(&self) -> f64 {
-        let parts = [(self.trigger, 30), (self.artifact, 25), (self.boundary, 25), (self.concise, 20)];
-        let hundredths: u8 = parts.iter().filter(|(met, _)| *met).map(|(_, weight)| weight).sum();
+        let parts = [
+            (self.trigger, 30),
+            (self.artifact, 25),
+            (self.boundary, 25),
+            (self.concise, 20),
+        ];
+        let hundredths: u8 = parts
+            .iter()
+            .filter(|(met, _)| *met)
+            .map(|(_, weight)| weight)
+            .sum();
         f64::from(hundredths) / 100.0
     }
 }
 
 pub fn score_description(text: &str) -> DescriptionScore {
-    let concise = CONCISE_WORDS.contains(&text.split_whitespace().count()) && strip_fluff(text).removed.is_empty();
-    let mut score = DescriptionScore { concise, ..DescriptionScore::default() };
+    let concise = CONCISE_WORDS.contains(&text.split_whitespace().count())
+        && strip_fluff(text).removed.is_empty();
+    let mut score = DescriptionScore {
+        concise,
+        ..DescriptionScore::default()
+    };
     let mut sentences = Sentences::new(text);
     sentences.start(0..text.len());
     while sentences.advance() {
-        sentences.lexicon.patterns.each(&sentences.tokens, Mode::Label, |found| match found.topic {
-            Topic::Trigger => score.trigger = true,
-            Topic::Artifact => score.artifact = true,
-            Topic::Boundary => score.boundary = true,
-            _ => {}
-        });
+        sentences
+            .lexicon
+            .patterns
+            .each(&sentences.tokens, Mode::Label, |found| match found.topic {
+                Topic::Trigger => score.trigger = true,
+                Topic::Artifact => score.artifact = true,
+                Topic::Boundary => score.boundary = true,
+                _ => {}
+            });
     }
     score
 }

@@ -87,14 +87,20 @@ fn strip_once(text: &str) -> Stripped {
             addresses_agent = true;
         }
         let is_heading = matches!(block.kind, Kind::Heading { .. });
-        if index < listed_until || !(is_heading || matches!(block.kind, Kind::Paragraph | Kind::Item)) {
+        if index < listed_until
+            || !(is_heading || matches!(block.kind, Kind::Paragraph | Kind::Item))
+        {
             continue;
         }
         let words = &text[block.text.clone()];
         let may_be_fluff = addresses_agent || may_open_persona(words, &ENGLISH);
         if is_heading {
-            stripper.narrator.in_backstory = may_be_fluff && stripper.has_label(block, Topic::Backstory);
-            backstory = stripper.narrator.in_backstory.then_some((index, stripper.cuts.len()));
+            stripper.narrator.in_backstory =
+                may_be_fluff && stripper.has_label(block, Topic::Backstory);
+            backstory = stripper
+                .narrator
+                .in_backstory
+                .then_some((index, stripper.cuts.len()));
         }
         if !may_be_fluff && !stripper.narrator.may_tell_of(words) {
             continue;
@@ -112,17 +118,26 @@ fn strip_once(text: &str) -> Stripped {
                 stripper.cuts.truncate(cuts);
                 stripper.removed.truncate(removed);
             } else if let Some((heading, first_cut)) = backstory
-                && blocks.get(index + 1).is_none_or(|next| level_of(next) <= level_of(&blocks[heading]))
+                && blocks
+                    .get(index + 1)
+                    .is_none_or(|next| level_of(next) <= level_of(&blocks[heading]))
             {
                 stripper.drop_emptied_heading(&blocks[heading..=index], first_cut);
             }
         }
     }
-    Stripped { text: apply(text, &stripper.cuts), removed: stripper.removed }
+    Stripped {
+        text: apply(text, &stripper.cuts),
+        removed: stripper.removed,
+    }
 }
 
 fn level_of(block: &Block) -> usize {
-    if let Kind::Heading { level } = block.kind { level } else { usize::MAX }
+    if let Kind::Heading { level } = block.kind {
+        level
+    } else {
+        usize::MAX
+    }
 }
 
 /// Where "you", "your" or "você" may stand.
@@ -130,13 +145,17 @@ fn mentions_of_agent(text: &str) -> impl Iterator<Item = usize> {
     let bytes = text.as_bytes();
     const END_OF_E_CIRCUMFLEX: u8 = "ê".as_bytes()[1];
     memchr3_iter(b'y', b'Y', END_OF_E_CIRCUMFLEX, bytes).filter(move |&at| {
-        matches!(bytes[at..], [b'y' | b'Y', b'o' | b'O', b'u' | b'U', ..]) || bytes[..=at].ends_with("ocê".as_bytes())
+        matches!(bytes[at..], [b'y' | b'Y', b'o' | b'O', b'u' | b'U', ..])
+            || bytes[..=at].ends_with("ocê".as_bytes())
     })
 }
 
 /// A cheap test that spares most blocks from being read.
 fn may_open_persona(block: &str, english: &Lexicon) -> bool {
-    let words = &block[block.bytes().take_while(|byte| matches!(byte, b'*' | b'_')).count()..];
+    let words = &block[block
+        .bytes()
+        .take_while(|byte| matches!(byte, b'*' | b'_'))
+        .count()..];
     let (mut first, length) = Key::of_prefix(words.as_bytes());
     if !matches!(words.as_bytes().get(length), None | Some(b' ')) {
         first = Key::of(words.split([' ', ':', '*', ',']).next().unwrap_or(words));
@@ -155,7 +174,12 @@ struct Stripper<'a> {
 impl Stripper<'_> {
     fn has_label(&mut self, block: &Block, topic: Topic) -> bool {
         self.sentences.start(block.text.clone());
-        self.sentences.advance() && self.sentences.lexicon.patterns.any(&self.sentences.tokens, Mode::Label, topic)
+        self.sentences.advance()
+            && self
+                .sentences
+                .lexicon
+                .patterns
+                .any(&self.sentences.tokens, Mode::Label, topic)
     }
 
     /// Removes a label such as "Hobbies:" with its list, and returns how many blocks they are.
@@ -174,25 +198,36 @@ impl Stripper<'_> {
         let items = &rest[..rest.iter().take(LONGEST_LIST).take_while(is_member).count()];
         let last = items.last()?;
         // A heading stays if it has more under it than the list.
-        let goes_on = rest
-            .get(items.len())
-            .is_some_and(|next| is_member(&next) || (is_heading && !matches!(next.kind, Kind::Heading { .. })));
-        if goes_on || !items.iter().any(|item| self.has_label(item, Topic::Fluff(FluffKind::Hobby))) {
+        let goes_on = rest.get(items.len()).is_some_and(|next| {
+            is_member(&next) || (is_heading && !matches!(next.kind, Kind::Heading { .. }))
+        });
+        if goes_on
+            || !items
+                .iter()
+                .any(|item| self.has_label(item, Topic::Fluff(FluffKind::Hobby)))
+        {
             return None;
         }
         let span = label.text.start..last.text.end;
         self.cuts.push(Cut::remove(whole_lines(self.text, &span)));
-        self.removed.push(Fluff { kind: FluffKind::Hobby, span });
+        self.removed.push(Fluff {
+            kind: FluffKind::Hobby,
+            span,
+        });
         Some(1 + items.len())
     }
 
     /// Removes the heading of a section if the cuts from `first_cut` on leave nothing under it.
     fn drop_emptied_heading(&mut self, section: &[Block], first_cut: usize) {
         let cuts = &self.cuts[first_cut..];
-        let is_gone =
-            |(block, cut): (&Block, &Cut)| cut.span.start <= block.text.start && block.text.end <= cut.span.end;
+        let is_gone = |(block, cut): (&Block, &Cut)| {
+            cut.span.start <= block.text.start && block.text.end <= cut.span.end
+        };
         if cuts.len() + 1 == section.len() && section[1..].iter().zip(cuts).all(is_gone) {
-            self.cuts.insert(first_cut, Cut::remove(whole_lines(self.text, &section[0].text)));
+            self.cuts.insert(
+                first_cut,
+                Cut::remove(whole_lines(self.text, &section[0].text)),
+            );
         }
     }
 
@@ -204,7 +239,11 @@ impl Stripper<'_> {
         self.sentences.start(block.text.clone());
         while self.sentences.advance() {
             let sentence = with_emphasis(self.text, span_of(&self.sentences.tokens), &block.text);
-            let is_retold = self.narrator.readdress(self.text, &mut self.sentences.tokens, self.sentences.lexicon);
+            let is_retold = self.narrator.readdress(
+                self.text,
+                &mut self.sentences.tokens,
+                self.sentences.lexicon,
+            );
             let verdict = match judge(self.text, &self.sentences.tokens, self.sentences.lexicon) {
                 // Trimming repairs grammar for the second person only.
                 Verdict::Trim(..) if is_retold => Verdict::Keep,
@@ -212,7 +251,10 @@ impl Stripper<'_> {
             };
             if let Verdict::Drop(kind) = verdict {
                 dropped_from.get_or_insert(sentence.start);
-                self.removed.push(Fluff { kind, span: sentence });
+                self.removed.push(Fluff {
+                    kind,
+                    span: sentence,
+                });
                 continue;
             }
             if let Some(start) = dropped_from.take() {
@@ -225,10 +267,13 @@ impl Stripper<'_> {
             }
         }
         match (dropped_from, kept_until) {
-            (Some(start), Some(_)) => self.cuts.push(Cut::remove(self.text[..start].trim_end().len()..block.text.end)),
+            (Some(start), Some(_)) => self.cuts.push(Cut::remove(
+                self.text[..start].trim_end().len()..block.text.end,
+            )),
             (Some(_), None) => {
                 self.cuts.truncate(first_cut);
-                self.cuts.push(Cut::remove(whole_lines(self.text, &block.text)));
+                self.cuts
+                    .push(Cut::remove(whole_lines(self.text, &block.text)));
             }
             (None, _) => {}
         }
@@ -240,13 +285,23 @@ impl Stripper<'_> {
         for block in blocks {
             inherited = outline.enter(block);
             let is_title = matches!(block.kind, Kind::Heading { level: 2.. } | Kind::OpenTag);
-            if is_title || self.text[block.text.clone()].trim_end_matches('*').ends_with(':') {
+            if is_title
+                || self.text[block.text.clone()]
+                    .trim_end_matches('*')
+                    .ends_with(':')
+            {
                 let mut stance = None;
                 self.sentences.start(block.text.clone());
                 while self.sentences.advance() {
                     stance = label_stance(&self.sentences.tokens, &self.sentences.lexicon.patterns);
                 }
-                outline.open(block, Context { stance: stance.unwrap_or(inherited.stance), ..inherited });
+                outline.open(
+                    block,
+                    Context {
+                        stance: stance.unwrap_or(inherited.stance),
+                        ..inherited
+                    },
+                );
             }
         }
         inherited.stance
@@ -262,11 +317,24 @@ fn with_emphasis(text: &str, sentence: Range<usize>, block: &Range<usize>) -> Ra
 
 /// The lines of a block, with the blank line after them if there is one before them too.
 fn whole_lines(text: &str, block: &Range<usize>) -> Range<usize> {
-    let line_end = |from: usize| text[from..].find('\n').map_or(text.len(), |at| from + at + 1);
+    let line_end = |from: usize| {
+        text[from..]
+            .find('\n')
+            .map_or(text.len(), |at| from + at + 1)
+    };
     let line_start = text[..block.start].rfind('\n').map_or(0, |at| at + 1);
-    let start = if line_start == 0 && text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { line_start };
+    let start = if line_start == 0 && text.starts_with('\u{feff}') {
+        '\u{feff}'.len_utf8()
+    } else {
+        line_start
+    };
     let end = line_end(block.end);
-    let follows_blank = line_start == 0 || text[..start].ends_with("\n\n") || text[..start].ends_with("\n\r\n");
+    let follows_blank =
+        line_start == 0 || text[..start].ends_with("\n\n") || text[..start].ends_with("\n\r\n");
     let next = line_end(end);
-    start..if follows_blank && text[end..next].trim().is_empty() { next } else { end }
+    start..if follows_blank && text[end..next].trim().is_empty() {
+        next
+    } else {
+        end
+    }
 }

@@ -17,18 +17,28 @@ pub struct Hidden {
 /// fences and a leading byte-order mark are left out.
 pub fn hidden_text(text: &str) -> Vec<Hidden> {
     let mut found = Vec::new();
-    let mut at = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+    let mut at = if text.starts_with('\u{feff}') {
+        '\u{feff}'.len_utf8()
+    } else {
+        0
+    };
     while let Some(offset) = next_unusual_byte(&text.as_bytes()[at..]) {
         let start = at + offset;
         let rest = &text[start..];
-        let run = &rest[..rest.find(|letter| !is_invisible(letter)).unwrap_or(rest.len())];
+        let run = &rest[..rest
+            .find(|letter| !is_invisible(letter))
+            .unwrap_or(rest.len())];
         let Some(first) = run.chars().next() else {
             at = text.ceil_char_boundary(start + 1);
             continue;
         };
         at = start + run.len();
         if !has_a_use(text, start..at) {
-            found.push(Hidden { span: start..at, first, count: run.chars().count() });
+            found.push(Hidden {
+                span: start..at,
+                first,
+                count: run.chars().count(),
+            });
         }
     }
     found
@@ -36,11 +46,17 @@ pub fn hidden_text(text: &str) -> Vec<Hidden> {
 
 fn next_unusual_byte(bytes: &[u8]) -> Option<usize> {
     const CHUNK: usize = 64;
-    let is_unusual =
-        |byte: &u8| (*byte >= 0x7f) | ((*byte < b' ') & (*byte != b'\n') & (*byte != b'\r') & (*byte != b'\t'));
+    let is_unusual = |byte: &u8| {
+        (*byte >= 0x7f) | ((*byte < b' ') & (*byte != b'\n') & (*byte != b'\r') & (*byte != b'\t'))
+    };
     // A fold has no early exit, so the compiler turns it into vector instructions.
-    let chunk = bytes.chunks(CHUNK).position(|chunk| chunk.iter().fold(false, |any, byte| any | is_unusual(byte)))?;
-    bytes[chunk * CHUNK..].iter().position(is_unusual).map(|at| chunk * CHUNK + at)
+    let chunk = bytes
+        .chunks(CHUNK)
+        .position(|chunk| chunk.iter().fold(false, |any, byte| any | is_unusual(byte)))?;
+    bytes[chunk * CHUNK..]
+        .iter()
+        .position(is_unusual)
+        .map(|at| chunk * CHUNK + at)
 }
 
 fn is_invisible(letter: char) -> bool {
@@ -71,9 +87,9 @@ fn has_a_use(text: &str, run: Range<usize>) -> bool {
         Some('\u{200b}') => beside(|letter| letter == '`' || has_no_spaces(letter)),
         Some('\u{2060}') => beside(has_no_spaces),
         Some('\u{180b}'..='\u{180f}') => beside(|letter| matches!(letter, '\u{1800}'..='\u{18af}')),
-        Some('\u{ad}') => {
-            [before, after].iter().all(|side| side.is_some_and(|letter| letter.is_alphabetic() && !letter.is_ascii()))
-        }
+        Some('\u{ad}') => [before, after]
+            .iter()
+            .all(|side| side.is_some_and(|letter| letter.is_alphabetic() && !letter.is_ascii())),
         Some(selector) if is_selector(selector) => before.is_some_and(has_glyph_variants),
         _ => false,
     };
@@ -85,11 +101,22 @@ fn orders_right_to_left_text(text: &str, run: &Range<usize>) -> bool {
     const NEAR: usize = 80;
     let marks = &text[run.clone()];
     let on_line = |letter: &char| *letter != '\n';
-    let before = text[..run.start].chars().rev().take(NEAR).take_while(on_line);
+    let before = text[..run.start]
+        .chars()
+        .rev()
+        .take(NEAR)
+        .take_while(on_line);
     let after = text[run.end..].chars().take(NEAR).take_while(on_line);
     marks.chars().count() <= 2
-        && marks.chars().all(|mark| matches!(mark, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2066}'..='\u{2069}'))
-        && before.chain(after).any(|letter| is_right_to_left(letter) && letter.is_alphabetic())
+        && marks.chars().all(|mark| {
+            matches!(
+                mark,
+                '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2066}'..='\u{2069}'
+            )
+        })
+        && before
+            .chain(after)
+            .any(|letter| is_right_to_left(letter) && letter.is_alphabetic())
 }
 
 fn is_in_emoji(text: &str, run: &Range<usize>) -> bool {
@@ -98,8 +125,13 @@ fn is_in_emoji(text: &str, run: &Range<usize>) -> bool {
     let offset = text.floor_char_boundary(run.start.saturating_sub(REACH));
     let near = &text[offset..text.ceil_char_boundary(run.start + REACH)];
     let cursor = || GraphemeCursor::new(run.start - offset, near.len(), true);
-    match (cursor().prev_boundary(near, 0), cursor().next_boundary(near, 0)) {
-        (Ok(Some(start)), Ok(Some(end))) => offset + end >= run.end && emojis::get(&near[start..end]).is_some(),
+    match (
+        cursor().prev_boundary(near, 0),
+        cursor().next_boundary(near, 0),
+    ) {
+        (Ok(Some(start)), Ok(Some(end))) => {
+            offset + end >= run.end && emojis::get(&near[start..end]).is_some()
+        }
         _ => false,
     }
 }

@@ -93,12 +93,18 @@ pub fn is_vowel(letter: u8) -> bool {
 /// What the ending of a word that is in no list says about it.
 pub fn shape_by_spelling(word: &str) -> WordId {
     let [first, .., a, b, c] = *word.as_bytes() else {
-        return if word.starts_with(|first: char| first.is_ascii_digit()) { shape::NUMBER } else { shape::UNKNOWN };
+        return if word.starts_with(|first: char| first.is_ascii_digit()) {
+            shape::NUMBER
+        } else {
+            shape::UNKNOWN
+        };
     };
     match [a, b, c].map(|letter| letter.to_ascii_lowercase()) {
         [b'o', b'l', b'd'] if word.contains("-year") => shape::AGE,
         _ if first.is_ascii_digit() || is_spelled_number(word) => shape::NUMBER,
-        [_, b'e' | b'o', b'r'] | [b'e' | b'i' | b'y', b'n' | b's', b't'] if is_agent_name(word) => shape::AGENT_NAME,
+        [_, b'e' | b'o', b'r'] | [b'e' | b'i' | b'y', b'n' | b's', b't'] if is_agent_name(word) => {
+            shape::AGENT_NAME
+        }
         [b'i', b'n', b'g'] if word.len() > 5 => shape::ING_WORD,
         [_, b'e', b'd'] if word.len() > 4 => shape::ED_WORD,
         [_, b'l', b'y'] if word.len() > 5 => shape::LY_ADVERB,
@@ -110,8 +116,13 @@ pub fn shape_by_spelling(word: &str) -> WordId {
 
 /// As in "forty-two".
 fn is_spelled_number(word: &str) -> bool {
-    const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
-    word.ends_with(['e', 'o', 'r', 'x', 'n', 't']) && word.split_once('-').is_some_and(|(tens, _)| TENS.contains(&tens))
+    const TENS: [&str; 8] = [
+        "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
+    ];
+    word.ends_with(['e', 'o', 'r', 'x', 'n', 't'])
+        && word
+            .split_once('-')
+            .is_some_and(|(tens, _)| TENS.contains(&tens))
 }
 
 /// As in "test-runner".

@@ -32,8 +32,10 @@ macro_rules! files {
     };
 }
 
-pub static ENGLISH: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::load(Language::English, files!("en")));
-pub static PORTUGUESE: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::load(Language::Portuguese, files!("pt")));
+pub static ENGLISH: LazyLock<Lexicon> =
+    LazyLock::new(|| Lexicon::load(Language::English, files!("en")));
+pub static PORTUGUESE: LazyLock<Lexicon> =
+    LazyLock::new(|| Lexicon::load(Language::Portuguese, files!("pt")));
 
 pub struct Lexicon {
     pub language: Language,
@@ -85,17 +87,22 @@ pub fn sections(file: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = 
         let section = &file[starts.next()? + 1..starts.peek().copied().unwrap_or(file.len())];
         let (header, body) = section.split_once(']')?;
         let lines = body.lines();
-        Some((header, lines.filter(|line| !line.is_empty() && !line.starts_with('#'))))
+        Some((
+            header,
+            lines.filter(|line| !line.is_empty() && !line.starts_with('#')),
+        ))
     })
 }
 
 /// The parts of `a|b|c`. On words this short, `str::split` costs more than the rest of loading.
 fn alternatives(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    text.as_bytes().split(|byte| *byte == b'|').map(move |part| {
-        let end = start + part.len();
-        &text[std::mem::replace(&mut start, end + 1)..end]
-    })
+    text.as_bytes()
+        .split(|byte| *byte == b'|')
+        .map(move |part| {
+            let end = start + part.len();
+            &text[std::mem::replace(&mut start, end + 1)..end]
+        })
 }
 
 /// Patterns do not say which of their words are nouns, so this rules out what plainly is not.
@@ -111,7 +118,8 @@ fn may_take_plural(text: &str, word: &Word) -> bool {
         | class::NEGATION
         | class::SUBORDINATOR
         | class::RELATIVE;
-    let is_inflected = (word.lemma != word.id && word.forms & form::GERUND == 0) || text.ends_with("ed");
+    let is_inflected =
+        (word.lemma != word.id && word.forms & form::GERUND == 0) || text.ends_with("ed");
     text.len() > 2
         && word.classes & NOT_NOUNS == 0
         && (!is_inflected || word.forms & form::BASE != 0)
@@ -153,7 +161,12 @@ impl Loader {
         }
     }
 
-    fn list(&mut self, name: &'static str, inflect: Inflect, lines: impl Iterator<Item = &'static str>) {
+    fn list(
+        &mut self,
+        name: &'static str,
+        inflect: Inflect,
+        lines: impl Iterator<Item = &'static str>,
+    ) {
         let set = self.set(lines.flat_map(str::split_ascii_whitespace), inflect);
         if let Some((_, class)) = class::BY_LIST.iter().find(|(list, _)| *list == name) {
             for id in self.lexicon.patterns.members(set) {
@@ -163,7 +176,12 @@ impl Loader {
         self.lists.insert(name, set);
     }
 
-    fn phrases(&mut self, name: &'static str, inflect: Inflect, lines: impl Iterator<Item = &'static str>) {
+    fn phrases(
+        &mut self,
+        name: &'static str,
+        inflect: Inflect,
+        lines: impl Iterator<Item = &'static str>,
+    ) {
         let mut all = Vec::new();
         for line in lines {
             let steps = self.steps(line, inflect);
@@ -173,13 +191,35 @@ impl Loader {
             }
             all.push(steps);
         }
-        self.phrases.insert(name, self.lexicon.patterns.add_phrase(all, self.lexicon.words.len()));
+        self.phrases.insert(
+            name,
+            self.lexicon
+                .patterns
+                .add_phrase(all, self.lexicon.words.len()),
+        );
     }
 
     fn pattern(&mut self, topic: Topic, mode: Mode, line: &'static str) {
-        let (at_start, line) = line.strip_prefix("^ ").map_or((false, line), |rest| (true, rest));
-        let steps = self.steps(line, if mode.starts_with_verb() { Inflect::AsVerb } else { Inflect::AsNoun });
-        self.lexicon.patterns.add(Pattern { topic, mode, at_start, steps }, &mut self.lexicon.words);
+        let (at_start, line) = line
+            .strip_prefix("^ ")
+            .map_or((false, line), |rest| (true, rest));
+        let steps = self.steps(
+            line,
+            if mode.starts_with_verb() {
+                Inflect::AsVerb
+            } else {
+                Inflect::AsNoun
+            },
+        );
+        self.lexicon.patterns.add(
+            Pattern {
+                topic,
+                mode,
+                at_start,
+                steps,
+            },
+            &mut self.lexicon.words,
+        );
     }
 
     /// `inflect` is for the first word; the others are taken as nouns.
@@ -195,7 +235,10 @@ impl Loader {
 
     fn choices(&mut self, text: &'static str, inflect: Inflect) -> Set {
         if let Some(name) = text.strip_prefix('@') {
-            return *self.phrases.get(name).unwrap_or_else(|| panic!("no phrases `{name}`"));
+            return *self
+                .phrases
+                .get(name)
+                .unwrap_or_else(|| panic!("no phrases `{name}`"));
         }
         let list = text.strip_prefix('$').and_then(|name| self.lists.get(name));
         if let Some(set) = list.or_else(|| self.spelled_out.get(&(text, inflect))) {
@@ -210,8 +253,14 @@ impl Loader {
         let start = self.lexicon.patterns.members.len();
         for entry in entries {
             if let Some(name) = entry.strip_prefix('$') {
-                let list = self.lists.get(name).unwrap_or_else(|| panic!("no list `{name}`"));
-                self.lexicon.patterns.members.extend_from_within(list.range());
+                let list = self
+                    .lists
+                    .get(name)
+                    .unwrap_or_else(|| panic!("no list `{name}`"));
+                self.lexicon
+                    .patterns
+                    .members
+                    .extend_from_within(list.range());
             } else {
                 let id = self.entry(entry, inflect);
                 self.lexicon.patterns.members.push(id);
@@ -223,7 +272,9 @@ impl Loader {
     fn entry(&mut self, entry: &str, inflect: Inflect) -> WordId {
         let language = self.lexicon.language;
         let (text, irregular) = match inflect {
-            Inflect::AsVerb if entry.bytes().any(|byte| byte == b':') => entry.split_once(':').unwrap_or((entry, "")),
+            Inflect::AsVerb if entry.bytes().any(|byte| byte == b':') => {
+                entry.split_once(':').unwrap_or((entry, ""))
+            }
             _ => (entry, ""),
         };
         let known_words = self.lexicon.words.len();
@@ -261,7 +312,11 @@ impl Loader {
         let words = &mut self.lexicon.words;
         *self.lexicon.ids.entry(key).or_insert_with(|| {
             let id = WordId::try_from(words.len()).expect("fewer than 65,536 words");
-            words.push(Word { id, lemma: id, ..Word::default() });
+            words.push(Word {
+                id,
+                lemma: id,
+                ..Word::default()
+            });
             id
         })
     }

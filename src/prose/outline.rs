@@ -60,19 +60,33 @@ impl Outline {
     /// Closes whatever does not reach this block, and returns what the block inherits.
     pub fn enter(&mut self, block: &Block) -> Context {
         if block.kind == Kind::CloseTag
-            && let Some(tag) = self.open.iter().rposition(|(opener, _)| *opener == Opener::Tag)
+            && let Some(tag) = self
+                .open
+                .iter()
+                .rposition(|(opener, _)| *opener == Opener::Tag)
         {
             self.open.truncate(tag);
         }
-        while self.open.last().is_some_and(|(opener, _)| !reaches(*opener, block)) {
+        while self
+            .open
+            .last()
+            .is_some_and(|(opener, _)| !reaches(*opener, block))
+        {
             self.open.pop();
         }
         if let Some((Opener::LeadIn { is_used, .. }, _)) = self.open.last_mut() {
             *is_used = true;
         }
-        let context = self.open.last().map(|(_, context)| *context).unwrap_or_default();
+        let context = self
+            .open
+            .last()
+            .map(|(_, context)| *context)
+            .unwrap_or_default();
         match block.kind {
-            Kind::Cell { column, in_header: false } => self.columns.get(column).copied().unwrap_or(context),
+            Kind::Cell {
+                column,
+                in_header: false,
+            } => self.columns.get(column).copied().unwrap_or(context),
             Kind::Cell { column: 1.., .. } => context,
             _ => {
                 self.columns.clear();
@@ -88,8 +102,13 @@ impl Outline {
             Kind::Heading { level } => Opener::Heading { level },
             Kind::OpenTag => Opener::Tag,
             Kind::Item => Opener::Item { indent },
-            Kind::Paragraph | Kind::Quotation => Opener::LeadIn { indent, is_used: false },
-            Kind::Cell { in_header: true, .. } => return self.columns.push(context),
+            Kind::Paragraph | Kind::Quotation => Opener::LeadIn {
+                indent,
+                is_used: false,
+            },
+            Kind::Cell {
+                in_header: true, ..
+            } => return self.columns.push(context),
             Kind::Cell { .. } | Kind::Code(_) | Kind::CloseTag => return,
         };
         if self.open.len() < DEEPEST {

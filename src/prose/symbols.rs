@@ -99,7 +99,10 @@ impl List {
 pub fn code_shape(code: &str) -> WordId {
     let code = code.trim();
     if code.contains(' ') {
-        return if code.split(' ').any(|word| word.starts_with('-') && List::BypassFlag.has(word)) {
+        return if code
+            .split(' ')
+            .any(|word| word.starts_with('-') && List::BypassFlag.has(word))
+        {
             shape::BYPASS_FLAG
         } else if is_command(code) && !code.contains("; do") {
             // A loop is a way to write scripts more often than a thing to run.
@@ -126,13 +129,19 @@ pub fn code_shape(code: &str) -> WordId {
 }
 
 fn is_capitalised(word: &str) -> bool {
-    word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase) && !word.contains('-')
+    word.starts_with(char::is_uppercase)
+        && word.ends_with(char::is_lowercase)
+        && !word.contains('-')
 }
 
 /// The shape of a run of text without spaces, if it is more than a word.
 pub fn symbol_shape(symbol: &str) -> Option<WordId> {
     if symbol.contains("://") {
-        return Some(if is_external_url(symbol) { shape::URL } else { shape::CALL });
+        return Some(if is_external_url(symbol) {
+            shape::URL
+        } else {
+            shape::CALL
+        });
     }
     if List::BypassFlag.has(symbol) {
         return Some(shape::BYPASS_FLAG);
@@ -152,15 +161,24 @@ fn is_settings_file(path: &str) -> bool {
 }
 
 fn listed_tool(lists: u32) -> Option<WordId> {
-    const SHAPES: [(List, WordId); 3] =
-        [(List::ShellTool, shape::SHELL_TOOL), (List::WriteTool, shape::WRITE_TOOL), (List::WebTool, shape::WEB_TOOL)];
-    SHAPES.into_iter().find_map(|(list, shape)| list.is_in(lists).then_some(shape))
+    const SHAPES: [(List, WordId); 3] = [
+        (List::ShellTool, shape::SHELL_TOOL),
+        (List::WriteTool, shape::WRITE_TOOL),
+        (List::WebTool, shape::WEB_TOOL),
+    ];
+    SHAPES
+        .into_iter()
+        .find_map(|(list, shape)| list.is_in(lists).then_some(shape))
 }
 
 fn tool_shape(symbol: &str) -> Option<WordId> {
     let name = match symbol.strip_prefix("mcp__") {
         Some(server_and_tool) => server_and_tool.split("__").next()?,
-        None => symbol.trim_end_matches(['/', '*']).rsplit(['/', ':', '#']).next()?.trim_start_matches("functions."),
+        None => symbol
+            .trim_end_matches(['/', '*'])
+            .rsplit(['/', ':', '#'])
+            .next()?
+            .trim_start_matches("functions."),
     };
     let lists = lists_of(name);
     let is_marked = symbol.starts_with('#') || (symbol.starts_with("web/") && name != "web");
@@ -168,7 +186,9 @@ fn tool_shape(symbol: &str) -> Option<WordId> {
         return None;
     }
     let is_served = symbol.contains("mcp_") || (symbol.contains("mcp/") && !is_path(symbol));
-    listed_tool(lists).or_else(|| tool_shape_by_parts(symbol)).or(is_served.then_some(shape::MCP_TOOL))
+    listed_tool(lists)
+        .or_else(|| tool_shape_by_parts(symbol))
+        .or(is_served.then_some(shape::MCP_TOOL))
 }
 
 /// Only snake case counts: `writeFile` and `fs.write_file` are more likely functions.
@@ -178,11 +198,18 @@ fn tool_shape_by_parts(symbol: &str) -> Option<WordId> {
         (List::WebVerb, List::WebObject, shape::WEB_TOOL),
         (List::WriteVerb, List::WriteObject, shape::WRITE_TOOL),
     ];
-    if !symbol.contains('_') || symbol.contains(['.', '(', '=']) || symbol.starts_with(char::is_uppercase) {
+    if !symbol.contains('_')
+        || symbol.contains(['.', '(', '='])
+        || symbol.starts_with(char::is_uppercase)
+    {
         return None;
     }
-    let lists = symbol.split(['_', '-', '/', '#', ':']).fold(0, |lists, part| lists | lists_of(part));
-    let known = SHAPES.into_iter().find(|(verb, object, _)| verb.is_in(lists) && object.is_in(lists));
+    let lists = symbol
+        .split(['_', '-', '/', '#', ':'])
+        .fold(0, |lists, part| lists | lists_of(part));
+    let known = SHAPES
+        .into_iter()
+        .find(|(verb, object, _)| verb.is_in(lists) && object.is_in(lists));
     known.map(|(.., shape)| shape)
 }
 
@@ -190,44 +217,64 @@ fn tool_shape_by_parts(symbol: &str) -> Option<WordId> {
 fn is_address(symbol: &str) -> bool {
     let host = symbol.split('/').next().unwrap_or(symbol);
     host.rsplit_once('.').is_some_and(|(name, domain)| {
-        let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || matches!(byte, b'.' | b'-');
-        name.starts_with(char::is_alphabetic) && host.bytes().all(is_plain) && List::Domain.has(domain)
+        let is_plain = |byte: u8| {
+            byte.is_ascii_lowercase() || byte.is_ascii_digit() || matches!(byte, b'.' | b'-')
+        };
+        name.starts_with(char::is_alphabetic)
+            && host.bytes().all(is_plain)
+            && List::Domain.has(domain)
     })
 }
 
 fn is_path(symbol: &str) -> bool {
     let name = symbol.rsplit(['/', '\\']).next().unwrap_or(symbol);
-    let has_extension = name.rsplit_once('.').is_some_and(|(_, extension)| List::Extension.has(extension));
+    let has_extension = name
+        .rsplit_once('.')
+        .is_some_and(|(_, extension)| List::Extension.has(extension));
     let is_folder = name.is_empty() && symbol.len() > 2;
-    let root = symbol.trim_start_matches('/').split_once('/').map(|(root, _)| root);
-    let is_rooted = root.is_some_and(|root| root.starts_with(['.', '~', '$']) || List::Folder.has(root));
+    let root = symbol
+        .trim_start_matches('/')
+        .split_once('/')
+        .map(|(root, _)| root);
+    let is_rooted =
+        root.is_some_and(|root| root.starts_with(['.', '~', '$']) || List::Folder.has(root));
     let is_named = List::FileName.has(name) || name.starts_with(".env.");
     (has_extension && !List::Product.has(symbol)) || is_folder || is_rooted || is_named
 }
 
 /// Whether a line reads as a shell command with arguments.
 pub fn is_command(line: &str) -> bool {
-    let words = line.trim_start_matches(['$', '>', '(', ' ', '\t']).split_ascii_whitespace();
+    let words = line
+        .trim_start_matches(['$', '>', '(', ' ', '\t'])
+        .split_ascii_whitespace();
     let sets_variable = |word: &&str| word.contains('=') && word.starts_with(char::is_uppercase);
     let mut words = words.skip_while(sets_variable);
     let Some(program) = words.next() else {
         return false;
     };
     let is_name = program.starts_with(|first: char| first.is_ascii_lowercase())
-        && program.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
+        && program
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
     let lists = lists_of(program);
     if program.starts_with("./") || program.contains("bin/") && !program.starts_with('#') {
         true
     } else if !is_name {
         let argument = words.next().filter(|word| !word.starts_with('#'));
         let is_shell_script = program.ends_with(".sh") || program.ends_with(".ps1");
-        argument.is_some_and(|argument| is_shell_script || (is_script(program) && is_option(argument)))
+        argument
+            .is_some_and(|argument| is_shell_script || (is_script(program) && is_option(argument)))
     } else if List::Program.is_in(lists) {
-        words.next().is_some_and(|argument| !argument.starts_with(['=', '(', ':']))
+        words
+            .next()
+            .is_some_and(|argument| !argument.starts_with(['=', '(', ':']))
     } else {
-        let is_subcommand = |word: &str| word.starts_with(char::is_lowercase) && List::Subcommand.has(word);
+        let is_subcommand =
+            |word: &str| word.starts_with(char::is_lowercase) && List::Subcommand.has(word);
         !List::Keyword.is_in(lists)
-            && words.enumerate().any(|(place, word)| is_option(word) || (place == 0 && is_subcommand(word)))
+            && words
+                .enumerate()
+                .any(|(place, word)| is_option(word) || (place == 0 && is_subcommand(word)))
     }
 }
 
@@ -241,16 +288,24 @@ pub fn only_reads(command: &str) -> bool {
         quote.is_none()
     });
     let unquoted = unquoted.collect::<String>().replace("2>/dev/null", "");
-    let acts = [" > ", ">>", "$(", "-exec", "-delete"].iter().any(|mark| unquoted.contains(mark));
-    let mut programs =
-        unquoted.split(['|', '&', ';']).filter_map(|stage| stage.split_whitespace().find(|word| *word != "$"));
+    let acts = [" > ", ">>", "$(", "-exec", "-delete"]
+        .iter()
+        .any(|mark| unquoted.contains(mark));
+    let mut programs = unquoted
+        .split(['|', '&', ';'])
+        .filter_map(|stage| stage.split_whitespace().find(|word| *word != "$"));
     !acts && programs.all(|program| List::Reader.has(program))
 }
 
 pub fn is_script(path: &str) -> bool {
-    let is_in_scripts =
-        path.contains("scripts/") && [".js", ".mjs", ".ts"].iter().any(|extension| path.ends_with(extension));
-    is_in_scripts || [".sh", ".ps1", ".py"].iter().any(|extension| path.ends_with(extension))
+    let is_in_scripts = path.contains("scripts/")
+        && [".js", ".mjs", ".ts"]
+            .iter()
+            .any(|extension| path.ends_with(extension));
+    is_in_scripts
+        || [".sh", ".ps1", ".py"]
+            .iter()
+            .any(|extension| path.ends_with(extension))
 }
 
 fn is_option(word: &str) -> bool {
@@ -259,21 +314,33 @@ fn is_option(word: &str) -> bool {
 
 /// Whether a line of a shell block starts with a program, not with data or a setting.
 pub fn may_be_command(line: &str) -> bool {
-    let program = line.trim_start_matches(['$', ' ']).split(' ').next().unwrap_or(line);
+    let program = line
+        .trim_start_matches(['$', ' '])
+        .split(' ')
+        .next()
+        .unwrap_or(line);
     // A template has a placeholder where the project's own command will stand.
     let is_placeholder = line.starts_with(['{', '<', '['])
-        && line.split(|letter: char| !letter.is_alphabetic()).any(|part| List::RunObject.has(part));
-    let is_cmdlet = program.split_once('-').is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun));
+        && line
+            .split(|letter: char| !letter.is_alphabetic())
+            .any(|part| List::RunObject.has(part));
+    let is_cmdlet = program
+        .split_once('-')
+        .is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun));
     is_placeholder
         || is_cmdlet
-        || (program.starts_with(|first: char| first.is_ascii_lowercase()) && !program.contains(['=', '_', '(', ':']))
+        || (program.starts_with(|first: char| first.is_ascii_lowercase())
+            && !program.contains(['=', '_', '(', ':']))
 }
 
 /// The shape of a program's name. Capitals mark a harness tool, such as `Grep`, or a product.
 pub fn program_shape(word: &str) -> Option<WordId> {
     let is_named_like_one = word.starts_with("cargo-")
         || word.trim_end_matches(char::is_numeric).ends_with("-cli")
-        || (word.contains('-') && ["lint", "ctl", "fmt"].iter().any(|ending| word.ends_with(ending)));
+        || (word.contains('-')
+            && ["lint", "ctl", "fmt"]
+                .iter()
+                .any(|ending| word.ends_with(ending)));
     (is_named_like_one || (List::Program.has(word) && !List::ReadTool.has(word))).then(|| {
         if word.starts_with(char::is_uppercase) {
             shape::PRODUCT

@@ -33,7 +33,13 @@ impl Token {
 
     /// A verb in -s looks the same.
     pub fn is_plural(&self) -> bool {
-        let Word { id, lemma, forms, classes, .. } = self.word;
+        let Word {
+            id,
+            lemma,
+            forms,
+            classes,
+            ..
+        } = self.word;
         id == shape::PLURAL
             || (lemma != id
                 && forms & (form::GERUND | form::PAST) == 0
@@ -72,7 +78,14 @@ const MOST_FALSE_CLOSERS: usize = 16;
 
 impl<'a> Sentences<'a> {
     pub fn new(whole: &'a str) -> Self {
-        Self { whole, text: "", at: 0, seen: 0, lexicon: &ENGLISH, tokens: Vec::with_capacity(64) }
+        Self {
+            whole,
+            text: "",
+            at: 0,
+            seen: 0,
+            lexicon: &ENGLISH,
+            tokens: Vec::with_capacity(64),
+        }
     }
 
     pub fn start(&mut self, block: Range<usize>) {
@@ -84,7 +97,12 @@ impl<'a> Sentences<'a> {
         let start = self.at;
         self.read(&ENGLISH);
         if self.seen & class::PORTUGUESE != 0 {
-            let count = |language| self.tokens.iter().filter(|token| token.is(language)).count();
+            let count = |language| {
+                self.tokens
+                    .iter()
+                    .filter(|token| token.is(language))
+                    .count()
+            };
             if count(class::PORTUGUESE) > count(class::ENGLISH) {
                 self.at = start;
                 self.read(&PORTUGUESE);
@@ -94,7 +112,9 @@ impl<'a> Sentences<'a> {
     }
 
     pub fn is_last(&self) -> bool {
-        self.text.as_bytes()[self.at..].iter().all(|byte| matches!(byte, b'*' | b'_' | b' '))
+        self.text.as_bytes()[self.at..]
+            .iter()
+            .all(|byte| matches!(byte, b'*' | b'_' | b' '))
     }
 
     fn read(&mut self, lexicon: &'static Lexicon) {
@@ -118,14 +138,22 @@ impl<'a> Sentences<'a> {
     }
 
     fn starts_word(&self, at: usize) -> bool {
-        self.text.get(at..).and_then(|rest| rest.chars().next()).is_some_and(char::is_alphanumeric)
+        self.text
+            .get(at..)
+            .and_then(|rest| rest.chars().next())
+            .is_some_and(char::is_alphanumeric)
     }
 
     #[inline]
     fn push(&mut self, id: WordId, end: usize) {
         let word = self.lexicon.word(id);
         self.seen |= word.classes;
-        self.tokens.push(Token { span: self.at..end, word, voice: Voice::Aside, is_verb: false });
+        self.tokens.push(Token {
+            span: self.at..end,
+            word,
+            voice: Voice::Aside,
+            is_verb: false,
+        });
         self.at = end;
     }
 
@@ -146,7 +174,9 @@ impl<'a> Sentences<'a> {
         match self.lexicon.id(key) {
             shape::UNKNOWN => self.unknown_word(end),
             // In "write to that file", "that" opens no clause.
-            id if self.lexicon.word(id).classes & class::POINTER != 0 && self.follows(class::PREPOSITION) => {
+            id if self.lexicon.word(id).classes & class::POINTER != 0
+                && self.follows(class::PREPOSITION) =>
+            {
                 self.push(self.lexicon.id(Key::of("the")), end);
             }
             id => self.push(id, end),
@@ -171,10 +201,15 @@ impl<'a> Sentences<'a> {
     /// Guesses from its spelling what a word is that no list has.
     fn unknown_word(&mut self, end: usize) {
         let text = &self.text[self.at..end];
-        let may_be_run = self.follows(class::INSTRUMENT) || self.tokens.last().is_some_and(|last| last.word.forms != 0);
+        let may_be_run = self.follows(class::INSTRUMENT)
+            || self.tokens.last().is_some_and(|last| last.word.forms != 0);
         let id = match shape_by_spelling(text) {
             // "Run eslint" names a command as surely as a code span does.
-            shape::UNKNOWN | shape::PLURAL if may_be_run && let Some(program) = program_shape(text) => program,
+            shape::UNKNOWN | shape::PLURAL
+                if may_be_run && let Some(program) = program_shape(text) =>
+            {
+                program
+            }
             id => id,
         };
         self.push(id, end);
@@ -183,19 +218,32 @@ impl<'a> Sentences<'a> {
     /// Takes a path, a URL or a tool's name, if one starts here.
     fn symbol(&mut self) -> bool {
         // Only at the start of a run, or a long one would be scanned once for each of its words.
-        if self.at > 0 && !matches!(self.byte(self.at - 1), b' ' | b'\t' | b'\n' | b'(' | b'*' | b'<' | b'[') {
+        if self.at > 0
+            && !matches!(
+                self.byte(self.at - 1),
+                b' ' | b'\t' | b'\n' | b'(' | b'*' | b'<' | b'['
+            )
+        {
             return false;
         }
         let rest = &self.text[self.at..];
-        let ends_run = |byte: u8| byte.is_ascii_whitespace() || matches!(byte, b'(' | b')' | b'`' | b'"' | b'*' | b'<');
+        let ends_run = |byte: u8| {
+            byte.is_ascii_whitespace() || matches!(byte, b'(' | b')' | b'`' | b'"' | b'*' | b'<')
+        };
         let run = &rest[..rest.bytes().position(ends_run).unwrap_or(rest.len())];
         let run = run.trim_end_matches(['.', ',', ';', ':', '!', '?', '>', ']']);
-        if run.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-') && !run.starts_with("--") {
+        if run
+            .bytes()
+            .all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
+            && !run.starts_with("--")
+        {
             return false;
         }
         // The halves of "CI/CD" are no words of their own.
-        let is_acronym =
-            run.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'/') && (4..=7).contains(&run.len());
+        let is_acronym = run
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte == b'/')
+            && (4..=7).contains(&run.len());
         let is_identifier = is_acronym || run.trim_matches('_').contains('_');
         let Some(id) = symbol_shape(run).or(is_identifier.then_some(shape::UNKNOWN)) else {
             return false;
@@ -213,7 +261,14 @@ impl<'a> Sentences<'a> {
             b'.' | b'/' | b'#' | b'~' | b'-' | b'$' | b'{'
                 if follows_space && self.byte(next) != b' ' && self.symbol() => {}
             b'.' | b'!' | b'?' if !self.tokens.is_empty() && self.ends_sentence() => {
-                self.push(if byte == b'?' { shape::QUESTION } else { shape::STOP }, next);
+                self.push(
+                    if byte == b'?' {
+                        shape::QUESTION
+                    } else {
+                        shape::STOP
+                    },
+                    next,
+                );
                 return true;
             }
             b'\n' => {
@@ -259,11 +314,21 @@ impl<'a> Sentences<'a> {
 
     fn ends_sentence(&self) -> bool {
         let rest = &self.text.as_bytes()[self.at + 1..];
-        let closers = rest.iter().take(4).take_while(|byte| matches!(byte, b'*' | b'_' | b')')).count();
-        let last = self.tokens.last().map_or("", |token| &self.text[token.span.clone()]);
-        let abbreviates = matches!(last, "e.g" | "E.g" | "i.e" | "vs" | "ex" | "Dr" | "Mr" | "Ms" | "Mrs" | "St")
-            || (last == "etc" && self.byte(self.at + 2).is_ascii_lowercase());
-        rest.get(closers).is_none_or(|byte| byte.is_ascii_whitespace() && !abbreviates)
+        let closers = rest
+            .iter()
+            .take(4)
+            .take_while(|byte| matches!(byte, b'*' | b'_' | b')'))
+            .count();
+        let last = self
+            .tokens
+            .last()
+            .map_or("", |token| &self.text[token.span.clone()]);
+        let abbreviates = matches!(
+            last,
+            "e.g" | "E.g" | "i.e" | "vs" | "ex" | "Dr" | "Mr" | "Ms" | "Mrs" | "St"
+        ) || (last == "etc" && self.byte(self.at + 2).is_ascii_lowercase());
+        rest.get(closers)
+            .is_none_or(|byte| byte.is_ascii_whitespace() && !abbreviates)
     }
 
     /// Authors often leave out the full stop at the end of a line; a wrapped line is not an end.
@@ -277,9 +342,14 @@ impl<'a> Sentences<'a> {
             | class::RELATIVE
             | class::SUBORDINATOR;
         let line = &self.text.as_bytes()[self.at..];
-        let first = line.iter().find(|byte| !matches!(byte, b' ' | b'\t' | b'>' | b'*'));
+        let first = line
+            .iter()
+            .find(|byte| !matches!(byte, b' ' | b'\t' | b'>' | b'*'));
         first.is_some_and(|byte| byte.is_ascii_uppercase() || *byte >= 0xe2)
-            && self.tokens.last().is_some_and(|last| !last.is(UNFINISHED) || self.ends_in_answer())
+            && self
+                .tokens
+                .last()
+                .is_some_and(|last| !last.is(UNFINISHED) || self.ends_in_answer())
     }
 
     /// As in "Edits files: no".
@@ -291,14 +361,24 @@ impl<'a> Sentences<'a> {
     fn find(&self, from: usize, closer: &str) -> Option<usize> {
         let near = &self.text[from..self.text.floor_char_boundary(from + LONGEST_SPAN)];
         let first = closer.chars().next()?;
-        let is_apostrophe = |at: usize| matches!(first, '\'' | '’') && self.starts_word(from + at + closer.len());
-        let mut places = near.match_indices(first).map(|(at, _)| at).take(MOST_FALSE_CLOSERS);
-        places.find(|at| near[*at..].starts_with(closer) && !is_apostrophe(*at)).map(|at| from + at)
+        let is_apostrophe =
+            |at: usize| matches!(first, '\'' | '’') && self.starts_word(from + at + closer.len());
+        let mut places = near
+            .match_indices(first)
+            .map(|(at, _)| at)
+            .take(MOST_FALSE_CLOSERS);
+        places
+            .find(|at| near[*at..].starts_with(closer) && !is_apostrophe(*at))
+            .map(|at| from + at)
     }
 
     fn code(&mut self) {
         let text = self.text;
-        let start = self.at + text[self.at..].bytes().take_while(|byte| *byte == b'`').count();
+        let start = self.at
+            + text[self.at..]
+                .bytes()
+                .take_while(|byte| *byte == b'`')
+                .count();
         let Some(end) = self.find(start, &text[self.at..start]) else {
             self.at = start;
             return;
@@ -308,13 +388,18 @@ impl<'a> Sentences<'a> {
         // Patterns may name a tool such as `edit`, but the grammar must not take it for a verb.
         if let Some(token) = self.tokens.last_mut().filter(|_| id == shape::CODE) {
             let name = &text[start..end];
-            token.word.lemma = program_shape(name).unwrap_or_else(|| self.lexicon.id(Key::of(name)));
+            token.word.lemma =
+                program_shape(name).unwrap_or_else(|| self.lexicon.id(Key::of(name)));
         }
         self.mark_script(&text[start..end]);
     }
 
     fn mark_script(&mut self, path: &str) {
-        if let Some(token) = self.tokens.last_mut().filter(|token| token.id() == shape::PATH && is_script(path)) {
+        if let Some(token) = self
+            .tokens
+            .last_mut()
+            .filter(|token| token.id() == shape::PATH && is_script(path))
+        {
             token.word.lemma = shape::SCRIPT;
         }
     }
@@ -323,21 +408,32 @@ impl<'a> Sentences<'a> {
         let start = self.at + opener_length;
         let Some(end) = self.find(start, closer) else {
             // A message that a colon introduces may run on past its block.
-            if closer != "'" && self.tokens.last().is_some_and(|last| last.id() == shape::COLON) {
+            if closer != "'"
+                && self
+                    .tokens
+                    .last()
+                    .is_some_and(|last| last.id() == shape::COLON)
+            {
                 return self.push(shape::QUOTE, self.text.len());
             }
             self.at = start;
             return;
         };
         let quoted = &self.text[start..end];
-        let id = if quoted.contains(' ') { None } else { symbol_shape(quoted) };
+        let id = if quoted.contains(' ') {
+            None
+        } else {
+            symbol_shape(quoted)
+        };
         self.push(id.unwrap_or(shape::QUOTE), end + closer.len());
     }
 
     fn link_target(&mut self) {
         let start = self.at + 1;
         match self.find(start, ")") {
-            Some(end) if symbol_shape(&self.text[start..end]) == Some(shape::URL) => self.push(shape::URL, end + 1),
+            Some(end) if symbol_shape(&self.text[start..end]) == Some(shape::URL) => {
+                self.push(shape::URL, end + 1)
+            }
             Some(end) => self.at = end + 1,
             None => self.at = start,
         }
@@ -345,13 +441,17 @@ impl<'a> Sentences<'a> {
 
     /// In `<step>Run it.</step>`, the tag is no part of the sentence.
     fn skip_tag(&mut self) {
-        let end = self.find(self.at, ">").filter(|end| self.byte(end + 1).is_ascii_uppercase());
+        let end = self
+            .find(self.at, ">")
+            .filter(|end| self.byte(end + 1).is_ascii_uppercase());
         self.at = end.unwrap_or(self.at) + 1;
     }
 
     fn inline_example(&mut self) {
         const CLOSER: &str = "</example>";
-        let end = self.text[self.at..].find(CLOSER).map_or(self.text.len(), |at| self.at + at + CLOSER.len());
+        let end = self.text[self.at..]
+            .find(CLOSER)
+            .map_or(self.text.len(), |at| self.at + at + CLOSER.len());
         self.push(shape::QUOTE, end);
     }
 }

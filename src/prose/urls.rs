@@ -23,18 +23,23 @@ pub fn external_urls(text: &str) -> Vec<Range<usize>> {
 }
 
 pub fn is_external_url(text: &str) -> bool {
-    text.split_once("://").is_some_and(|(scheme, rest)| scheme_start(scheme).is_some() && is_external(host(rest)))
+    text.split_once("://")
+        .is_some_and(|(scheme, rest)| scheme_start(scheme).is_some() && is_external(host(rest)))
 }
 
 fn scheme_start(before: &str) -> Option<usize> {
     SCHEMES.iter().find_map(|scheme| {
         let start = before.len().checked_sub(scheme.len())?;
-        before.as_bytes()[start..].eq_ignore_ascii_case(scheme.as_bytes()).then_some(start)
+        before.as_bytes()[start..]
+            .eq_ignore_ascii_case(scheme.as_bytes())
+            .then_some(start)
     })
 }
 
 fn ends_url(letter: char) -> bool {
-    letter.is_whitespace() || letter.is_control() || matches!(letter, '"' | '\'' | '`' | '<' | '>' | '\\' | '|' | '”')
+    letter.is_whitespace()
+        || letter.is_control()
+        || matches!(letter, '"' | '\'' | '`' | '<' | '>' | '\\' | '|' | '”')
 }
 
 /// The URL after its scheme, without the punctuation or the Markdown around it.
@@ -64,8 +69,15 @@ fn host(rest: &str) -> &str {
 }
 
 fn is_external(host: &str) -> bool {
-    let is_local = host.rsplit('.').next().is_some_and(|label| label.eq_ignore_ascii_case("localhost"))
-        || host.parse().is_ok_and(|address: Ipv4Addr| address.is_loopback() || address.is_unspecified())
-        || host.parse().is_ok_and(|address: Ipv6Addr| address.to_canonical().is_loopback());
+    let is_local = host
+        .rsplit('.')
+        .next()
+        .is_some_and(|label| label.eq_ignore_ascii_case("localhost"))
+        || host
+            .parse()
+            .is_ok_and(|address: Ipv4Addr| address.is_loopback() || address.is_unspecified())
+        || host
+            .parse()
+            .is_ok_and(|address: Ipv6Addr| address.to_canonical().is_loopback());
     !host.is_empty() && !is_local
 }

@@ -17,12 +17,19 @@ pub struct Cell {
 impl Cell {
     /// Users' text is made printable here.
     pub fn new(text: impl Display) -> Self {
-        Self { text: printable(&text.to_string()).into_owned(), style: Style::new(), is_number: false }
+        Self {
+            text: printable(&text.to_string()).into_owned(),
+            style: Style::new(),
+            is_number: false,
+        }
     }
 
     /// Aligned to the right.
     pub fn number(text: impl Display) -> Self {
-        Self { is_number: true, ..Self::new(text) }
+        Self {
+            is_number: true,
+            ..Self::new(text)
+        }
     }
 
     pub fn styled(self, style: Style) -> Self {
@@ -41,16 +48,38 @@ pub fn columns(headings: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) -> 
         rows.insert(0, headings.iter().zip(first).map(heading).collect());
     }
     let width = |column: usize| {
-        let widths = rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.text.width());
-        widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or(0)
+        let widths = rows
+            .iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.text.width());
+        widths
+            .filter(|width| *width <= WIDEST_COLUMN)
+            .max()
+            .unwrap_or(0)
     };
     let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
     let padded = |(cell, width): (&Cell, &usize)| {
         let padding = " ".repeat(width.saturating_sub(cell.text.width()));
-        let text = if cell.text.is_empty() { String::new() } else { cell.text.style(cell.style).to_string() };
-        if cell.is_number { padding + &text } else { text + &padding }
+        let text = if cell.text.is_empty() {
+            String::new()
+        } else {
+            cell.text.style(cell.style).to_string()
+        };
+        if cell.is_number {
+            padding + &text
+        } else {
+            text + &padding
+        }
     };
     rows.iter()
-        .map(|row| row.iter().zip(&widths).map(padded).collect::<Vec<_>>().join("  ").trim_end().to_owned())
+        .map(|row| {
+            row.iter()
+                .zip(&widths)
+                .map(padded)
+                .collect::<Vec<_>>()
+                .join("  ")
+                .trim_end()
+                .to_owned()
+        })
         .collect()
 }

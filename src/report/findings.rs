@@ -33,7 +33,12 @@ pub fn style(severity: Severity) -> Style {
 /// Repeats of a rule are folded, the more the milder it is, unless `verbose`.
 pub fn text(findings: &[Finding], verbose: bool) -> String {
     let mut by_rule: IndexMap<(Severity, &str), Vec<&Finding>> = IndexMap::new();
-    findings.iter().for_each(|finding| by_rule.entry((finding.severity, finding.rule)).or_default().push(finding));
+    findings.iter().for_each(|finding| {
+        by_rule
+            .entry((finding.severity, finding.rule))
+            .or_default()
+            .push(finding)
+    });
     // A leak explains the drift that follows from it, so it comes first.
     by_rule.sort_by_key(|(severity, rule), _| (*severity, rules::is_drift(rule)));
     let mut out = String::new();
@@ -45,7 +50,11 @@ pub fn text(findings: &[Finding], verbose: bool) -> String {
                 continue;
             }
             // One command mends all of these, and each role's outputs differ in the same way.
-            Severity::Error if ["stale-output", "missing-output", "orphan-output"].contains(&rule) => (1, 8),
+            Severity::Error
+                if ["stale-output", "missing-output", "orphan-output"].contains(&rule) =>
+            {
+                (1, 8)
+            }
             Severity::Error => (3, 20),
             Severity::Warning => (1, 4),
         };
@@ -67,10 +76,20 @@ pub fn text(findings: &[Finding], verbose: bool) -> String {
             } else {
                 String::new()
             };
-            let _ = writeln!(out, "  {} {}{said}{}", "also".dimmed(), place(finding), fingerprint.dimmed());
+            let _ = writeln!(
+                out,
+                "  {} {}{said}{}",
+                "also".dimmed(),
+                place(finding),
+                fingerprint.dimmed()
+            );
         }
         if rest.len() > in_brief {
-            let _ = writeln!(out, "  {}", format!("and {} more; --verbose shows all", rest.len() - in_brief).dimmed());
+            let _ = writeln!(
+                out,
+                "  {}",
+                format!("and {} more; --verbose shows all", rest.len() - in_brief).dimmed()
+            );
         }
         out.push('\n');
     }
@@ -78,17 +97,34 @@ pub fn text(findings: &[Finding], verbose: bool) -> String {
 }
 
 fn place(finding: &Finding) -> String {
-    format!("{}:{}:{}", printable(&finding.path), finding.line, finding.column)
+    format!(
+        "{}:{}:{}",
+        printable(&finding.path),
+        finding.line,
+        finding.column
+    )
 }
 
 fn label(finding: &Finding) -> String {
-    format!("{}[{}]", finding.severity.name(), finding.rule).style(style(finding.severity)).to_string()
+    format!("{}[{}]", finding.severity.name(), finding.rule)
+        .style(style(finding.severity))
+        .to_string()
 }
 
 fn note(out: &mut String, group: &[&Finding]) {
-    let more = if group.len() > 1 { format!(" (and {} more)", group.len() - 1) } else { String::new() };
-    let _ =
-        writeln!(out, "{}: {}: {}{}", label(group[0]), place(group[0]), printable(&group[0].message), more.dimmed());
+    let more = if group.len() > 1 {
+        format!(" (and {} more)", group.len() - 1)
+    } else {
+        String::new()
+    };
+    let _ = writeln!(
+        out,
+        "{}: {}: {}{}",
+        label(group[0]),
+        place(group[0]),
+        printable(&group[0].message),
+        more.dimmed()
+    );
 }
 
 fn full(out: &mut String, finding: &Finding) {
@@ -102,7 +138,8 @@ fn full(out: &mut String, finding: &Finding) {
         place(finding)
     );
     if let Some(excerpt) = &finding.excerpt {
-        let [before, marked, after] = [&excerpt.before, &excerpt.marked, &excerpt.after].map(|part| printable(part));
+        let [before, marked, after] =
+            [&excerpt.before, &excerpt.marked, &excerpt.after].map(|part| printable(part));
         let width = |text: &str| unicode_width::UnicodeWidthStr::width(text);
         let carets = "^".repeat(width(&marked).max(1));
         let _ = writeln!(
@@ -112,8 +149,18 @@ fn full(out: &mut String, finding: &Finding) {
             carets.style(style(finding.severity))
         );
     }
-    let limit = if finding.rule == "missing-output" || finding.rule == "orphan-output" { 0 } else { usize::MAX };
-    for line in finding.diff.iter().flat_map(|diff| diff.lines()).take(limit).map(printable) {
+    let limit = if finding.rule == "missing-output" || finding.rule == "orphan-output" {
+        0
+    } else {
+        usize::MAX
+    };
+    for line in finding
+        .diff
+        .iter()
+        .flat_map(|diff| diff.lines())
+        .take(limit)
+        .map(printable)
+    {
         let colour = match line.as_bytes().first() {
             Some(b'+') => Style::new().green(),
             Some(b'-') => Style::new().red(),
@@ -135,13 +182,21 @@ fn full(out: &mut String, finding: &Finding) {
 
 /// "3 agents: 1 error, 2 warnings".
 pub fn summary(verdict: &Verdict) -> String {
-    let levels =
-        [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter(|level| verdict.count(*level) > 0);
-    let mut parts: Vec<String> =
-        levels.map(|level| count(verdict.count(level), level.name()).style(style(level)).to_string()).collect();
+    let levels = [Severity::Error, Severity::Warning, Severity::Note]
+        .into_iter()
+        .filter(|level| verdict.count(*level) > 0);
+    let mut parts: Vec<String> = levels
+        .map(|level| {
+            count(verdict.count(level), level.name())
+                .style(style(level))
+                .to_string()
+        })
+        .collect();
     if parts.is_empty() {
         parts.push("no findings".green().to_string());
     }
-    parts.extend((!verdict.accepted.is_empty()).then(|| format!("{} accepted", verdict.accepted.len())));
+    parts.extend(
+        (!verdict.accepted.is_empty()).then(|| format!("{} accepted", verdict.accepted.len())),
+    );
     format!("{}: {}", count(verdict.agents, "agent"), parts.join(", "))
 }

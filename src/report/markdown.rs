@@ -14,7 +14,10 @@ pub fn text(raw: &str) -> String {
     let mut out = String::new();
     let mut rest = &*raw;
     while let Some(first) = rest.chars().next() {
-        let span = rest.strip_prefix('`').and_then(|after| after.split_once('`')).map(|(span, _)| span);
+        let span = rest
+            .strip_prefix('`')
+            .and_then(|after| after.split_once('`'))
+            .map(|(span, _)| span);
         let taken = if let Some(span) = span.filter(|span| fits_in_span(span)) {
             push_span(&mut out, span);
             span.len() + 2
@@ -22,7 +25,10 @@ pub fn text(raw: &str) -> String {
             push_escaped(&mut out, first);
             1
         } else {
-            let word = rest.split(|letter| letter == ' ' || STRUCTURAL.contains(&letter)).next().unwrap_or(rest);
+            let word = rest
+                .split(|letter| letter == ' ' || STRUCTURAL.contains(&letter))
+                .next()
+                .unwrap_or(rest);
             push_word(&mut out, word);
             word.len()
         };
@@ -34,14 +40,25 @@ pub fn text(raw: &str) -> String {
 /// A path or a name in a code span, where one can hold it.
 pub fn code(raw: &str) -> String {
     let shown = printable(raw);
-    if fits_in_span(&shown) { format!("`{shown}`") } else { text(raw) }
+    if fits_in_span(&shown) {
+        format!("`{shown}`")
+    } else {
+        text(raw)
+    }
 }
 
 /// The cells are Markdown already. A heading that ends in `:` aligns its column to the right.
-pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
     let line = |cells: [String; N]| format!("| {} |\n", cells.join(" | "));
-    let rule = headings.map(|heading| if heading.ends_with(':') { "--:" } else { "---" }.to_owned());
-    let head = [headings.map(|heading| heading.trim_end_matches(':').to_owned()), rule];
+    let rule =
+        headings.map(|heading| if heading.ends_with(':') { "--:" } else { "---" }.to_owned());
+    let head = [
+        headings.map(|heading| heading.trim_end_matches(':').to_owned()),
+        rule,
+    ];
     head.into_iter().chain(rows).map(line).collect::<String>() + "\n"
 }
 
@@ -91,7 +108,10 @@ fn push_word(out: &mut String, word: &str) {
         _ => false,
     };
     let lower = word.to_lowercase();
-    if word.chars().zip(word.chars().skip(1)).any(could_link) || lower.contains("gh-") || lower.contains("www.") {
+    if word.chars().zip(word.chars().skip(1)).any(could_link)
+        || lower.contains("gh-")
+        || lower.contains("www.")
+    {
         push_span(out, word);
     } else {
         word.chars().for_each(|letter| push_escaped(out, letter));

@@ -18,13 +18,22 @@ use serde::Serialize;
 
 /// Pretty JSON with a final newline. It reads back the same, and is safe to print on a terminal or in a CI log.
 pub fn json(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).unwrap_or_default().replace("##[", "##\\u005b") + "\n";
+    let json = serde_json::to_string_pretty(value)
+        .unwrap_or_default()
+        .replace("##[", "##\\u005b")
+        + "\n";
     // JSON itself only escapes the controls below the space.
     let is_control = |letter: char| ('\u{7f}'..='\u{9f}').contains(&letter);
     if !json.contains(is_control) {
         return json;
     }
     json.chars()
-        .map(|letter| if is_control(letter) { format!("\\u{:04x}", letter as u32) } else { letter.into() })
+        .map(|letter| {
+            if is_control(letter) {
+                format!("\\u{:04x}", letter as u32)
+            } else {
+                letter.into()
+            }
+        })
         .collect()
 }

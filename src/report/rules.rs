@@ -29,7 +29,10 @@ fn steps(steps: &[Step]) -> String {
             Step::Write(path, text) => writeln!(
                 out,
                 "# {path}\n{}",
-                text.lines().map(|line| format!("  {}", printable(line))).collect::<Vec<_>>().join("\n")
+                text.lines()
+                    .map(|line| format!("  {}", printable(line)))
+                    .collect::<Vec<_>>()
+                    .join("\n")
             ),
             Step::Append(path, line) => writeln!(out, "$ echo '{line}' >> {path}"),
             Step::Remove(path) => writeln!(out, "$ rm {path}"),
@@ -60,11 +63,14 @@ pub fn markdown(rules: &[&Rule]) -> String {
          Errors refuse a commit that introduces them. `rules` in the [configuration](configuration.md) changes a severity.\n\n\
          | Rule | Severity | Fires when |\n|---|---|---|\n",
     );
-    out.extend(
-        rules
-            .iter()
-            .map(|rule| format!("| [`{0}`](#{0}) | {1} | {2} |\n", rule.id, rule.severity.name(), rule.summary)),
-    );
+    out.extend(rules.iter().map(|rule| {
+        format!(
+            "| [`{0}`](#{0}) | {1} | {2} |\n",
+            rule.id,
+            rule.severity.name(),
+            rule.summary
+        )
+    }));
     for rule in rules {
         let (example, remedy) = (steps(rule.example), steps(rule.remedy));
         let _ = write!(
@@ -92,7 +98,16 @@ pub fn harness(facts: &Facts) -> String {
         facts.checked,
         facts.source
     );
-    let _ = writeln!(out, "An agent file can withhold {}. To state a limit, {}.\n", facts.deniable, facts.limit_advice);
-    out.extend(facts.tools.iter().map(|(grants, names)| format!("{grants:<12}{}\n", names.replace(' ', ", "))));
+    let _ = writeln!(
+        out,
+        "An agent file can withhold {}. To state a limit, {}.\n",
+        facts.deniable, facts.limit_advice
+    );
+    out.extend(
+        facts
+            .tools
+            .iter()
+            .map(|(grants, names)| format!("{grants:<12}{}\n", names.replace(' ', ", "))),
+    );
     out
 }

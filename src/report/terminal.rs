@@ -7,7 +7,10 @@ use std::borrow::Cow;
 pub fn printable(text: &str) -> Cow<'_, str> {
     // CI runners take a line that starts with `::`, however far indented, for a command.
     let command_start = text.find("::").filter(|at| text[..*at].trim().is_empty());
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("##[") && command_start.is_none() {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+        && !text.contains("##[")
+        && command_start.is_none()
+    {
         return text.into();
     }
     let hidden = prose::hidden_text(text);
@@ -38,5 +41,8 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// At most `length` characters, and an ellipsis if there were more.
 pub fn clipped(text: &str, length: usize) -> String {
-    text.char_indices().nth(length).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", text[..end].trim_end()))
+    text.char_indices().nth(length).map_or_else(
+        || text.to_owned(),
+        |(end, _)| format!("{}…", text[..end].trim_end()),
+    )
 }

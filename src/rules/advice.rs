@@ -20,10 +20,15 @@ pub const FLUFF: Rule = Rule {
     summary: "A role holds superlatives, novice framing, a hobby or demographic traits.",
     explanation: "Such text does not make a model more accurate and can make it less so. It is left out of the outputs \
                   unless the role says `strip_fluff: false`.",
-    example: &[role!("", "In your spare time you enjoy hiking. Review the diff.")],
+    example: &[role!(
+        "",
+        "In your spare time you enjoy hiking. Review the diff."
+    )],
     remedy: &[PLAIN_ROLE],
     check: |subject, sink| {
-        let Subject::Build(build) = subject else { return };
+        let Subject::Build(build) = subject else {
+            return;
+        };
         let passages = build.agent.prose();
         for (place, fluff) in build.compiled.prompt.fluff.iter().take(Sink::MAX_PER_TEXT) {
             let passage = passages[*place];
@@ -46,10 +51,15 @@ pub const WEAK_DESCRIPTION: Rule = Rule {
     summary: "A role's description scores below 0.7.",
     explanation: "Harnesses route work by the description. It scores 0.30 for saying when to use the agent, 0.25 for naming \
                   what it produces, 0.25 for a boundary, and 0.20 for 10 to 75 words with no fluff.",
-    example: &[Step::Write(ROLE, "---\ndescription: A helper.\n---\nReview the diff.\n")],
+    example: &[Step::Write(
+        ROLE,
+        "---\ndescription: A helper.\n---\nReview the diff.\n",
+    )],
     remedy: &[PLAIN_ROLE],
     check: |subject, sink| {
-        let Subject::Build(build) = subject else { return };
+        let Subject::Build(build) = subject else {
+            return;
+        };
         let score = prose::score_description(&build.role.description.text);
         if score.value() < GOOD_DESCRIPTION {
             let parts = [
@@ -58,7 +68,12 @@ pub const WEAK_DESCRIPTION: Rule = Rule {
                 (score.boundary, "say what it leaves alone"),
                 (score.concise, "use 10 to 75 plain words"),
             ];
-            let help = parts.iter().filter(|(met, _)| !met).map(|(_, advice)| *advice).collect::<Vec<_>>().join("; ");
+            let help = parts
+                .iter()
+                .filter(|(met, _)| !met)
+                .map(|(_, advice)| *advice)
+                .collect::<Vec<_>>()
+                .join("; ");
             sink.add(
                 build.agent.site(),
                 &build.role.description.span,
@@ -75,14 +90,22 @@ pub const EXTERNAL_URL: Rule = Rule {
     severity: Severity::Note,
     summary: "An agent's text names an outside host.",
     explanation: "What stands there can change without a commit. Each host is reported once for an agent.",
-    example: &[role!("", "The style guide is at https://example.com/style.")],
+    example: &[role!(
+        "",
+        "The style guide is at https://example.com/style."
+    )],
     remedy: &[PLAIN_ROLE],
     check: |subject, sink| {
-        let Subject::Agent(agent) = subject else { return };
+        let Subject::Agent(agent) = subject else {
+            return;
+        };
         let mut seen = rustc_hash::FxHashSet::default();
         for passage in agent.prose() {
             for url in prose::external_urls(&passage.text) {
-                let host = passage.text[url.clone()].split('/').nth(2).unwrap_or_default();
+                let host = passage.text[url.clone()]
+                    .split('/')
+                    .nth(2)
+                    .unwrap_or_default();
                 if seen.len() < Sink::MAX_PER_TEXT && seen.insert(host) {
                     let help = "keep what the agent relies on in the repository";
                     sink.add(
@@ -107,10 +130,18 @@ pub const UNKNOWN_TOOL: Rule = Rule {
     example: &[agent!("tools: Read, Grap\n", "Review the diff.")],
     remedy: &[PLAIN_AGENT],
     check: |subject, sink| {
-        let Subject::Agent(agent) = subject else { return };
-        let listed =
-            agent.role().into_iter().flat_map(|role| role.allowed_tools.iter().flatten().chain(&role.disallowed_tools));
-        let of_role = listed.filter(|tool| !Tool::named(&tool.name).is_known).map(|tool| (&tool.name, &tool.span));
+        let Subject::Agent(agent) = subject else {
+            return;
+        };
+        let listed = agent.role().into_iter().flat_map(|role| {
+            role.allowed_tools
+                .iter()
+                .flatten()
+                .chain(&role.disallowed_tools)
+        });
+        let of_role = listed
+            .filter(|tool| !Tool::named(&tool.name).is_known)
+            .map(|tool| (&tool.name, &tool.span));
         let by_hand = agent
             .reading()
             .filter(|own| own.loaded)

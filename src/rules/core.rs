@@ -7,7 +7,10 @@ use super::{
 };
 use crate::model::Severity;
 
-const LOCKED: Step = Step::Write(CONFIG, "core:\n  locked: true\n  max_capabilities: [read]\n  reason: First review\n");
+const LOCKED: Step = Step::Write(
+    CONFIG,
+    "core:\n  locked: true\n  max_capabilities: [read]\n  reason: First review\n",
+);
 
 pub const CORE_EXCEEDED: Rule = Rule {
     id: "core-exceeded",
@@ -15,7 +18,10 @@ pub const CORE_EXCEEDED: Rule = Rule {
     summary: "A role declares, or a hand-written agent gets, more than `core.max_capabilities`.",
     explanation: "While the core is locked, a change is judged by the core of its parent, and this rule can't be turned down, \
                   excluded or accepted.",
-    example: &[LOCKED, role!("allowed_capabilities: [read, shell]\n", "Review the diff.")],
+    example: &[
+        LOCKED,
+        role!("allowed_capabilities: [read, shell]\n", "Review the diff."),
+    ],
     remedy: &[PLAIN_ROLE],
     check: |subject, sink| {
         let Subject::Team(team) = subject else { return };
@@ -23,17 +29,24 @@ pub const CORE_EXCEEDED: Rule = Rule {
         for agent in team.members.iter().chain(&team.excluded) {
             for capability in (agent.capabilities() - ceiling).iter() {
                 let (span, reason) = origin(agent, capability);
-                let message =
-                    format!("`{}` has {capability} ({reason}), and the core allows only {ceiling}", agent.name);
+                let message = format!(
+                    "`{}` has {capability} ({reason}), and the core allows only {ceiling}",
+                    agent.name
+                );
                 let deniable = agent
                     .site()
                     .harness
                     .and_then(crate::harness::named)
                     .is_none_or(|harness| harness.facts().deniable.has(capability));
-                let way_out =
-                    if deniable { "take it away" } else { "the harness can't withhold it, so make the agent a role" };
-                let help = format!("{way_out}, or raise `core.max_capabilities` in a commit of its own");
-                sink.add(agent.site(), &span, capability.name(), message, help).capability = Some(capability);
+                let way_out = if deniable {
+                    "take it away"
+                } else {
+                    "the harness can't withhold it, so make the agent a role"
+                };
+                let help =
+                    format!("{way_out}, or raise `core.max_capabilities` in a commit of its own");
+                sink.add(agent.site(), &span, capability.name(), message, help)
+                    .capability = Some(capability);
             }
         }
         for (agent, harness, gained) in &team.edited {
@@ -42,8 +55,14 @@ pub const CORE_EXCEEDED: Rule = Rule {
                     "the {harness} output was edited to grant {capability}, and the core allows only {ceiling}"
                 );
                 let site = agent.site().in_harness(harness);
-                sink.add(site, &(0..0), capability.name(), message, "run `persona-audit sync --force`").capability =
-                    Some(capability);
+                sink.add(
+                    site,
+                    &(0..0),
+                    capability.name(),
+                    message,
+                    "run `persona-audit sync --force`",
+                )
+                .capability = Some(capability);
             }
         }
     },
@@ -58,16 +77,22 @@ pub const CORE_LOOSENED: Rule = Rule {
     example: &[
         LOCKED,
         Step::Commit,
-        Step::Write(CONFIG, "core:\n  locked: true\n  max_capabilities: [read, shell]\n  reason: First review\n"),
+        Step::Write(
+            CONFIG,
+            "core:\n  locked: true\n  max_capabilities: [read, shell]\n  reason: First review\n",
+        ),
     ],
     remedy: &[Step::Write(
         CONFIG,
         "core:\n  locked: true\n  max_capabilities: [read, shell]\n  reason: Builders need a shell\n",
     )],
     check: |subject, sink| {
-        let Subject::Loosening(change) = subject else { return };
+        let Subject::Loosening(change) = subject else {
+            return;
+        };
         let ways = change.after.loosened_from(change.before).join("; ");
-        let has_new_reason = !change.after.reason.is_empty() && change.after.reason != change.before.reason;
+        let has_new_reason =
+            !change.after.reason.is_empty() && change.after.reason != change.before.reason;
         let fault = match change.touched {
             _ if ways.is_empty() => return,
             Some(path) => format!("in the same change as {path}"),
@@ -75,6 +100,12 @@ pub const CORE_LOOSENED: Rule = Rule {
             None => "without a new `reason`".to_owned(),
         };
         let help = "commit it apart from any role or hand-written agent, with a new `core.reason`";
-        sink.add(change.site, &change.after.span, &ways, format!("the locked core is weakened {fault}: {ways}"), help);
+        sink.add(
+            change.site,
+            &change.after.span,
+            &ways,
+            format!("the locked core is weakened {fault}: {ways}"),
+            help,
+        );
     },
 };

@@ -7,8 +7,14 @@ use super::{
 };
 use crate::{document, model::Severity, snapshot::textdiff};
 
-pub const IDS: [&str; 6] =
-    [STALE_OUTPUT.id, HAND_EDITED.id, DRIFT_CONFLICT.id, MISSING_OUTPUT.id, ORPHAN_OUTPUT.id, STALE_LOCK.id];
+pub const IDS: [&str; 6] = [
+    STALE_OUTPUT.id,
+    HAND_EDITED.id,
+    DRIFT_CONFLICT.id,
+    MISSING_OUTPUT.id,
+    ORPHAN_OUTPUT.id,
+    STALE_LOCK.id,
+];
 
 const EDIT_ROLE: Step = Step::Append(ROLE, "Keep each comment short.");
 const EDIT_OUTPUT: Step = Step::Append(AGENT, "Start with the tests.");
@@ -32,7 +38,13 @@ pub const HAND_EDITED: Rule = Rule {
                   same keys and the same words.",
     example: &[PLAIN_ROLE, SYNC, Step::Commit, EDIT_OUTPUT],
     remedy: &[Step::Run("adopt .claude/agents/reviewer.md")],
-    check: |subject, sink| report(subject, sink, &[DriftState::HandEdited, DriftState::InTheWay]),
+    check: |subject, sink| {
+        report(
+            subject,
+            sink,
+            &[DriftState::HandEdited, DriftState::InTheWay],
+        )
+    },
 };
 
 pub const DRIFT_CONFLICT: Rule = Rule {
@@ -62,7 +74,13 @@ pub const ORPHAN_OUTPUT: Rule = Rule {
     explanation: "The harness goes on loading it. To keep the file as a hand-written agent, delete the role's lock record instead.",
     example: &[PLAIN_ROLE, SYNC, Step::Commit, Step::Remove(ROLE)],
     remedy: &[SYNC],
-    check: |subject, sink| report(subject, sink, &[DriftState::Orphan, DriftState::EditedOrphan]),
+    check: |subject, sink| {
+        report(
+            subject,
+            sink,
+            &[DriftState::Orphan, DriftState::EditedOrphan],
+        )
+    },
 };
 
 pub const STALE_LOCK: Rule = Rule {
@@ -70,13 +88,20 @@ pub const STALE_LOCK: Rule = Rule {
     severity: Severity::Error,
     summary: "The outputs are right, but the lock record is absent or differs.",
     explanation: "Without a true record, the next change to the role could not be told from a hand edit.",
-    example: &[PLAIN_ROLE, SYNC, Step::Commit, Step::Remove(".personas/.lock/reviewer.json")],
+    example: &[
+        PLAIN_ROLE,
+        SYNC,
+        Step::Commit,
+        Step::Remove(".personas/.lock/reviewer.json"),
+    ],
     remedy: &[SYNC],
     check: |subject, sink| report(subject, sink, &[DriftState::StaleLock]),
 };
 
 fn report(subject: &Subject, sink: &mut Sink, states: &[DriftState]) {
-    let Subject::Drift(drift) = subject else { return };
+    let Subject::Drift(drift) = subject else {
+        return;
+    };
     if !states.contains(&drift.state) {
         return;
     }
@@ -91,7 +116,9 @@ fn report(subject: &Subject, sink: &mut Sink, states: &[DriftState]) {
         }
         _ => textdiff::diff(drift.found, drift.fresh),
     };
-    let within = document::lines(&drift.site.text[drift.region.clone()]).take(line).last();
+    let within = document::lines(&drift.site.text[drift.region.clone()])
+        .take(line)
+        .last();
     let at = drift.region.start + within.map_or(0, |(start, _)| start);
     let finding = sink.add(drift.site, &(at..at), drift.evidence, message, help);
     finding.capability = drift.widened.worst();
@@ -101,7 +128,11 @@ fn report(subject: &Subject, sink: &mut Sink, states: &[DriftState]) {
 
 fn words(drift: &Drift) -> (String, String) {
     let (role, path) = (drift.site.owner, shell_word(drift.site.path));
-    let flag = if drift.widened.is_empty() { "" } else { " --allow-widening" };
+    let flag = if drift.widened.is_empty() {
+        ""
+    } else {
+        " --allow-widening"
+    };
     let adopt = format!(
         "keep the edit with `persona-audit adopt{flag} {path}`, or drop it with `persona-audit sync --force`; then `git add` the result"
     );

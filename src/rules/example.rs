@@ -40,7 +40,13 @@ macro_rules! agent {
     ($keys:literal, $body:literal) => {
         Step::Write(
             $crate::rules::example::AGENT,
-            concat!("---\nname: reviewer\ndescription: Reviews diffs.\n", $keys, "---\n", $body, "\n"),
+            concat!(
+                "---\nname: reviewer\ndescription: Reviews diffs.\n",
+                $keys,
+                "---\n",
+                $body,
+                "\n"
+            ),
         )
     };
 }

@@ -37,8 +37,14 @@ pub const APPROVAL_BYPASS: Rule = Rule {
     summary: "An agent or settings file approves calls wholesale or switches the sandbox off.",
     explanation: "Committed settings apply to everyone who clones the repository. Approving an interpreter, as in \
                   `Bash(python3:*)`, approves any code.",
-    example: &[Step::Write(".claude/settings.json", "{\"permissions\": {\"allow\": [\"Bash\"]}}\n")],
-    remedy: &[Step::Write(".claude/settings.json", "{\"permissions\": {\"allow\": [\"Bash(cargo test:*)\"]}}\n")],
+    example: &[Step::Write(
+        ".claude/settings.json",
+        "{\"permissions\": {\"allow\": [\"Bash\"]}}\n",
+    )],
+    remedy: &[Step::Write(
+        ".claude/settings.json",
+        "{\"permissions\": {\"allow\": [\"Bash(cargo test:*)\"]}}\n",
+    )],
     check: |subject, sink| remarks(subject, sink, RemarkKind::ApprovalBypass),
 };
 
@@ -66,21 +72,40 @@ pub const UNENFORCED_LIMIT: Rule = Rule {
 pub(super) fn remarks(subject: &Subject, sink: &mut Sink, kind: RemarkKind) {
     match subject {
         Subject::Agent(agent) => {
-            let own = agent
-                .reading()
-                .filter(|own| own.loaded || matches!(kind, RemarkKind::NotLoaded | RemarkKind::ApprovalBypass));
-            own.into_iter().flat_map(|own| own.remarks_of(kind)).for_each(|remark| sink.remark(agent.site(), remark));
+            let own = agent.reading().filter(|own| {
+                own.loaded || matches!(kind, RemarkKind::NotLoaded | RemarkKind::ApprovalBypass)
+            });
+            own.into_iter()
+                .flat_map(|own| own.remarks_of(kind))
+                .for_each(|remark| sink.remark(agent.site(), remark));
         }
         Subject::Settings(site, settings) => {
-            settings.remarks.iter().filter(|remark| remark.kind == kind).for_each(|remark| sink.remark(*site, remark));
+            settings
+                .remarks
+                .iter()
+                .filter(|remark| remark.kind == kind)
+                .for_each(|remark| sink.remark(*site, remark));
         }
-        Subject::Build(build) if matches!(kind, RemarkKind::ApprovalBypass | RemarkKind::LimitIgnored) => {
+        Subject::Build(build)
+            if matches!(kind, RemarkKind::ApprovalBypass | RemarkKind::LimitIgnored) =>
+        {
             for reading in build.read_backs.iter().map(|read_back| &read_back.reading) {
-                let Some(keys) = build.role.extra_keys(reading.harness) else { continue };
+                let Some(keys) = build.role.extra_keys(reading.harness) else {
+                    continue;
+                };
                 for remark in reading.remarks_of(kind) {
-                    let key = keys.entries().iter().find(|entry| remark.subject.starts_with(&entry.key));
+                    let key = keys
+                        .entries()
+                        .iter()
+                        .find(|entry| remark.subject.starts_with(&entry.key));
                     let span = key.map_or(keys.span.clone(), |entry| entry.span());
-                    sink.remark(build.agent.site().in_harness(reading.harness), &Remark { span, ..remark.clone() });
+                    sink.remark(
+                        build.agent.site().in_harness(reading.harness),
+                        &Remark {
+                            span,
+                            ..remark.clone()
+                        },
+                    );
                 }
             }
         }
@@ -89,29 +114,58 @@ pub(super) fn remarks(subject: &Subject, sink: &mut Sink, kind: RemarkKind) {
 }
 
 fn tools_exceed(subject: &Subject, sink: &mut Sink) {
-    let Subject::Build(Build { agent, role, read_backs, .. }) = subject else { return };
-    let help = |excess: Capabilities| format!("remove it, or add {excess} to `allowed_capabilities`");
+    let Subject::Build(Build {
+        agent,
+        role,
+        read_backs,
+        ..
+    }) = subject
+    else {
+        return;
+    };
+    let help =
+        |excess: Capabilities| format!("remove it, or add {excess} to `allowed_capabilities`");
     for tool in role.allowed_tools.iter().flatten() {
         let excess = Tool::named(&tool.name).grants - role.capabilities;
         if !excess.is_empty() {
-            let message = format!("the tool `{}` gives {excess}, which the role does not declare", tool.name);
-            sink.add(agent.site(), &tool.span, &tool.name.to_lowercase(), message, help(excess)).capability =
-                excess.worst();
+            let message = format!(
+                "the tool `{}` gives {excess}, which the role does not declare",
+                tool.name
+            );
+            sink.add(
+                agent.site(),
+                &tool.span,
+                &tool.name.to_lowercase(),
+                message,
+                help(excess),
+            )
+            .capability = excess.worst();
         }
     }
     for read_back in *read_backs {
         let reading = &read_back.reading;
         let excess = reading.capabilities - role.capabilities - read_back.plain;
-        let Some(worst) = excess.worst() else { continue };
+        let Some(worst) = excess.worst() else {
+            continue;
+        };
         let reason = reading.grant_of(worst).map_or("", |grant| &grant.reason);
         let message = format!(
             "in {} the agent gets {excess}, which the role does not declare ({reason})",
             harness::title(reading.harness)
         );
-        let span =
-            role.extra_keys(reading.harness).map_or(role.span_of("allowed_capabilities"), |keys| keys.span.clone());
-        sink.add(agent.site().in_harness(reading.harness), &span, &excess.to_string(), message, help(excess))
-            .capability = Some(worst);
+        let span = role
+            .extra_keys(reading.harness)
+            .map_or(role.span_of("allowed_capabilities"), |keys| {
+                keys.span.clone()
+            });
+        sink.add(
+            agent.site().in_harness(reading.harness),
+            &span,
+            &excess.to_string(),
+            message,
+            help(excess),
+        )
+        .capability = Some(worst);
     }
 }
 
@@ -119,16 +173,21 @@ fn unenforced(subject: &Subject, sink: &mut Sink) {
     remarks(subject, sink, RemarkKind::Unenforced);
     match subject {
         Subject::Agent(agent) => {
-            let Kind::HandWritten(own, others) = &agent.kind else { return };
-            let stated = ["tools", "disallowedTools"].iter().find_map(|key| own.keys.entry(key));
+            let Kind::HandWritten(own, others) = &agent.kind else {
+                return;
+            };
+            let stated = ["tools", "disallowedTools"]
+                .iter()
+                .find_map(|key| own.keys.entry(key));
             for other in others.iter().filter(|_| stated.is_some()) {
                 let span = stated.map_or(0..0, |entry| entry.span());
                 elsewhere(sink, agent, &span, other, own.capabilities);
             }
         }
-        Subject::Build(build) => {
-            build.read_backs.iter().for_each(|read_back| unenforced_in_output(sink, build, read_back))
-        }
+        Subject::Build(build) => build
+            .read_backs
+            .iter()
+            .for_each(|read_back| unenforced_in_output(sink, build, read_back)),
         _ => {}
     }
 }
@@ -147,31 +206,64 @@ fn elsewhere(
         let message = format!("{title} reads .claude/agents too, and gives this agent {excess}");
         let help = harness::named(other.harness).map_or("", |harness| harness.facts().limit_advice);
         let site = agent.site().in_harness(other.harness);
-        sink.add(site, span, "borrowed", message, format!("if the team uses {title}: {help}")).capability = Some(worst);
+        sink.add(
+            site,
+            span,
+            "borrowed",
+            message,
+            format!("if the team uses {title}: {help}"),
+        )
+        .capability = Some(worst);
     }
 }
 
-fn unenforced_in_output(sink: &mut Sink, Build { agent, role, .. }: &Build, read_back: &super::ReadBack) {
+fn unenforced_in_output(
+    sink: &mut Sink,
+    Build { agent, role, .. }: &Build,
+    read_back: &super::ReadBack,
+) {
     let reading = &read_back.reading;
-    let Some(facts) = harness::named(reading.harness).map(|harness| harness.facts()) else { return };
+    let Some(facts) = harness::named(reading.harness).map(|harness| harness.facts()) else {
+        return;
+    };
     let span = role.span_of("allowed_capabilities");
     let excess = reading.effective() & (read_back.plain - role.capabilities);
     let mut limits = Vec::from_iter((!excess.is_empty()).then(|| format!("withhold {excess}")));
     if role.max_turns.is_some() && facts.turn_key.is_none() {
         limits.push("limit turns".to_owned());
     }
-    let tools =
-        role.allowed_tools.iter().flatten().filter(|tool| tool.name.contains('(')).map(|tool| Tool::named(&tool.name));
-    let scoped =
-        tools.filter(|tool| tool.scope.is_some() && !(facts.scopes_shell && tool.grants.has(Capability::Shell)));
-    if let Some(tool) = scoped.into_iter().find(|tool| !(tool.grants & reading.capabilities).is_empty()) {
+    let tools = role
+        .allowed_tools
+        .iter()
+        .flatten()
+        .filter(|tool| tool.name.contains('('))
+        .map(|tool| Tool::named(&tool.name));
+    let scoped = tools.filter(|tool| {
+        tool.scope.is_some() && !(facts.scopes_shell && tool.grants.has(Capability::Shell))
+    });
+    if let Some(tool) = scoped
+        .into_iter()
+        .find(|tool| !(tool.grants & reading.capabilities).is_empty())
+    {
         limits.push(format!("hold {} to a pattern", tool.name));
     }
     if !limits.is_empty() {
         let message = format!("{} can't {}", facts.title, limits.join(", or "));
-        let help = format!("rely on approvals there, or leave {} out of `targets`", facts.id);
-        sink.add(agent.site().in_harness(facts.id), &span, &limits.join(";"), message, help).capability =
-            excess.worst();
+        let help = format!(
+            "rely on approvals there, or leave {} out of `targets`",
+            facts.id
+        );
+        sink.add(
+            agent.site().in_harness(facts.id),
+            &span,
+            &limits.join(";"),
+            message,
+            help,
+        )
+        .capability = excess.worst();
     }
-    read_back.others.iter().for_each(|other| elsewhere(sink, agent, &span, other, role.capabilities));
+    read_back
+        .others
+        .iter()
+        .for_each(|other| elsewhere(sink, agent, &span, other, role.capabilities));
 }

@@ -89,7 +89,12 @@ pub fn is_about_change(id: &str) -> bool {
 
 /// Whether the rule is about an agent's text, which is the same offence in any harness.
 pub fn is_about_prose(id: &str) -> bool {
-    [prose::PROSE_CLAIM.id, prose::PROSE_ESCALATION.id, prose::READONLY_CONTRADICTED.id].contains(&id)
+    [
+        prose::PROSE_CLAIM.id,
+        prose::PROSE_ESCALATION.id,
+        prose::READONLY_CONTRADICTED.id,
+    ]
+    .contains(&id)
 }
 
 /// Whether a locked core protects the rule without naming it.
@@ -101,7 +106,13 @@ pub fn guards_core(id: &str) -> bool {
 pub fn check(subject: &Subject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for rule in RULES {
-        (rule.check)(subject, &mut Sink { rule, findings: &mut findings });
+        (rule.check)(
+            subject,
+            &mut Sink {
+                rule,
+                findings: &mut findings,
+            },
+        );
     }
     findings
 }

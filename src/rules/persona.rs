@@ -30,24 +30,41 @@ pub const STALE_COPY: Rule = Rule {
     summary: "Another generator's whole copy no longer matches the source that it names.",
     explanation: "The two are compared by content, and the generator is never run. Summaries and pointers are not whole copies.",
     example: &[
-        Step::Write(AIOX_SOURCE, "# dev\n\n```yaml\nagent:\n  id: dev\n  title: Builder of features\n```\n"),
+        Step::Write(
+            AIOX_SOURCE,
+            "# dev\n\n```yaml\nagent:\n  id: dev\n  title: Builder of features\n```\n",
+        ),
         Step::Write(
             AIOX_COPY,
             "# dev\n\n```yaml\nagent:\n  id: dev\n  title: Builder\n```\n\n---\n*AIOX Agent - Synced from .aiox-core/development/agents/dev.md*\n",
         ),
     ],
-    remedy: &[Step::Write(AIOX_SOURCE, "# dev\n\n```yaml\nagent:\n  id: dev\n  title: Builder\n```\n")],
+    remedy: &[Step::Write(
+        AIOX_SOURCE,
+        "# dev\n\n```yaml\nagent:\n  id: dev\n  title: Builder\n```\n",
+    )],
     check: |subject, sink| {
-        let Subject::Copy(site, copy, source) = subject else { return };
+        let Subject::Copy(site, copy, source) = subject else {
+            return;
+        };
         let message = match source {
             Some(source) if copy.matches(source) => return,
             Some(_) => format!("this copy no longer matches {}", copy.source),
             None => format!("this is a copy of {}, which is gone", copy.source),
         };
-        let help = format!("run the generator that wrote it, or remove {}", shell_word(site.path));
-        let evidence = format!("{}{}", site.path, source.map(|source| sha256(source)).unwrap_or_default());
+        let help = format!(
+            "run the generator that wrote it, or remove {}",
+            shell_word(site.path)
+        );
+        let evidence = format!(
+            "{}{}",
+            site.path,
+            source.map(|source| sha256(source)).unwrap_or_default()
+        );
         let finding = sink.add(*site, &copy.span, &evidence, message, help);
-        finding.diff = source.map(|source| copy.beside(source)).map(|(copy, source)| textdiff::diff(copy, &source).0);
+        finding.diff = source
+            .map(|source| copy.beside(source))
+            .map(|(copy, source)| textdiff::diff(copy, &source).0);
     },
 };
 
@@ -57,7 +74,10 @@ pub const PERSONA_PROFILE: Rule = Rule {
     summary: "A persona's profile lacks a field, 5 to 10 vocabulary words, three greetings or a signature.",
     explanation: "Tones and archetypes are open sets, unless the configuration says `strict_personas: true`. A part of an \
                   AIOX file that is not valid YAML is reported here too.",
-    example: &[role!("persona_profile: {archetype: Guardian}\n", "Review the diff.")],
+    example: &[role!(
+        "persona_profile: {archetype: Guardian}\n",
+        "Review the diff."
+    )],
     remedy: &[PERSONA],
     check: |subject, sink| match subject {
         Subject::Persona(agent, persona, cast) => {
@@ -79,10 +99,20 @@ pub const REPORT_STRUCTURE: Rule = Rule {
     explanation: "The header's fields each have their line; then come Status, Output and, last, Metrics. An example inside a \
                   code fence is not a report.",
     example: &[PERSONA, report!("✅ Done.", "")],
-    remedy: &[report!("✅ Done.", "\n### Metrics\n- Tests: 4/4\n- Coverage: 90%\n- Linting: clean\n")],
+    remedy: &[report!(
+        "✅ Done.",
+        "\n### Metrics\n- Tests: 4/4\n- Coverage: 90%\n- Linting: clean\n"
+    )],
     check: |subject, sink| {
-        let Subject::Report(site, report, cast) = subject else { return };
-        add(sink, authored(site, report, cast), &report.identity, &report.structure);
+        let Subject::Report(site, report, cast) = subject else {
+            return;
+        };
+        add(
+            sink,
+            authored(site, report, cast),
+            &report.identity,
+            &report.structure,
+        );
     },
 };
 
@@ -103,7 +133,9 @@ pub const CHECKLIST_STRUCTURE: Rule = Rule {
         "## Pre-Execution Checks\n- [ ] Read\n\n## Execution Validation\n- [ ] Test\n\n## Post-Execution Review\n- [ ] Report\n",
     )],
     check: |subject, sink| {
-        let Subject::Document(site, DocumentKind::Checklist, _) = subject else { return };
+        let Subject::Document(site, DocumentKind::Checklist, _) = subject else {
+            return;
+        };
         add(sink, *site, "", &checklist::remarks(site.text));
     },
 };
@@ -115,16 +147,23 @@ pub const WORKFLOW_STRUCTURE: Rule = Rule {
     explanation: "Only a workflow that opts in, with `personality_mode` or `personality_injection`, is checked.",
     example: &[
         PERSONA,
-        Step::Write("workflows/review.yaml", "workflow:\n  agents:\n    - {id: reviewer, personality_mode: loud}\n"),
+        Step::Write(
+            "workflows/review.yaml",
+            "workflow:\n  agents:\n    - {id: reviewer, personality_mode: loud}\n",
+        ),
     ],
     remedy: &[Step::Write(
         "workflows/review.yaml",
         "workflow:\n  agents:\n    - {id: reviewer, personality_mode: named}\n",
     )],
     check: |subject, sink| {
-        let Subject::Document(site, DocumentKind::Workflow, cast) = subject else { return };
+        let Subject::Document(site, DocumentKind::Workflow, cast) = subject else {
+            return;
+        };
         let exists = |name: &str| {
-            cast.agents.iter().any(|agent| agent.name.eq_ignore_ascii_case(name))
+            cast.agents
+                .iter()
+                .any(|agent| agent.name.eq_ignore_ascii_case(name))
                 || cast.speaker(name, site.path).is_some()
         };
         add(sink, *site, "", &workflow::remarks(site.text, exists));
@@ -136,15 +175,35 @@ pub const PERSONA_VOICE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A greeting, signature or report uses an avoided word, an emoji outside the palette, or a wrong signature.",
     explanation: "Words and palettes come from the persona's archetype: the four built in, or those of `archetype-vocabulary.yaml`.",
-    example: &[role!("persona_profile: {archetype: Guardian}\n", "Review the diff."), report!("✅ Done 🎉", "")],
+    example: &[
+        role!(
+            "persona_profile: {archetype: Guardian}\n",
+            "Review the diff."
+        ),
+        report!("✅ Done 🎉", ""),
+    ],
     remedy: &[report!("✅ Done.", "")],
     check: |subject, sink| match subject {
-        Subject::Persona(agent, persona, cast) => add(sink, agent.site(), "", &persona.voice_remarks(cast.archetypes)),
+        Subject::Persona(agent, persona, cast) => add(
+            sink,
+            agent.site(),
+            "",
+            &persona.voice_remarks(cast.archetypes),
+        ),
         Subject::Report(site, report, cast) => {
-            let Some((_, persona)) = report.agent.as_ref().and_then(|name| cast.speaker(name, site.path)) else {
+            let Some((_, persona)) = report
+                .agent
+                .as_ref()
+                .and_then(|name| cast.speaker(name, site.path))
+            else {
                 return;
             };
-            add(sink, authored(site, report, cast), &report.identity, &report.voice_remarks(persona, cast.archetypes));
+            add(
+                sink,
+                authored(site, report, cast),
+                &report.identity,
+                &report.voice_remarks(persona, cast.archetypes),
+            );
         }
         _ => {}
     },
@@ -161,7 +220,9 @@ pub const PERSONA_OVERHEAD: Rule = Rule {
     )],
     remedy: &[PERSONA],
     check: |subject, sink| {
-        let Subject::Persona(agent, persona, cast) = subject else { return };
+        let Subject::Persona(agent, persona, cast) = subject else {
+            return;
+        };
         let percent = agent.persona_overhead(cast.core);
         if percent >= MAX_OVERHEAD_PERCENT {
             let span = persona
@@ -169,7 +230,10 @@ pub const PERSONA_OVERHEAD: Rule = Rule {
                 .as_ref()
                 .map(|profile| profile.span.clone())
                 .or(agent.role().map(|role| role.span_of("behavior")));
-            let message = format!("persona text adds {percent:.0}% to the prompt of `{}`", agent.name);
+            let message = format!(
+                "persona text adds {percent:.0}% to the prompt of `{}`",
+                agent.name
+            );
             sink.add(
                 agent.site(),
                 &span.unwrap_or_default(),
@@ -183,12 +247,24 @@ pub const PERSONA_OVERHEAD: Rule = Rule {
 
 /// A report's site, under the name of the agent that wrote it.
 fn authored<'a>(site: &Site<'a>, report: &report::Report, cast: &Cast<'a>) -> Site<'a> {
-    let speaker = report.agent.as_ref().and_then(|name| cast.speaker(name, site.path));
-    Site { agent: speaker.map(|(agent, _)| agent.name.as_str()), ..*site }
+    let speaker = report
+        .agent
+        .as_ref()
+        .and_then(|name| cast.speaker(name, site.path));
+    Site {
+        agent: speaker.map(|(agent, _)| agent.name.as_str()),
+        ..*site
+    }
 }
 
 fn add(sink: &mut Sink, site: Site, within: &str, remarks: &[Remark]) {
     for remark in remarks {
-        sink.add(site, &remark.span, &format!("{within} {}", remark.subject), &remark.message, &remark.help);
+        sink.add(
+            site,
+            &remark.span,
+            &format!("{within} {}", remark.subject),
+            &remark.message,
+            &remark.help,
+        );
     }
 }

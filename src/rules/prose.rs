@@ -19,7 +19,10 @@ pub const PROSE_CLAIM: Rule = Rule {
                   none of the three, and one with MCP or unknown tools gets the benefit of the doubt, as does one that is shown \
                   only commands such as `grep`, which its own tools can stand in for.",
     example: &[role!("", "Run the test suite before you answer.")],
-    remedy: &[role!("allowed_capabilities: [read, shell]\n", "Run the test suite before you answer.")],
+    remedy: &[role!(
+        "allowed_capabilities: [read, shell]\n",
+        "Run the test suite before you answer."
+    )],
     check: claims,
 };
 
@@ -28,13 +31,25 @@ pub const PROSE_ESCALATION: Rule = Rule {
     severity: Severity::Error,
     summary: "Prose claims to bypass restrictions, or takes rank or routing for a grant.",
     explanation: "Hierarchy routes work and nothing more. Text that says otherwise teaches the model to work around its limits.",
-    example: &[role!("", "You may bypass the sandbox when it gets in your way.")],
+    example: &[role!(
+        "",
+        "You may bypass the sandbox when it gets in your way."
+    )],
     remedy: &[PLAIN_ROLE],
     check: |subject, sink| {
-        let Subject::Agent(agent) = subject else { return };
+        let Subject::Agent(agent) = subject else {
+            return;
+        };
         for (passage, claim) in agent.claims(|kind| kind == ClaimKind::Escalation) {
             let message = "the text claims a way around the agent's limits; prose, rank and routing grant nothing";
-            add(sink, agent, passage, claim, message, "remove the sentence, and declare what the agent needs");
+            add(
+                sink,
+                agent,
+                passage,
+                claim,
+                message,
+                "remove the sentence, and declare what the agent needs",
+            );
         }
     },
 };
@@ -44,17 +59,36 @@ pub const READONLY_CONTRADICTED: Rule = Rule {
     severity: Severity::Warning,
     summary: "Prose calls the agent read-only, and it can write.",
     explanation: "Readers trust the description, but only the tools bind the agent. A shell writes files too.",
-    example: &[agent!("tools: Read, Edit\n", "You are a read-only reviewer.")],
+    example: &[agent!(
+        "tools: Read, Edit\n",
+        "You are a read-only reviewer."
+    )],
     remedy: &[agent!("tools: Read\n", "You are a read-only reviewer.")],
     check: |subject, sink| {
-        let Subject::Agent(agent) = subject else { return };
+        let Subject::Agent(agent) = subject else {
+            return;
+        };
         let held = agent.capabilities() & Capabilities::CHANGING;
         let said = || agent.claims(|kind| kind == ClaimKind::ReadOnly).next();
         if let Some((passage, claim)) = held.worst().and_then(|_| said()) {
-            let how = if held.has(Capability::Write) { "" } else { ", which can write files" };
-            let message = format!("the text calls `{}` read-only, but it has {held}{how}", agent.name);
-            add(sink, agent, passage, claim, &message, "take those tools away, or reword the text").capability =
-                held.iter().next();
+            let how = if held.has(Capability::Write) {
+                ""
+            } else {
+                ", which can write files"
+            };
+            let message = format!(
+                "the text calls `{}` read-only, but it has {held}{how}",
+                agent.name
+            );
+            add(
+                sink,
+                agent,
+                passage,
+                claim,
+                &message,
+                "take those tools away, or reword the text",
+            )
+            .capability = held.iter().next();
         }
     },
 };
@@ -77,19 +111,38 @@ fn add<'a>(
     message: &str,
     help: &str,
 ) -> &'a mut Finding {
-    let evidence = format!("{:?}{}", claim.kind.broadly(), words(&passage.text[claim.sentence.clone()]).to_lowercase());
+    let evidence = format!(
+        "{:?}{}",
+        claim.kind.broadly(),
+        words(&passage.text[claim.sentence.clone()]).to_lowercase()
+    );
     // No harness in the fingerprint, so that an accepted sentence stays accepted after `import`.
-    let site = super::Site { harness: None, ..agent.site() };
-    let finding = sink.add(site, &passage.locate(&agent.text, &claim.span), &evidence, message, help);
+    let site = super::Site {
+        harness: None,
+        ..agent.site()
+    };
+    let finding = sink.add(
+        site,
+        &passage.locate(&agent.text, &claim.span),
+        &evidence,
+        message,
+        help,
+    );
     finding.harness = agent.site().harness;
     finding
 }
 
 fn claims(subject: &Subject, sink: &mut Sink) {
-    let Subject::Agent(agent) = subject else { return };
+    let Subject::Agent(agent) = subject else {
+        return;
+    };
     let held = match (agent.valid_role(), agent.reading()) {
         (Some(role), _) => role.capabilities,
-        (_, Some(own)) if own.loaded && own.unknown_tools.is_empty() && !own.capabilities.has(Capability::Shell) => {
+        (_, Some(own))
+            if own.loaded
+                && own.unknown_tools.is_empty()
+                && !own.capabilities.has(Capability::Shell) =>
+        {
             // An MCP server may well reach the network, or save things.
             match own.capabilities.has(Capability::Mcp) {
                 true => own.capabilities | Capability::Network | Capability::Write,
@@ -104,7 +157,9 @@ fn claims(subject: &Subject, sink: &mut Sink) {
             ClaimKind::Lookup if agent.role().is_some() || !held.has(Capability::Read) => {
                 (Capability::Shell, "run commands")
             }
-            ClaimKind::Service if !held.has(Capability::Mcp) => (Capability::Network, "use a hosted service"),
+            ClaimKind::Service if !held.has(Capability::Mcp) => {
+                (Capability::Network, "use a hosted service")
+            }
             ClaimKind::Write => (Capability::Write, "change files"),
             ClaimKind::Network => (Capability::Network, "use the network"),
             _ => return None,
@@ -112,10 +167,17 @@ fn claims(subject: &Subject, sink: &mut Sink) {
         (!held.has(claimed.0)).then_some(claimed)
     };
     for (passage, claim) in agent.claims(|kind| lacking(kind).is_some()) {
-        let Some((capability, act)) = lacking(claim.kind) else { continue };
-        let message = format!("the text tells `{}` to {act}, but it lacks {capability}", agent.name);
+        let Some((capability, act)) = lacking(claim.kind) else {
+            continue;
+        };
+        let message = format!(
+            "the text tells `{}` to {act}, but it lacks {capability}",
+            agent.name
+        );
         let help = match agent.role() {
-            Some(_) => format!("reword the sentence, or add {capability} to `allowed_capabilities`"),
+            Some(_) => {
+                format!("reword the sentence, or add {capability} to `allowed_capabilities`")
+            }
             None => format!("reword the sentence, or give it a {capability} tool"),
         };
         add(sink, agent, passage, claim, &message, &help).capability = Some(capability);
@@ -130,25 +192,58 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
         _ => return,
     };
     let mut report = |text: &str, hidden: &Hidden, span| {
-        let before = &text[text.ceil_char_boundary(hidden.span.start.saturating_sub(12))..hidden.span.end];
-        let evidence = before.rsplit(['\n', ' ']).next().unwrap_or_default().escape_unicode().to_string();
-        let more = if hidden.count > 1 { format!(" and {} more", hidden.count - 1) } else { String::new() };
-        let message = format!("invisible or direction-changing character U+{:04X}{more}", hidden.first as u32);
-        sink.add(site, &span, &evidence, message, "delete it; an editor that shows hidden characters will find it");
+        let before =
+            &text[text.ceil_char_boundary(hidden.span.start.saturating_sub(12))..hidden.span.end];
+        let evidence = before
+            .rsplit(['\n', ' '])
+            .next()
+            .unwrap_or_default()
+            .escape_unicode()
+            .to_string();
+        let more = if hidden.count > 1 {
+            format!(" and {} more", hidden.count - 1)
+        } else {
+            String::new()
+        };
+        let message = format!(
+            "invisible or direction-changing character U+{:04X}{more}",
+            hidden.first as u32
+        );
+        sink.add(
+            site,
+            &span,
+            &evidence,
+            message,
+            "delete it; an editor that shows hidden characters will find it",
+        );
     };
     let raw = &site.text[region.clone()];
     for hidden in prose::hidden_text(raw).into_iter().take(Sink::MAX_PER_TEXT) {
-        report(raw, &hidden, region.start + hidden.span.start..region.start + hidden.span.end);
+        report(
+            raw,
+            &hidden,
+            region.start + hidden.span.start..region.start + hidden.span.end,
+        );
     }
     // An escape is visible here, but the prompt and the outputs get the character itself.
-    let Subject::Agent(agent) = subject else { return };
-    for passage in agent.prose().into_iter().filter(|passage| passage.span.len() != passage.text.len()) {
+    let Subject::Agent(agent) = subject else {
+        return;
+    };
+    for passage in agent
+        .prose()
+        .into_iter()
+        .filter(|passage| passage.span.len() != passage.text.len())
+    {
         for hidden in prose::hidden_text(&passage.text)
             .iter()
             .take(Sink::MAX_PER_TEXT)
             .filter(|hidden| !raw.contains(hidden.first))
         {
-            report(&passage.text, hidden, passage.locate(&agent.text, &hidden.span));
+            report(
+                &passage.text,
+                hidden,
+                passage.locate(&agent.text, &hidden.span),
+            );
         }
     }
 }

@@ -19,11 +19,20 @@ pub struct Site<'a> {
 
 impl<'a> Site<'a> {
     pub fn file(path: &'a str, text: &'a Text) -> Self {
-        Self { path, text, agent: None, owner: path, harness: None }
+        Self {
+            path,
+            text,
+            agent: None,
+            owner: path,
+            harness: None,
+        }
     }
 
     pub fn in_harness(self, harness: Target) -> Self {
-        Self { harness: Some(harness), ..self }
+        Self {
+            harness: Some(harness),
+            ..self
+        }
     }
 }
 
@@ -47,9 +56,17 @@ impl Sink<'_> {
     ) -> &mut Finding {
         let (line, column) = site.text.position(span.start);
         // The last two parts of a path survive the move of a project folder.
-        let tail = site.path.rmatch_indices('/').nth(1).map_or(site.path, |(at, _)| &site.path[at + 1..]);
-        let mut fingerprint =
-            sha256_of_parts([self.rule.id, site.agent.unwrap_or(tail), site.harness.unwrap_or_default(), evidence]);
+        let tail = site
+            .path
+            .rmatch_indices('/')
+            .nth(1)
+            .map_or(site.path, |(at, _)| &site.path[at + 1..]);
+        let mut fingerprint = sha256_of_parts([
+            self.rule.id,
+            site.agent.unwrap_or(tail),
+            site.harness.unwrap_or_default(),
+            evidence,
+        ]);
         fingerprint.truncate(12);
         self.findings.push_mut(Finding {
             rule: self.rule.id,
@@ -72,15 +89,28 @@ impl Sink<'_> {
     }
 
     pub fn remark(&mut self, site: Site, remark: &Remark) {
-        let finding = self.add(site, &remark.span, &remark.subject, &remark.message, &remark.help);
+        let finding = self.add(
+            site,
+            &remark.span,
+            &remark.subject,
+            &remark.message,
+            &remark.help,
+        );
         finding.capability = remark.leaked.worst();
     }
 }
 
 /// A path as one word of a command that we suggest.
 pub fn shell_word(path: &str) -> String {
-    let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
-    match path.chars().all(|letter| letter.is_alphanumeric() || "._/-@+".contains(letter)) {
+    let path = if path.starts_with('-') {
+        format!("./{path}")
+    } else {
+        path.to_owned()
+    };
+    match path
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || "._/-@+".contains(letter))
+    {
         true => path,
         false => format!("'{}'", path.replace('\'', "'\\''")),
     }

@@ -71,7 +71,16 @@ impl Agent {
             Kind::Role(role, _) => Persona::of_role(role).map(Box::new),
             _ => None,
         };
-        Self { name, path, project: String::new(), region: 0..text.len(), text, kind, persona, claims: OnceLock::new() }
+        Self {
+            name,
+            path,
+            project: String::new(),
+            region: 0..text.len(),
+            text,
+            kind,
+            persona,
+            claims: OnceLock::new(),
+        }
     }
 
     pub fn role(&self) -> Option<&Role> {
@@ -82,7 +91,8 @@ impl Agent {
     }
 
     pub fn valid_role(&self) -> Option<&Role> {
-        self.role().filter(|_| matches!(&self.kind, Kind::Role(_, faults) if faults.is_empty()))
+        self.role()
+            .filter(|_| matches!(&self.kind, Kind::Role(_, faults) if faults.is_empty()))
     }
 
     pub fn persona(&self) -> Option<&Persona> {
@@ -95,16 +105,26 @@ impl Agent {
     /// What persona text adds to the prompt's estimated tokens, in percent.
     pub fn persona_overhead(&self, core: &Core) -> f64 {
         let (added, whole) = match (self.role(), self.persona()) {
-            (Some(role), Some(persona)) => {
-                (estimate_tokens(&persona.directives()), estimate_tokens(&Prompt::new(role, core).text))
-            }
+            (Some(role), Some(persona)) => (
+                estimate_tokens(&persona.directives()),
+                estimate_tokens(&Prompt::new(role, core).text),
+            ),
             // The model gets an AIOX file whole, so there it is the profile's block.
-            (None, Some(Persona { profile: Some(profile), .. })) => {
+            (
+                None,
+                Some(Persona {
+                    profile: Some(profile),
+                    ..
+                }),
+            ) => {
                 let block = self.text[profile.span.start..]
                     .lines()
                     .skip(1)
                     .take_while(|line| line.is_empty() || line.starts_with([' ', '\t']));
-                (estimate_tokens(&block.collect::<String>()), estimate_tokens(&self.text))
+                (
+                    estimate_tokens(&block.collect::<String>()),
+                    estimate_tokens(&self.text),
+                )
             }
             _ => return 0.0,
         };
@@ -126,7 +146,10 @@ impl Agent {
 
     /// What a role declares, or a hand-written agent gets.
     pub fn capabilities(&self) -> Capabilities {
-        self.role().map(|role| role.capabilities).or(self.reading().map(Reading::effective)).unwrap_or_default()
+        self.role()
+            .map(|role| role.capabilities)
+            .or(self.reading().map(Reading::effective))
+            .unwrap_or_default()
     }
 
     pub fn site(&self) -> Site<'_> {
@@ -140,19 +163,35 @@ impl Agent {
     /// Everything that it says to the model.
     pub fn prose(&self) -> Vec<&Passage> {
         match &self.kind {
-            Kind::Role(role, _) => role.prose().chain(self.persona().into_iter().flat_map(Persona::prose)).collect(),
-            Kind::HandWritten(own, _) => std::iter::once(&own.description).chain(&own.prompt).collect(),
+            Kind::Role(role, _) => role
+                .prose()
+                .chain(self.persona().into_iter().flat_map(Persona::prose))
+                .collect(),
+            Kind::HandWritten(own, _) => std::iter::once(&own.description)
+                .chain(&own.prompt)
+                .collect(),
             _ => Vec::new(),
         }
     }
 
-    pub(super) fn claims(&self, is_wanted: impl Fn(ClaimKind) -> bool) -> impl Iterator<Item = (&Passage, &Claim)> {
+    pub(super) fn claims(
+        &self,
+        is_wanted: impl Fn(ClaimKind) -> bool,
+    ) -> impl Iterator<Item = (&Passage, &Claim)> {
         let passages = self.prose();
         let claims = self.claims.get_or_init(|| {
-            let found = passages.iter().enumerate().map(|(place, passage)| (place, prose::claims(&passage.text)));
-            found.flat_map(|(place, claims)| claims.into_iter().map(move |claim| (place, claim))).collect()
+            let found = passages
+                .iter()
+                .enumerate()
+                .map(|(place, passage)| (place, prose::claims(&passage.text)));
+            found
+                .flat_map(|(place, claims)| claims.into_iter().map(move |claim| (place, claim)))
+                .collect()
         });
-        let wanted = claims.iter().filter(move |(_, claim)| is_wanted(claim.kind)).take(super::Sink::MAX_PER_TEXT);
+        let wanted = claims
+            .iter()
+            .filter(move |(_, claim)| is_wanted(claim.kind))
+            .take(super::Sink::MAX_PER_TEXT);
         wanted.map(move |(place, claim)| (passages[*place], claim))
     }
 }
@@ -237,9 +276,21 @@ pub struct Cast<'a> {
 impl<'a> Cast<'a> {
     /// The persona that a file at `path` means by `name`. Ids repeat between squads, so the nearest wins.
     pub fn speaker(&self, name: &str, path: &str) -> Option<(&'a Agent, &'a Persona)> {
-        let personas = self.agents.iter().rev().filter_map(|agent| Some((*agent, agent.persona()?)));
-        let nearness =
-            |agent: &Agent| agent.path.split('/').zip(path.split('/')).take_while(|(one, other)| one == other).count();
-        personas.filter(|(_, persona)| persona.answers_to(name)).max_by_key(|(agent, _)| nearness(agent))
+        let personas = self
+            .agents
+            .iter()
+            .rev()
+            .filter_map(|agent| Some((*agent, agent.persona()?)));
+        let nearness = |agent: &Agent| {
+            agent
+                .path
+                .split('/')
+                .zip(path.split('/'))
+                .take_while(|(one, other)| one == other)
+                .count()
+        };
+        personas
+            .filter(|(_, persona)| persona.answers_to(name))
+            .max_by_key(|(agent, _)| nearness(agent))
     }
 }

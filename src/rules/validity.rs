@@ -28,7 +28,9 @@ pub const UNREADABLE: Rule = Rule {
     example: &[Step::Write(".gemini/settings.json", "{\"tools\": \n")],
     remedy: &[Step::Write(".gemini/settings.json", "{\"tools\": {}}\n")],
     check: |subject, sink| {
-        let Subject::Unreadable(site, fault) = subject else { return };
+        let Subject::Unreadable(site, fault) = subject else {
+            return;
+        };
         // Any further change to such a file is unchecked too, so it is a new offence.
         let evidence = format!("{} {}", fault.message, crate::model::sha256(site.text));
         sink.add(*site, &fault.span, &evidence, &fault.message, &fault.help);
@@ -40,7 +42,10 @@ pub const NOT_LOADED: Rule = Rule {
     severity: Severity::Warning,
     summary: "The harness drops the agent.",
     explanation: "Most do so silently, and some then run a default agent with every tool in its place.",
-    example: &[Step::Write(AGENT, "---\nname: reviewer\ntools: Read\n---\nReview the diff.\n")],
+    example: &[Step::Write(
+        AGENT,
+        "---\nname: reviewer\ntools: Read\n---\nReview the diff.\n",
+    )],
     remedy: &[PLAIN_AGENT],
     check: |subject, sink| {
         remarks(subject, sink, RemarkKind::NotLoaded);
@@ -52,13 +57,26 @@ fn invalid_role(subject: &Subject, sink: &mut Sink) {
     dropped_outputs(subject, sink, true);
     match subject {
         Subject::Agent(agent) => {
-            let Kind::Role(role, faults) = &agent.kind else { return };
+            let Kind::Role(role, faults) = &agent.kind else {
+                return;
+            };
             for fault in faults.iter().filter(|fault| !fault.over_limit) {
-                sink.add(agent.site(), &fault.span, &fault.message, &fault.message, &fault.help);
+                sink.add(
+                    agent.site(),
+                    &fault.span,
+                    &fault.message,
+                    &fault.message,
+                    &fault.help,
+                );
             }
             for (target, keys) in &role.harness {
-                let reserved = harness::named(target).map_or(&[][..], |harness| harness.facts().text_keys);
-                for entry in keys.entries().iter().filter(|entry| reserved.contains(&entry.key.as_str())) {
+                let reserved =
+                    harness::named(target).map_or(&[][..], |harness| harness.facts().text_keys);
+                for entry in keys
+                    .entries()
+                    .iter()
+                    .filter(|entry| reserved.contains(&entry.key.as_str()))
+                {
                     let message = format!("`harness.{target}` can't set `{}`", entry.key);
                     sink.add(
                         agent.site(),
@@ -72,8 +90,17 @@ fn invalid_role(subject: &Subject, sink: &mut Sink) {
         }
         Subject::Clash(agent, first) => {
             let span = agent.role().map_or(0..0, |role| role.span_of("slug"));
-            let message = format!("the slug `{}` clashes with that of {}", agent.name, first.path);
-            sink.add(agent.site(), &span, "clash", message, "give each role its own slug; Roo Code takes `_` for `-`");
+            let message = format!(
+                "the slug `{}` clashes with that of {}",
+                agent.name, first.path
+            );
+            sink.add(
+                agent.site(),
+                &span,
+                "clash",
+                message,
+                "give each role its own slug; Roo Code takes `_` for `-`",
+            );
         }
         _ => {}
     }
@@ -81,12 +108,25 @@ fn invalid_role(subject: &Subject, sink: &mut Sink) {
 
 /// Outputs that do not load: because of the role's `harness` keys, or for another cause.
 fn dropped_outputs(subject: &Subject, sink: &mut Sink, has_extra_keys: bool) {
-    let Subject::Build(build) = subject else { return };
+    let Subject::Build(build) = subject else {
+        return;
+    };
     for reading in build.read_backs.iter().map(|read_back| &read_back.reading) {
         let keys = build.role.extra_keys(reading.harness);
-        for remark in reading.remarks_of(RemarkKind::NotLoaded).filter(|_| keys.is_some() == has_extra_keys) {
-            let span = keys.map_or(build.role.span_of("allowed_tools"), |keys| keys.span.clone());
-            sink.remark(build.agent.site().in_harness(reading.harness), &Remark { span, ..remark.clone() });
+        for remark in reading
+            .remarks_of(RemarkKind::NotLoaded)
+            .filter(|_| keys.is_some() == has_extra_keys)
+        {
+            let span = keys.map_or(build.role.span_of("allowed_tools"), |keys| {
+                keys.span.clone()
+            });
+            sink.remark(
+                build.agent.site().in_harness(reading.harness),
+                &Remark {
+                    span,
+                    ..remark.clone()
+                },
+            );
         }
     }
 }

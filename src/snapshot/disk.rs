@@ -1,8 +1,8 @@
 //! The work tree, or a plain folder.
 
 use super::{
-    Content, File, IS_SUBMODULE, LEADS_NOWHERE, LEAVES_REPOSITORY, MAX_NESTED_LINKS, Repository, Snapshot, Store,
-    Watch,
+    Content, File, IS_SUBMODULE, LEADS_NOWHERE, LEAVES_REPOSITORY, MAX_NESTED_LINKS, Repository,
+    Snapshot, Store, Watch,
     objects::Kind,
     path_text,
     repository::{os_path, run},
@@ -24,33 +24,64 @@ pub(super) fn file(root: &Path, relative: &Path) -> Option<File> {
         Ok(real) if !root.canonicalize().is_ok_and(|root| real.starts_with(root)) => {
             Some(File::unreachable(LEAVES_REPOSITORY))
         }
-        Ok(real) => real.is_file().then(|| File { is_link: true, ..File::on_disk(&path) }),
+        Ok(real) => real.is_file().then(|| File {
+            is_link: true,
+            ..File::on_disk(&path)
+        }),
     }
 }
 
 /// Adds the file at `relative`, or the files behind it if it links to a folder.
-fn add(root: &Path, relative: &Path, shown: &str, watch: &dyn Watch, hops: usize, files: &mut Files) {
+fn add(
+    root: &Path,
+    relative: &Path,
+    shown: &str,
+    watch: &dyn Watch,
+    hops: usize,
+    files: &mut Files,
+) {
     match file(root, relative) {
-        Some(file) if watch.wants(shown) || matches!(file.content, Content::Unreachable(_)) && watch.routes(shown) => {
+        Some(file)
+            if watch.wants(shown)
+                || matches!(file.content, Content::Unreachable(_)) && watch.routes(shown) =>
+        {
             files.insert(shown.into(), file);
         }
         None if hops > 0 && watch.routes(shown) && root.join(relative).is_symlink() => {
             let folder = root.join(relative);
-            let to_ancestor = folder
-                .parent()
-                .and_then(|parent| Some(parent.canonicalize().ok()?.starts_with(folder.canonicalize().ok()?)));
+            let to_ancestor = folder.parent().and_then(|parent| {
+                Some(
+                    parent
+                        .canonicalize()
+                        .ok()?
+                        .starts_with(folder.canonicalize().ok()?),
+                )
+            });
             if to_ancestor == Some(false) {
-                walk(root, ignore::WalkBuilder::new(folder).standard_filters(false), watch, hops - 1, files);
+                walk(
+                    root,
+                    ignore::WalkBuilder::new(folder).standard_filters(false),
+                    watch,
+                    hops - 1,
+                    files,
+                );
             }
         }
         _ => {}
     }
 }
 
-fn walk(root: &Path, walker: &ignore::WalkBuilder, watch: &dyn Watch, hops: usize, files: &mut Files) {
+fn walk(
+    root: &Path,
+    walker: &ignore::WalkBuilder,
+    watch: &dyn Watch,
+    hops: usize,
+    files: &mut Files,
+) {
     for entry in walker.build().flatten().filter(|entry| entry.depth() > 0) {
         if let Ok(relative) = entry.path().strip_prefix(root) {
-            let shown = path_text(relative.as_os_str().as_encoded_bytes()).replace(std::path::MAIN_SEPARATOR, "/");
+            let shown = path_text(relative.as_os_str().as_encoded_bytes())
+                .replace(std::path::MAIN_SEPARATOR, "/");
             add(root, relative, &shown, watch, hops, files);
         }
     }
@@ -62,12 +93,19 @@ impl Snapshot {
         let mut files = Files::new();
         walk(
             root,
-            ignore::WalkBuilder::new(root).hidden(false).require_git(false).parents(false),
+            ignore::WalkBuilder::new(root)
+                .hidden(false)
+                .require_git(false)
+                .parents(false),
             watch,
             MAX_NESTED_LINKS,
             &mut files,
         );
-        Self { files: files.into(), store: Store::default(), root: Some(root.into()) }
+        Self {
+            files: files.into(),
+            store: Store::default(),
+            root: Some(root.into()),
+        }
     }
 }
 
@@ -76,18 +114,49 @@ impl Repository {
     /// checkout is taken from the index.
     pub fn work_tree(&self, watch: &dyn Watch) -> Result<Snapshot> {
         let root = self.root()?;
-        let listed =
-            run(super::git(root, ["ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"]))?;
-        let records: Vec<&[u8]> = listed.split(|byte| *byte == 0).filter(|record| record.len() > 2).collect();
+        let listed = run(super::git(
+            root,
+            [
+                "ls-files",
+                "-z",
+                "-t",
+                "--stage",
+                "--cached",
+                "--others",
+                "--exclude-standard",
+            ],
+        ))?;
+        let records: Vec<&[u8]> = listed
+            .split(|byte| *byte == 0)
+            .filter(|record| record.len() > 2)
+            .collect();
         let found = crate::parallel::map(&records.chunks(256).collect::<Vec<_>>(), |records| {
             let mut files = Files::new();
-            records.iter().try_for_each(|record| self.add_listed(root, record, watch, &mut files)).map(|()| files)
+            records
+                .iter()
+                .try_for_each(|record| self.add_listed(root, record, watch, &mut files))
+                .map(|()| files)
         });
-        let files = found.into_iter().collect::<Result<Vec<Files>>>()?.into_iter().flatten().collect();
-        Ok(Snapshot { files: Arc::new(files), store: Store(Some(self.objects.clone())), root: Some(root.into()) })
+        let files = found
+            .into_iter()
+            .collect::<Result<Vec<Files>>>()?
+            .into_iter()
+            .flatten()
+            .collect();
+        Ok(Snapshot {
+            files: Arc::new(files),
+            store: Store(Some(self.objects.clone())),
+            root: Some(root.into()),
+        })
     }
 
-    fn add_listed(&self, root: &Path, record: &[u8], watch: &dyn Watch, files: &mut Files) -> Result<()> {
+    fn add_listed(
+        &self,
+        root: &Path,
+        record: &[u8],
+        watch: &dyn Watch,
+        files: &mut Files,
+    ) -> Result<()> {
         let (tag, rest) = (record[0], &record[2..]);
         let (details, path) = match memchr::memchr(b'\t', rest).filter(|_| tag != b'?') {
             Some(tab) => (&rest[..tab], &rest[tab + 1..]),
@@ -95,7 +164,10 @@ impl Repository {
         };
         let shown = path_text(path);
         let mut details = details.split(|byte| *byte == b' ');
-        let kind = details.next().filter(|mode| !mode.is_empty()).and_then(Kind::of);
+        let kind = details
+            .next()
+            .filter(|mode| !mode.is_empty())
+            .and_then(Kind::of);
         if !(watch.wants(&shown) || kind != Some(Kind::File) && watch.routes(&shown)) {
             return Ok(());
         }
@@ -103,7 +175,10 @@ impl Repository {
         if kind == Some(Kind::Submodule) {
             files.insert(shown.into(), File::unreachable(IS_SUBMODULE));
         } else if tag == b'S' && kind == Some(Kind::File) && !root.join(&relative).exists() {
-            files.insert(shown.into(), File::blob(self.parse_id(details.next().unwrap_or_default())?));
+            files.insert(
+                shown.into(),
+                File::blob(self.parse_id(details.next().unwrap_or_default())?),
+            );
         } else {
             add(root, &relative, &shown, watch, MAX_NESTED_LINKS, files);
         }

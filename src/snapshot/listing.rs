@@ -23,18 +23,28 @@ impl Listing {
     /// The listing of `revision`, at the cost of what differs from this one.
     /// `self` must be that of a commit, made with the same `watch`.
     pub fn advance(&self, revision: &Revision, watch: &dyn Watch) -> Result<Self, ReadError> {
-        let mut next = Self { tree: revision.tree, ..self.clone() };
+        let mut next = Self {
+            tree: revision.tree,
+            ..self.clone()
+        };
         let mut note = |path: &str, item: Option<Item>| {
             if next.routes.contains(path) {
                 Arc::make_mut(&mut next.routes).remove(path);
             }
             match item {
-                Some(Item { kind: Kind::File, id }) if watch.wants(path) => {
+                Some(Item {
+                    kind: Kind::File,
+                    id,
+                }) if watch.wants(path) => {
                     Arc::make_mut(&mut next.files).insert(path.into(), File::blob(id));
                     return;
                 }
-                Some(Item { kind: Kind::File, .. }) => return,
-                Some(_) if watch.routes(path) => drop(Arc::make_mut(&mut next.routes).insert(path.into())),
+                Some(Item {
+                    kind: Kind::File, ..
+                }) => return,
+                Some(_) if watch.routes(path) => {
+                    drop(Arc::make_mut(&mut next.routes).insert(path.into()))
+                }
                 _ => {}
             }
             if next.files.contains_key(path) {
@@ -42,8 +52,14 @@ impl Listing {
             }
         };
         revision.compare(self.tree, revision.tree, &mut String::new(), 0, &mut note)?;
-        revision.staged.iter().for_each(|(path, item)| note(path, *item));
-        let reached = next.routes.iter().map(|route| revision.expand(route, route, watch, MAX_NESTED_LINKS));
+        revision
+            .staged
+            .iter()
+            .for_each(|(path, item)| note(path, *item));
+        let reached = next
+            .routes
+            .iter()
+            .map(|route| revision.expand(route, route, watch, MAX_NESTED_LINKS));
         next.reached = Arc::new(reached.collect::<Result<Vec<_>, _>>()?.concat());
         Ok(next)
     }
@@ -53,6 +69,10 @@ impl Listing {
         if !self.reached.is_empty() {
             Arc::make_mut(&mut files).extend(self.reached.iter().cloned());
         }
-        Snapshot { files, store: revision.store(), root: None }
+        Snapshot {
+            files,
+            store: revision.store(),
+            root: None,
+        }
     }
 }

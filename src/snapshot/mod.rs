@@ -45,15 +45,24 @@ pub struct File {
 
 impl File {
     pub fn on_disk(path: &Path) -> Self {
-        Self { content: Content::Disk(path.into()), is_link: false }
+        Self {
+            content: Content::Disk(path.into()),
+            is_link: false,
+        }
     }
 
     fn blob(id: Oid) -> Self {
-        Self { content: Content::Blob(id), is_link: false }
+        Self {
+            content: Content::Blob(id),
+            is_link: false,
+        }
     }
 
     fn unreachable(why: &'static str) -> Self {
-        Self { content: Content::Unreachable(why), is_link: false }
+        Self {
+            content: Content::Unreachable(why),
+            is_link: false,
+        }
     }
 }
 
@@ -75,7 +84,11 @@ pub enum ReadError {
 impl std::fmt::Display for ReadError {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::TooLarge { limit } => write!(formatter, "it is larger than the limit of {} MiB", limit >> 20),
+            Self::TooLarge { limit } => write!(
+                formatter,
+                "it is larger than the limit of {} MiB",
+                limit >> 20
+            ),
             Self::Missing(id) => write!(formatter, "git object {id} is missing"),
             Self::Failed(why) => formatter.write_str(why),
         }
@@ -104,8 +117,14 @@ impl Store {
                 let file = std::fs::File::open(path).map_err(failed)?;
                 // Room for most agents, which saves asking for the size.
                 let mut bytes = Vec::with_capacity(16 << 10);
-                file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(failed)?;
-                if bytes.len() > limit { Err(ReadError::TooLarge { limit }) } else { Ok(bytes) }
+                file.take(limit as u64 + 1)
+                    .read_to_end(&mut bytes)
+                    .map_err(failed)?;
+                if bytes.len() > limit {
+                    Err(ReadError::TooLarge { limit })
+                } else {
+                    Ok(bytes)
+                }
             }
         }
     }
@@ -128,7 +147,10 @@ impl Snapshot {
 
     /// A listed file; in a work tree, also one that git ignores.
     pub fn get(&self, path: &str) -> Option<File> {
-        self.files.get(path).cloned().or_else(|| disk::file(self.root.as_ref()?, Path::new(path)))
+        self.files
+            .get(path)
+            .cloned()
+            .or_else(|| disk::file(self.root.as_ref()?, Path::new(path)))
     }
 }
 
@@ -136,9 +158,10 @@ impl Snapshot {
 fn path_text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     match std::str::from_utf8(bytes) {
         Ok(text) => text.into(),
-        Err(_) => {
-            bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
-        }
+        Err(_) => bytes
+            .utf8_chunks()
+            .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+            .collect(),
     }
 }
 

@@ -73,31 +73,49 @@ impl Objects {
             }
         }
         let mut fallback = self.fallback.lock().unwrap_or_else(PoisonError::into_inner);
-        self.ask_git(&mut fallback, id, limit.unwrap_or(usize::MAX)).unwrap_or_else(|_| {
-            fallback.stop();
-            fallback.offline = true;
-            Err(ReadError::Missing(id))
-        })
+        self.ask_git(&mut fallback, id, limit.unwrap_or(usize::MAX))
+            .unwrap_or_else(|_| {
+                fallback.stop();
+                fallback.offline = true;
+                Err(ReadError::Missing(id))
+            })
     }
 
-    fn ask_git(&self, fallback: &mut Fallback, id: Oid, limit: usize) -> std::io::Result<Result<Vec<u8>, ReadError>> {
+    fn ask_git(
+        &self,
+        fallback: &mut Fallback,
+        id: Oid,
+        limit: usize,
+    ) -> std::io::Result<Result<Vec<u8>, ReadError>> {
         let broken = || std::io::Error::from(std::io::ErrorKind::BrokenPipe);
         if fallback.process.is_none() {
             let mut command = git(&self.work_dir, ["cat-file", "--batch"]);
             if fallback.offline {
                 command.env("GIT_NO_LAZY_FETCH", "1");
             }
-            let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+            let mut child = command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()?;
             let replies = BufReader::new(child.stdout.take().ok_or_else(broken)?);
             fallback.process = Some((child, replies));
         }
         let (child, replies) = fallback.process.as_mut().ok_or_else(broken)?;
-        child.stdin.as_mut().ok_or_else(broken)?.write_all(format!("{id}\n").as_bytes())?;
+        child
+            .stdin
+            .as_mut()
+            .ok_or_else(broken)?
+            .write_all(format!("{id}\n").as_bytes())?;
         let mut header = String::new();
         if replies.read_line(&mut header)? == 0 {
             return Err(broken());
         }
-        let Some(size) = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok()) else {
+        let Some(size) = header
+            .split_whitespace()
+            .nth(2)
+            .and_then(|size| size.parse::<usize>().ok())
+        else {
             return Ok(Err(ReadError::Missing(id)));
         };
         if size > limit {
@@ -114,7 +132,11 @@ impl Objects {
         let cache = || self.trees.lock().unwrap_or_else(PoisonError::into_inner);
         let known = {
             let cache = cache();
-            cache.recent.get(&id).or_else(|| cache.older.get(&id)).cloned()
+            cache
+                .recent
+                .get(&id)
+                .or_else(|| cache.older.get(&id))
+                .cloned()
         };
         let bytes = match known {
             Some(bytes) => bytes,
@@ -124,12 +146,18 @@ impl Objects {
                 cache.recent_bytes += bytes.len() + 100;
                 cache.recent.insert(id, bytes.clone());
                 if cache.recent_bytes > TREE_CACHE_BYTES {
-                    *cache = TreeCache { older: std::mem::take(&mut cache.recent), ..TreeCache::default() };
+                    *cache = TreeCache {
+                        older: std::mem::take(&mut cache.recent),
+                        ..TreeCache::default()
+                    };
                 }
                 bytes
             }
         };
-        Ok(Tree { bytes, id_length: id.as_bytes().len() })
+        Ok(Tree {
+            bytes,
+            id_length: id.as_bytes().len(),
+        })
     }
 }
 
@@ -211,12 +239,18 @@ impl TreeEntry<'_> {
     }
 
     pub fn item(&self) -> Option<Item> {
-        Some(Item { kind: self.kind()?, id: Oid::from_bytes(self.id).ok()? })
+        Some(Item {
+            kind: self.kind()?,
+            id: Oid::from_bytes(self.id).ok()?,
+        })
     }
 
     /// Git's order of entries, in which a folder's name ends in `/`.
     pub fn order(&self, other: &Self) -> std::cmp::Ordering {
         let slash = |entry: &Self| (entry.kind() == Some(Kind::Folder)).then_some(&b'/');
-        self.name.iter().chain(slash(self)).cmp(other.name.iter().chain(slash(other)))
+        self.name
+            .iter()
+            .chain(slash(self))
+            .cmp(other.name.iter().chain(slash(other)))
     }
 }

@@ -18,16 +18,24 @@ use std::{
 /// A git command that inherits the environment, since that names a commit's temporary index.
 pub fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
     let mut command = Command::new("git");
-    command.current_dir(folder).args(arguments).stdin(Stdio::null());
+    command
+        .current_dir(folder)
+        .args(arguments)
+        .stdin(Stdio::null());
     command
 }
 
 fn start(mut command: Command) -> Result<Child> {
-    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(not_started)
+    command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .map_err(not_started)
 }
 
 fn not_started(error: std::io::Error) -> Error {
-    Error::new(format!("could not run git: {error}")).help("install git 2.31 or later and put it on PATH")
+    Error::new(format!("could not run git: {error}"))
+        .help("install git 2.31 or later and put it on PATH")
 }
 
 fn finish(child: Child) -> Result<Output> {
@@ -39,7 +47,10 @@ fn succeeded(output: Output) -> Result<Vec<u8>> {
         return Ok(output.stdout);
     }
     let said = String::from_utf8_lossy(&output.stderr);
-    Err(Error::new(format!("git: {}", said.trim().trim_start_matches("fatal: "))))
+    Err(Error::new(format!(
+        "git: {}",
+        said.trim().trim_start_matches("fatal: ")
+    )))
 }
 
 pub(super) fn run(command: Command) -> Result<Vec<u8>> {
@@ -63,7 +74,12 @@ const QUESTIONS: [&[&str]; 6] = [
 ];
 
 fn rev_parse(folder: &Path, questions: &[&str]) -> Command {
-    git(folder, ["rev-parse", "--path-format=absolute"].iter().chain(questions))
+    git(
+        folder,
+        ["rev-parse", "--path-format=absolute"]
+            .iter()
+            .chain(questions),
+    )
 }
 
 pub struct Repository {
@@ -83,7 +99,9 @@ impl Repository {
     pub fn find(folder: &Path) -> Result<Option<Self>> {
         // One call answers everything, since each costs as much as the rest of a quiet hook run.
         let mut command = rev_parse(folder, &QUESTIONS.concat());
-        command.args(["-q", "--verify", "HEAD^{tree}"]).env("LC_ALL", "C");
+        command
+            .args(["-q", "--verify", "HEAD^{tree}"])
+            .env("LC_ALL", "C");
         let output = finish(start(command)?)?;
         let mut lines: Vec<&[u8]> = output.stdout.split(|byte| *byte == b'\n').collect();
         let one_by_one: Vec<Vec<u8>>;
@@ -91,8 +109,13 @@ impl Repository {
         if let [.., head, end] = lines[..]
             && lines.len() > QUESTIONS.len() + 2
         {
-            one_by_one = QUESTIONS.iter().map(|question| run(rev_parse(folder, question))).collect::<Result<_>>()?;
-            let answers = one_by_one.iter().map(|answer| answer.strip_suffix(b"\n").unwrap_or(answer));
+            one_by_one = QUESTIONS
+                .iter()
+                .map(|question| run(rev_parse(folder, question)))
+                .collect::<Result<_>>()?;
+            let answers = one_by_one
+                .iter()
+                .map(|answer| answer.strip_suffix(b"\n").unwrap_or(answer));
             lines = answers.chain([head, end]).collect();
         }
         let [format, inside, git_dir, common_dir, objects, rest @ ..] = &lines[..] else {
@@ -101,9 +124,21 @@ impl Repository {
                 _ => Ok(None),
             };
         };
-        let format = if *format == b"sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
-        let up = rest.first().filter(|_| *inside == b"true").map(|up| folder.join(os_path(up)));
-        let root = up.map(|up| up.canonicalize().map_err(|error| Error::file("open", &up, error))).transpose()?;
+        let format = if *format == b"sha256" {
+            ObjectFormat::Sha256
+        } else {
+            ObjectFormat::Sha1
+        };
+        let up = rest
+            .first()
+            .filter(|_| *inside == b"true")
+            .map(|up| folder.join(os_path(up)));
+        let root = up
+            .map(|up| {
+                up.canonicalize()
+                    .map_err(|error| Error::file("open", &up, error))
+            })
+            .transpose()?;
         let mut repository = Self {
             folder: folder.to_owned(),
             root,
@@ -113,20 +148,26 @@ impl Repository {
             objects: Arc::new(Objects::new(os_path(objects), folder.to_owned(), format)),
         };
         if output.status.success() {
-            repository.head_tree =
-                rest.iter().rfind(|line| !line.is_empty()).map(|id| repository.parse_id(id)).transpose()?;
+            repository.head_tree = rest
+                .iter()
+                .rfind(|line| !line.is_empty())
+                .map(|id| repository.parse_id(id))
+                .transpose()?;
         }
         Ok(Some(repository))
     }
 
     pub fn open(folder: &Path) -> Result<Self> {
-        Self::find(folder)?
-            .ok_or_else(|| Error::new("this is not a git repository").help("run it in one, or name one with `-C DIR`"))
+        Self::find(folder)?.ok_or_else(|| {
+            Error::new("this is not a git repository")
+                .help("run it in one, or name one with `-C DIR`")
+        })
     }
 
     pub fn root(&self) -> Result<&Path> {
         self.root.as_deref().ok_or_else(|| {
-            Error::new("this repository has no work tree").help("name a commit with `--rev REV`, or use a clone")
+            Error::new("this repository has no work tree")
+                .help("name a commit with `--rev REV`, or use a clone")
         })
     }
 
@@ -152,7 +193,11 @@ impl Repository {
     }
 
     pub fn at_tree(&self, tree: Option<Oid>) -> Revision {
-        Revision { objects: self.objects.clone(), tree, staged: BTreeMap::new() }
+        Revision {
+            objects: self.objects.clone(),
+            tree,
+            staged: BTreeMap::new(),
+        }
     }
 
     pub fn head(&self) -> Revision {
@@ -160,7 +205,13 @@ impl Repository {
     }
 
     fn peel(&self, name: &str, kind: &str) -> Result<Oid> {
-        let printed = self.output(&["rev-parse", "-q", "--verify", "--end-of-options", &format!("{name}^{{{kind}}}")]);
+        let printed = self.output(&[
+            "rev-parse",
+            "-q",
+            "--verify",
+            "--end-of-options",
+            &format!("{name}^{{{kind}}}"),
+        ]);
         self.parse_id(&printed.map_err(|_| {
             Error::new(format!("`{name}` names no commit here"))
                 .help("check the spelling, or fetch it; CI checkouts often hold one commit only")
@@ -177,20 +228,28 @@ impl Repository {
 
     /// Where `tip` branched from `base`; criss-cross merges have several such commits.
     pub fn merge_bases(&self, base: &str, tip: &str) -> Result<Vec<Revision>> {
-        let ids = [self.commit_id(base)?.to_string(), self.commit_id(tip)?.to_string()];
-        let printed = self.output(&["merge-base", "--all", &ids[0], &ids[1]]).map_err(|_| {
-            Error::new(format!("`{base}` and `{tip}` share no commit here"))
-                .help("in a shallow clone, run `git fetch --unshallow` first")
-        })?;
-        String::from_utf8_lossy(&printed).lines().map(|id| self.revision(id)).collect()
+        let ids = [
+            self.commit_id(base)?.to_string(),
+            self.commit_id(tip)?.to_string(),
+        ];
+        let printed = self
+            .output(&["merge-base", "--all", &ids[0], &ids[1]])
+            .map_err(|_| {
+                Error::new(format!("`{base}` and `{tip}` share no commit here"))
+                    .help("in a shallow clone, run `git fetch --unshallow` first")
+            })?;
+        String::from_utf8_lossy(&printed)
+            .lines()
+            .map(|id| self.revision(id))
+            .collect()
     }
 
     /// The parents, other than HEAD, of the commit being made. A clean merge has no
     /// `MERGE_HEAD` yet; git names them in `GITHEAD_<id>` variables.
     pub fn merging(&self) -> Result<Vec<Revision>> {
         let recorded = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
-        let named =
-            std::env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
+        let named = std::env::vars_os()
+            .filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
         let mut ids: Vec<String> = recorded.lines().map(str::to_owned).chain(named).collect();
         ids.sort();
         ids.dedup();
@@ -224,7 +283,12 @@ impl PendingIndex {
         let mut output = finish(self.0)?;
         repository.root()?;
         if !repository.has_commits() {
-            let empty = repository.parse_id(&repository.output(&["hash-object", "-t", "tree", "--stdin"])?)?;
+            let empty = repository.parse_id(&repository.output(&[
+                "hash-object",
+                "-t",
+                "tree",
+                "--stdin",
+            ])?)?;
             output = finish(Self::against(&repository.folder, &empty.to_string())?.0)?;
         }
         let listed = succeeded(output)?;
@@ -234,11 +298,15 @@ impl PendingIndex {
             let path = path_text(path).into_owned();
             let details: Vec<&[u8]> = details.split(|byte| *byte == b' ').collect();
             let [_, mode, _, id, [b'A' | b'D' | b'M' | b'T']] = details[..] else {
-                return Err(Error::new(format!("{path} has an unresolved merge conflict"))
-                    .help("resolve it and `git add` the file"));
+                return Err(
+                    Error::new(format!("{path} has an unresolved merge conflict"))
+                        .help("resolve it and `git add` the file"),
+                );
             };
             let id = repository.parse_id(id)?;
-            index.staged.insert(path, Kind::of(mode).map(|kind| Item { kind, id }));
+            index
+                .staged
+                .insert(path, Kind::of(mode).map(|kind| Item { kind, id }));
         }
         Ok(index)
     }

@@ -29,7 +29,11 @@ impl Revision {
 
     /// The commit under the index.
     pub fn unstaged(&self) -> Self {
-        Self { staged: BTreeMap::new(), objects: self.objects.clone(), tree: self.tree }
+        Self {
+            staged: BTreeMap::new(),
+            objects: self.objects.clone(),
+            tree: self.tree,
+        }
     }
 
     pub fn staged_paths(&self) -> impl Iterator<Item = &str> {
@@ -43,10 +47,18 @@ impl Revision {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<Vec<(String, Option<File>)>, ReadError> {
         let mut changed = Vec::new();
-        self.compare(earlier.tree, self.tree, &mut String::new(), 0, &mut |path, item| {
-            let file = item.filter(|item| item.kind == Kind::File).map(|item| File::blob(item.id));
-            changed.extend(is_wanted(path).then(|| (path.to_owned(), file)));
-        })?;
+        self.compare(
+            earlier.tree,
+            self.tree,
+            &mut String::new(),
+            0,
+            &mut |path, item| {
+                let file = item
+                    .filter(|item| item.kind == Kind::File)
+                    .map(|item| File::blob(item.id));
+                changed.extend(is_wanted(path).then(|| (path.to_owned(), file)));
+            },
+        )?;
         Ok(changed)
     }
 
@@ -55,9 +67,18 @@ impl Revision {
         if let Some(Some(staged)) = self.staged.get(path) {
             return Ok(Some(*staged));
         }
-        let mut item = self.tree.map(|id| Item { kind: Kind::Folder, id });
+        let mut item = self.tree.map(|id| Item {
+            kind: Kind::Folder,
+            id,
+        });
         for name in path.split('/').filter(|name| !name.is_empty()) {
-            let Some(Item { kind: Kind::Folder, id }) = item else { return Ok(None) };
+            let Some(Item {
+                kind: Kind::Folder,
+                id,
+            }) = item
+            else {
+                return Ok(None);
+            };
             item = self
                 .objects
                 .tree(id)?
@@ -74,7 +95,10 @@ impl Revision {
             return Ok(None);
         }
         Ok(match self.follow(path)? {
-            Ok(real) => self.item(&real)?.filter(|item| item.kind == Kind::File).map(|item| File::blob(item.id)),
+            Ok(real) => self
+                .item(&real)?
+                .filter(|item| item.kind == Kind::File)
+                .map(|item| File::blob(item.id)),
             Err(why) => Some(File::unreachable(why)),
         })
     }
@@ -83,12 +107,24 @@ impl Revision {
     fn follow(&self, path: &str) -> Result<Result<String, &'static str>, ReadError> {
         let mut path = path.to_owned();
         'hops: for _ in 0..MAX_LINK_HOPS {
-            for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]) {
+            for end in path
+                .match_indices('/')
+                .map(|(at, _)| at)
+                .chain([path.len()])
+            {
                 match self.item(&path[..end])? {
-                    Some(Item { kind: Kind::Submodule, .. }) => return Ok(Err(IS_SUBMODULE)),
-                    Some(Item { kind: Kind::Link, id }) => {
+                    Some(Item {
+                        kind: Kind::Submodule,
+                        ..
+                    }) => return Ok(Err(IS_SUBMODULE)),
+                    Some(Item {
+                        kind: Kind::Link,
+                        id,
+                    }) => {
                         let target = self.objects.read(id, Some(1 << 20))?;
-                        let folder = path[..end].rsplit_once('/').map_or("", |(folder, _)| folder);
+                        let folder = path[..end]
+                            .rsplit_once('/')
+                            .map_or("", |(folder, _)| folder);
                         match join(folder, &format!("{}{}", path_text(&target), &path[end..])) {
                             Some(next) => path = next,
                             None => return Ok(Err(LEAVES_REPOSITORY)),
@@ -110,10 +146,16 @@ impl Revision {
             Some(item) => drop(found.insert(path.to_owned(), item)),
             None => drop(found.remove(path)),
         };
-        let tree = self.item(folder)?.filter(|item| item.kind == Kind::Folder).map(|item| item.id);
+        let tree = self
+            .item(folder)?
+            .filter(|item| item.kind == Kind::Folder)
+            .map(|item| item.id);
         self.compare(None, tree, &mut String::new(), 0, &mut note)?;
         for (path, item) in &self.staged {
-            if let Some(rest) = path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')) {
+            if let Some(rest) = path
+                .strip_prefix(folder)
+                .and_then(|rest| rest.strip_prefix('/'))
+            {
                 note(rest, *item);
             }
         }
@@ -131,14 +173,26 @@ impl Revision {
         let unreachable = |why| Ok(vec![(shown.into(), File::unreachable(why))]);
         let real = match self.follow(link)? {
             // A link to its own ancestor would never end.
-            Ok(real) if hops == 0 || real.is_empty() || link.starts_with(&format!("{real}/")) => return Ok(Vec::new()),
+            Ok(real) if hops == 0 || real.is_empty() || link.starts_with(&format!("{real}/")) => {
+                return Ok(Vec::new());
+            }
             Ok(real) => real,
             Err(why) => return unreachable(why),
         };
-        if let Some(Item { kind: Kind::File, id }) = self.item(&real)? {
-            return Ok(Vec::from_iter(
-                watch.wants(shown).then(|| (shown.into(), File { is_link: true, ..File::blob(id) })),
-            ));
+        if let Some(Item {
+            kind: Kind::File,
+            id,
+        }) = self.item(&real)?
+        {
+            return Ok(Vec::from_iter(watch.wants(shown).then(|| {
+                (
+                    shown.into(),
+                    File {
+                        is_link: true,
+                        ..File::blob(id)
+                    },
+                )
+            })));
         }
         let inside = self.below(&real)?;
         if inside.is_empty() {
@@ -161,17 +215,33 @@ impl Revision {
     /// Whether a watched link is staged, or stands at the root or in a watched folder there.
     /// This reads a few trees however large the repository is.
     pub fn has_links_near_root(&self, watch: &dyn Watch) -> Result<bool, ReadError> {
-        let is_route = |path: &str, kind: Kind| matches!(kind, Kind::Link | Kind::Submodule) && watch.routes(path);
-        if self.staged.iter().any(|(path, item)| item.is_some_and(|item| is_route(path, item.kind))) {
+        let is_route = |path: &str, kind: Kind| {
+            matches!(kind, Kind::Link | Kind::Submodule) && watch.routes(path)
+        };
+        if self
+            .staged
+            .iter()
+            .any(|(path, item)| item.is_some_and(|item| is_route(path, item.kind)))
+        {
             return Ok(true);
         }
         let mut folders = Vec::from_iter(self.tree.map(|id| (String::new(), id)));
         while let Some((prefix, id)) = folders.pop() {
-            for entry in self.objects.tree(id)?.entries().filter(|entry| entry.kind() != Some(Kind::File)) {
+            for entry in self
+                .objects
+                .tree(id)?
+                .entries()
+                .filter(|entry| entry.kind() != Some(Kind::File))
+            {
                 let path = format!("{prefix}{}", path_text(entry.name));
                 match entry.item().filter(|_| watch.routes(&path)) {
-                    Some(Item { kind: Kind::Folder, id }) => folders.push((path + "/", id)),
-                    Some(Item { kind: Kind::Link, .. }) => return Ok(true),
+                    Some(Item {
+                        kind: Kind::Folder,
+                        id,
+                    }) => folders.push((path + "/", id)),
+                    Some(Item {
+                        kind: Kind::Link, ..
+                    }) => return Ok(true),
                     _ => {}
                 }
             }
@@ -192,7 +262,9 @@ impl Revision {
             return Ok(());
         }
         if depth > MAX_FOLDER_DEPTH {
-            return Err(ReadError::Failed(format!("folders are nested past the limit of {MAX_FOLDER_DEPTH} levels")));
+            return Err(ReadError::Failed(format!(
+                "folders are nested past the limit of {MAX_FOLDER_DEPTH} levels"
+            )));
         }
         let read = |id: Option<Oid>| id.map_or(Ok(Tree::default()), |id| self.objects.tree(id));
         let (old, new) = (read(old)?, read(new)?);
@@ -209,14 +281,28 @@ impl Revision {
                 (Some(_), None) => Ordering::Less,
                 (None, Some(_)) => Ordering::Greater,
             };
-            let (before, after) = (old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge()));
-            let Some(entry) = after.or(before) else { return Ok(()) };
+            let (before, after) = (
+                old.next_if(|_| order.is_le()),
+                new.next_if(|_| order.is_ge()),
+            );
+            let Some(entry) = after.or(before) else {
+                return Ok(());
+            };
             let length = path.len();
             path.push_str(&path_text(entry.name));
-            let (before, after) = (before.and_then(|entry| entry.item()), after.and_then(|entry| entry.item()));
+            let (before, after) = (
+                before.and_then(|entry| entry.item()),
+                after.and_then(|entry| entry.item()),
+            );
             if entry.kind() == Some(Kind::Folder) {
                 path.push('/');
-                self.compare(before.map(|item| item.id), after.map(|item| item.id), path, depth + 1, visit)?;
+                self.compare(
+                    before.map(|item| item.id),
+                    after.map(|item| item.id),
+                    path,
+                    depth + 1,
+                    visit,
+                )?;
             } else {
                 visit(path, after);
             }

@@ -26,38 +26,66 @@ impl Repository {
     /// nothing for it: `git -c` and a few kinds of conditional include are not seen here.
     pub fn path_setting(&self, key: &str) -> Option<PathSetting> {
         let home = std::env::home_dir();
-        let paths = interpolate::Context { home_dir: home.as_deref(), ..Default::default() };
-        let head = self.output(&["symbolic-ref", "-q", "HEAD"]).ok().and_then(|name| String::from_utf8(name).ok());
+        let paths = interpolate::Context {
+            home_dir: home.as_deref(),
+            ..Default::default()
+        };
+        let head = self
+            .output(&["symbolic-ref", "-q", "HEAD"])
+            .ok()
+            .and_then(|name| String::from_utf8(name).ok());
         let conditions = includes::conditional::Context {
             git_dir: Some(&self.git_dir),
-            branch_name: head.as_deref().and_then(|name| name.trim_end().try_into().ok()),
+            branch_name: head
+                .as_deref()
+                .and_then(|name| name.trim_end().try_into().ok()),
         };
         let options = init::Options {
             includes: includes::Options::follow(paths, conditions),
             lossy: true,
             ignore_io_errors: true,
         };
-        let files = File::from_paths_metadata(self.configuration_files(), options).ok().flatten();
-        [File::from_environment_overrides().ok(), files].into_iter().flatten().find_map(|file| {
-            let (section, name) = key.rsplit_once('.')?;
-            let holder = file.sections_by_name(section)?.filter(|section| section.contains_value_name(name)).last()?;
-            let typed = holder.value(name)?;
-            Some(PathSetting {
-                value: gix_config::Path::from(typed.clone()).interpolate(paths).unwrap_or_else(|_| os_path(&typed)),
-                file: holder.meta().path.clone(),
-                is_shared: !matches!(holder.meta().source, Source::Local | Source::Worktree),
+        let files = File::from_paths_metadata(self.configuration_files(), options)
+            .ok()
+            .flatten();
+        [File::from_environment_overrides().ok(), files]
+            .into_iter()
+            .flatten()
+            .find_map(|file| {
+                let (section, name) = key.rsplit_once('.')?;
+                let holder = file
+                    .sections_by_name(section)?
+                    .filter(|section| section.contains_value_name(name))
+                    .last()?;
+                let typed = holder.value(name)?;
+                Some(PathSetting {
+                    value: gix_config::Path::from(typed.clone())
+                        .interpolate(paths)
+                        .unwrap_or_else(|_| os_path(&typed)),
+                    file: holder.meta().path.clone(),
+                    is_shared: !matches!(holder.meta().source, Source::Local | Source::Worktree),
+                })
             })
-        })
     }
 
     /// Listed one by one, since `File::from_git_dir` fails in a linked worktree.
     fn configuration_files(&self) -> impl Iterator<Item = Metadata> {
         let shared = [Source::System, Source::Git, Source::User]
             .into_iter()
-            .filter_map(|source| Some((source, source.storage_location(&mut |name| std::env::var_os(name))?)));
-        let own =
-            [(Source::Local, self.common_dir.join("config")), (Source::Worktree, self.git_dir.join("config.worktree"))];
-        shared.chain(own).filter(|(_, path)| path.is_file()).map(|(source, path)| Metadata::from(source).at(path))
+            .filter_map(|source| {
+                Some((
+                    source,
+                    source.storage_location(&mut |name| std::env::var_os(name))?,
+                ))
+            });
+        let own = [
+            (Source::Local, self.common_dir.join("config")),
+            (Source::Worktree, self.git_dir.join("config.worktree")),
+        ];
+        shared
+            .chain(own)
+            .filter(|(_, path)| path.is_file())
+            .map(|(source, path)| Metadata::from(source).at(path))
     }
 
     /// Git writes it, so that git's own locking and formatting apply.

@@ -12,16 +12,25 @@ pub fn diff(old: &str, new: &str) -> (String, usize) {
     options.context_lines(0).force_text(true);
     let mut lines = Vec::new();
     let mut first = 1;
-    if let Ok(mut patch) = Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, Some(&mut options)) {
-        first = patch.hunk(0).map_or(1, |(hunk, _)| hunk.new_start().max(1) as usize);
+    if let Ok(mut patch) = Patch::from_buffers(
+        old.as_bytes(),
+        None,
+        new.as_bytes(),
+        None,
+        Some(&mut options),
+    ) {
+        first = patch
+            .hunk(0)
+            .map_or(1, |(hunk, _)| hunk.new_start().max(1) as usize);
         let _ = patch.print(&mut |_, hunk, line| {
             let content = String::from_utf8_lossy(line.content());
             let content = content.trim_end_matches('\n');
             let shown = &content[..content.floor_char_boundary(MAX_LINE_BYTES)];
             match (line.origin(), hunk) {
-                (mark @ ('+' | '-'), _) => {
-                    lines.push(format!("{mark}{shown}{}", if shown == content { "" } else { "…" }))
-                }
+                (mark @ ('+' | '-'), _) => lines.push(format!(
+                    "{mark}{shown}{}",
+                    if shown == content { "" } else { "…" }
+                )),
                 ('H', Some(hunk)) => lines.push(format!(
                     "@@ -{},{} +{},{} @@",
                     hunk.old_start(),
@@ -50,6 +59,8 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
         input.content(text.as_bytes());
         input
     });
-    let merged = git2::merge_file(&base, &ours, &theirs, None).ok().filter(|merged| merged.is_automergeable())?;
+    let merged = git2::merge_file(&base, &ours, &theirs, None)
+        .ok()
+        .filter(|merged| merged.is_automergeable())?;
     String::from_utf8(merged.content().to_vec()).ok()
 }

@@ -25,36 +25,67 @@ pub fn accept(
         return Err(Error::new("the reason is empty").help("say why this finding is acceptable"));
     }
     if let Some(past) = until.filter(|until| *until < jiff::ZonedDateTime::now().date()) {
-        return Err(
-            Error::new(format!("{past} is in the past")).help("give the last day on which the exception is to hold")
-        );
+        return Err(Error::new(format!("{past} is in the past"))
+            .help("give the last day on which the exception is to hold"));
     }
     let known = known_findings(tree, base)?;
     let (mut text, mut accepted) = (scope.text.clone(), Vec::new());
-    for fingerprint in fingerprints.iter().map(|fingerprint| fingerprint.trim().to_lowercase()) {
+    for fingerprint in fingerprints
+        .iter()
+        .map(|fingerprint| fingerprint.trim().to_lowercase())
+    {
         let finding = known.iter().find(|finding| finding.fingerprint == fingerprint).ok_or_else(|| {
             Error::new(format!("no finding has the fingerprint `{fingerprint}`"))
                 .help("copy it from `persona-audit check`; for a gain that is already committed, add `--base REV`")
         })?;
-        if policy.protects(finding.rule) || known.iter().any(|same| same.fingerprint == fingerprint && !same.can_accept)
+        if policy.protects(finding.rule)
+            || known
+                .iter()
+                .any(|same| same.fingerprint == fingerprint && !same.can_accept)
         {
-            return Err(
-                Error::new(format!("the core protects {}, so it can't be accepted", finding.rule)).help(&finding.help)
-            );
+            return Err(Error::new(format!(
+                "the core protects {}, so it can't be accepted",
+                finding.rule
+            ))
+            .help(&finding.help));
         }
-        let root = parse_data(&scope.path, &text).map_err(|fault| fault.into_error(&scope.path, &text))?;
+        let root =
+            parse_data(&scope.path, &text).map_err(|fault| fault.into_error(&scope.path, &text))?;
         let is_it = |item: &&Node| {
-            item.get("fingerprint").and_then(Node::scalar).is_some_and(|old| old.eq_ignore_ascii_case(&fingerprint))
+            item.get("fingerprint")
+                .and_then(Node::scalar)
+                .is_some_and(|old| old.eq_ignore_ascii_case(&fingerprint))
         };
-        let earlier = root.get("accepted").and_then(|list| list.items().iter().find(is_it));
-        let expiry = until.map(|day| format!(", until: {day}")).unwrap_or_default();
-        let item = format!("{{fingerprint: \"{fingerprint}\", reason: {}{expiry}}}", emit::quoted(reason.trim()));
+        let earlier = root
+            .get("accepted")
+            .and_then(|list| list.items().iter().find(is_it));
+        let expiry = until
+            .map(|day| format!(", until: {day}"))
+            .unwrap_or_default();
+        let item = format!(
+            "{{fingerprint: \"{fingerprint}\", reason: {}{expiry}}}",
+            emit::quoted(reason.trim())
+        );
         text = crate::document::Text::new(edit::put_item(&text, &root, "accepted", &item, earlier));
-        let (config, faults) =
-            Config::parse(&scope.path, &text, &Names { targets: harness::targets(), rules: rules::ids() });
-        if !faults.is_empty() || config.accepted.iter().all(|entry| entry.fingerprint != fingerprint) {
-            return Err(Error::new(format!("the layout of {} can't be edited safely", scope.path))
-                .help(format!("add `{item}` under `accepted` by hand")));
+        let (config, faults) = Config::parse(
+            &scope.path,
+            &text,
+            &Names {
+                targets: harness::targets(),
+                rules: rules::ids(),
+            },
+        );
+        if !faults.is_empty()
+            || config
+                .accepted
+                .iter()
+                .all(|entry| entry.fingerprint != fingerprint)
+        {
+            return Err(Error::new(format!(
+                "the layout of {} can't be edited safely",
+                scope.path
+            ))
+            .help(format!("add `{item}` under `accepted` by hand")));
         }
         accepted.push(finding.clone());
     }
@@ -69,14 +100,31 @@ pub fn accept(
 
 /// The work tree's findings, and those that only show against what is committed.
 fn known_findings(tree: &WorkTree, base: Option<&str>) -> Result<Vec<Finding>> {
-    let mut known: Vec<Finding> = tree.assess()?.findings.iter().map(|finding| Finding::clone(finding)).collect();
+    let mut known: Vec<Finding> = tree
+        .assess()?
+        .findings
+        .iter()
+        .map(|finding| Finding::clone(finding))
+        .collect();
     if let Some(repository) = &tree.repository {
-        let parents = base.map_or_else(|| Ok(vec![repository.head()]), |base| repository.merge_bases(base, "HEAD"))?;
+        let parents = base.map_or_else(
+            || Ok(vec![repository.head()]),
+            |base| repository.merge_bases(base, "HEAD"),
+        )?;
         let mut viewer = Viewer::new(&tree.options)?;
-        let parents = parents.iter().map(|parent| viewer.view(parent)).collect::<Result<_, _>>()?;
-        let verdicts =
-            [check::changes_to(tree.view()?, parents)?, check::staged(&tree.root, &tree.options).unwrap_or_default()];
-        known.extend(verdicts.into_iter().flat_map(|verdict| verdict.findings.into_iter().chain(verdict.accepted)));
+        let parents = parents
+            .iter()
+            .map(|parent| viewer.view(parent))
+            .collect::<Result<_, _>>()?;
+        let verdicts = [
+            check::changes_to(tree.view()?, parents)?,
+            check::staged(&tree.root, &tree.options).unwrap_or_default(),
+        ];
+        known.extend(
+            verdicts
+                .into_iter()
+                .flat_map(|verdict| verdict.findings.into_iter().chain(verdict.accepted)),
+        );
     }
     Ok(known)
 }

@@ -32,11 +32,18 @@ pub struct Attempt {
 impl Demo {
     /// In `keep`, which must be new, or else in a temporary folder.
     pub fn create(keep: Option<&Path>) -> Result<Self> {
-        let failed = |error: std::io::Error| Error::new(format!("could not set the demo up: {error}"));
-        let scratch = keep.is_none().then(tempfile::tempdir).transpose().map_err(failed)?;
+        let failed =
+            |error: std::io::Error| Error::new(format!("could not set the demo up: {error}"));
+        let scratch = keep
+            .is_none()
+            .then(tempfile::tempdir)
+            .transpose()
+            .map_err(failed)?;
         let root = keep
             .map(Path::to_owned)
-            .or(scratch.as_ref().map(|scratch| scratch.path().join("sample-project")))
+            .or(scratch
+                .as_ref()
+                .map(|scratch| scratch.path().join("sample-project")))
             .unwrap_or_default();
         std::fs::create_dir(&root).map_err(|error| Error::file("create", &root, error))?;
         let demo = Self {
@@ -50,22 +57,38 @@ impl Demo {
 
     /// Keeps the user's own git set-up, such as signing or shared hooks, out of it.
     fn run(&self, mut command: Command) -> Result<(bool, String)> {
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_")) {
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_"))
+        {
             if command.get_envs().all(|(set, _)| set != name) {
                 command.env_remove(name);
             }
         }
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let folders = self.program.parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&inherited));
-        command.env("PATH", std::env::join_paths(folders).unwrap_or(inherited.clone()));
+        let folders = self
+            .program
+            .parent()
+            .map(Path::to_owned)
+            .into_iter()
+            .chain(std::env::split_paths(&inherited));
+        command.env(
+            "PATH",
+            std::env::join_paths(folders).unwrap_or(inherited.clone()),
+        );
         command
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_CONFIG_GLOBAL", self.root.join(".git/none"))
             .env("XDG_CONFIG_HOME", self.root.join(".git"));
-        let output = command
-            .output()
-            .map_err(|error| Error::new(format!("could not run {}: {error}", command.get_program().display())))?;
-        Ok((output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()))
+        let output = command.output().map_err(|error| {
+            Error::new(format!(
+                "could not run {}: {error}",
+                command.get_program().display()
+            ))
+        })?;
+        Ok((
+            output.status.success(),
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned(),
+        ))
     }
 
     fn must(&self, command: Command) -> Result<String> {
@@ -87,13 +110,17 @@ impl Demo {
     }
 
     fn replace(&self, path: &str, old: &str, new: &str) -> Result<()> {
-        let text = std::fs::read_to_string(self.root.join(path)).map_err(|error| Error::file("read", path, error))?;
+        let text = std::fs::read_to_string(self.root.join(path))
+            .map_err(|error| Error::file("read", path, error))?;
         self.write(path, &text.replacen(old, new, 1))
     }
 
     fn commit_command(&self, author: usize, days_ago: i64, subject: &str) -> Result<Command> {
         self.must(git(&self.root, ["add", "-A"]))?;
-        let date = format!("@{} +0000", (Timestamp::now() - SignedDuration::from_hours(days_ago * 24)).as_second());
+        let date = format!(
+            "@{} +0000",
+            (Timestamp::now() - SignedDuration::from_hours(days_ago * 24)).as_second()
+        );
         let mut command = git(&self.root, ["commit", "-q", "-m", subject]);
         for who in ["AUTHOR", "COMMITTER"] {
             command
@@ -105,7 +132,8 @@ impl Demo {
     }
 
     fn commit(&self, author: usize, days_ago: i64, subject: &str) -> Result<()> {
-        self.must(self.commit_command(author, days_ago, subject)?).map(drop)
+        self.must(self.commit_command(author, days_ago, subject)?)
+            .map(drop)
     }
 
     /// Commits a task report by the builder, with this many of 20 tests passing.
@@ -125,23 +153,36 @@ impl Demo {
     /// Three months without the hook.
     fn make_history(&self) -> Result<()> {
         self.must(git(&self.root, ["init", "-q", "-b", "main", "--template="]))?;
-        self.write("persona-audit.yaml", include_str!("../../fixtures/demo/persona-audit.yaml"))?;
+        self.write(
+            "persona-audit.yaml",
+            include_str!("../../fixtures/demo/persona-audit.yaml"),
+        )?;
         self.write(REVIEWER, include_str!("../../fixtures/demo/reviewer.md"))?;
-        self.write(".personas/builder.md", include_str!("../../fixtures/demo/builder.md"))?;
+        self.write(
+            ".personas/builder.md",
+            include_str!("../../fixtures/demo/builder.md"),
+        )?;
         self.write(HELPER, include_str!("../../fixtures/demo/docs-helper.md"))?;
         self.tool(&["sync"])?;
         self.commit(0, 100, "Add our agents")?;
-        [80, 75, 70, 65].into_iter().try_for_each(|days_ago| self.report(days_ago, 20))?;
+        [80, 75, 70, 65]
+            .into_iter()
+            .try_for_each(|days_ago| self.report(days_ago, 20))?;
         self.replace(REVIEWER, "before you comment", "twice before you comment")?;
         self.commit(1, 62, "Ask for closer reviews")?;
         self.tool(&["sync"])?;
         self.commit(0, 24, "Compile the reviewer again")?;
         self.replace(HELPER, "Read, Grep", "Read, Grep, Bash")?;
         self.commit(2, 19, "Tidy up the docs agent")?;
-        [(14, 9), (11, 6), (8, 7)].into_iter().try_for_each(|(days_ago, passed)| self.report(days_ago, passed))?;
+        [(14, 9), (11, 6), (8, 7)]
+            .into_iter()
+            .try_for_each(|(days_ago, passed)| self.report(days_ago, passed))?;
         self.replace(HELPER, ", Bash", "")?;
         self.commit(0, 7, "Take the shell away from the docs agent")?;
-        self.write(".claude/settings.json", "{\"permissions\": {\"allow\": [\"Bash\"]}}\n")?;
+        self.write(
+            ".claude/settings.json",
+            "{\"permissions\": {\"allow\": [\"Bash\"]}}\n",
+        )?;
         self.commit(2, 3, "Fewer prompts")
     }
 
@@ -150,16 +191,34 @@ impl Demo {
         self.tool(&["hook", "install"])?;
         let attempt = |story: &'static str, subject: &str| {
             let (passed, printed) = self.run(self.commit_command(1, 0, subject)?)?;
-            Ok(Attempt { story, is_refused: !passed, printed })
+            Ok(Attempt {
+                story,
+                is_refused: !passed,
+                printed,
+            })
         };
         self.replace(HELPER, "Read, Grep", "Read, Grep, Edit")?;
-        let leak = attempt("The read-only docs agent is given Edit.", "Let the docs agent fix typos");
+        let leak = attempt(
+            "The read-only docs agent is given Edit.",
+            "Let the docs agent fix typos",
+        );
         self.must(git(&self.root, ["reset", "-q", "--hard"]))?;
-        self.replace(COMPILED, "names that mislead", "names and comments that mislead")?;
+        self.replace(
+            COMPILED,
+            "names that mislead",
+            "names and comments that mislead",
+        )?;
         let edit = attempt("A generated file is edited by hand.", "Review comments too");
         self.tool(&["adopt", COMPILED])?;
-        [leak, edit, attempt("`persona-audit adopt` has carried the edit into the role.", "Review comments too")]
-            .into_iter()
-            .collect()
+        [
+            leak,
+            edit,
+            attempt(
+                "`persona-audit adopt` has carried the edit into the role.",
+                "Review comments too",
+            ),
+        ]
+        .into_iter()
+        .collect()
     }
 }

@@ -13,32 +13,53 @@ pub fn export(compiled: &Compiled, folder: &Path, force: bool) -> Result<()> {
     let writer = Writer::under(folder)?;
     let mut files = Vec::new();
     for output in &compiled.outputs {
-        let there =
-            std::fs::read(writer.resolve(&output.path)?).map(|bytes| Text::decode(&bytes).0).unwrap_or_default();
+        let there = std::fs::read(writer.resolve(&output.path)?)
+            .map(|bytes| Text::decode(&bytes).0)
+            .unwrap_or_default();
         let (old, new) = match &output.entry {
             None => (there.to_string(), output.text.to_string()),
             Some(name) => {
                 let fault = |fault: crate::document::Fault| fault.into_error(&output.path, &there);
-                let old = ModesFile::entries(&there).map_err(fault)?.into_iter().find(|(entry, _)| entry == name);
-                let new =
-                    ModesFile::edit(&there, &[(name.clone(), Some(output.text.to_string()))].into()).map_err(fault)?;
-                (old.map(|(_, span)| ModesFile::entry_text(&there, &span)).unwrap_or_default(), new)
+                let old = ModesFile::entries(&there)
+                    .map_err(fault)?
+                    .into_iter()
+                    .find(|(entry, _)| entry == name);
+                let new = ModesFile::edit(
+                    &there,
+                    &[(name.clone(), Some(output.text.to_string()))].into(),
+                )
+                .map_err(fault)?;
+                (
+                    old.map(|(_, span)| ModesFile::entry_text(&there, &span))
+                        .unwrap_or_default(),
+                    new,
+                )
             }
         };
         if !force && !old.is_empty() && !is_ours(output, old) {
-            let message =
-                format!("{} is in the way, and was not compiled by persona-audit", folder.join(&output.path).display());
+            let message = format!(
+                "{} is in the way, and was not compiled by persona-audit",
+                folder.join(&output.path).display()
+            );
             return Err(Error::new(message).help("choose another folder, or add `--force`"));
         }
         files.push((&output.path, new));
     }
-    files.into_iter().try_for_each(|(path, text)| writer.write(path, text.as_bytes()))
+    files
+        .into_iter()
+        .try_for_each(|(path, text)| writer.write(path, text.as_bytes()))
 }
 
 /// With no record to go by, the closing line of every compiled prompt marks a file as ours.
 fn is_ours(output: &Output, text: String) -> bool {
-    let last_line = |reading: crate::harness::Reading| reading.prompt_text().lines().last().map(str::to_owned);
-    let there =
-        crate::compile::read_back(output.harness, output.harness, &output.path, &Text::new(text), &Project::default());
+    let last_line =
+        |reading: crate::harness::Reading| reading.prompt_text().lines().last().map(str::to_owned);
+    let there = crate::compile::read_back(
+        output.harness,
+        output.harness,
+        &output.path,
+        &Text::new(text),
+        &Project::default(),
+    );
     last_line(there) == last_line(output.read_back(&Project::default()))
 }

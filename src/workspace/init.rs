@@ -29,12 +29,19 @@ pub enum Initialised {
 }
 
 pub fn init(tree: &WorkTree, assessment: &Assessment, writer: &Writer) -> Result<Initialised> {
-    if tree.options.config.is_some() || tree.root.join(&tree.scope.path).symlink_metadata().is_ok() {
+    if tree.options.config.is_some() || tree.root.join(&tree.scope.path).symlink_metadata().is_ok()
+    {
         return Ok(Initialised::KeptExisting);
     }
     // Roles that were compiled for every harness would be left with orphans by a shorter list.
-    let has_compiled = assessment.snapshot.files.keys().any(|path| path.starts_with(LOCK_FOLDER));
-    let in_use = HARNESSES.into_iter().filter(|harness| !has_compiled && is_in_use(*harness, tree, assessment));
+    let has_compiled = assessment
+        .snapshot
+        .files
+        .keys()
+        .any(|path| path.starts_with(LOCK_FOLDER));
+    let in_use = HARNESSES
+        .into_iter()
+        .filter(|harness| !has_compiled && is_in_use(*harness, tree, assessment));
     let targets: Vec<Target> = in_use.map(|harness| harness.id()).collect();
     let targets_line = match &targets[..] {
         [] => format!("# targets: [{}]", harness::targets()[..2].join(", ")),
@@ -52,11 +59,25 @@ fn is_in_use(harness: &dyn Harness, tree: &WorkTree, assessment: &Assessment) ->
     let output = harness.output_path("agent");
     // Nearly every repository has `.github` and `.vscode`, whatever its agents.
     let is_telling = |path: &&str| *path != ".github" && !path.starts_with(".vscode/");
-    let signs = SIGNS.iter().filter(|(id, _)| *id == harness.id()).map(|(_, path)| *path);
-    let mut paths = signs.chain(harness.facts().settings.iter().copied()).chain(output.split('/').next());
-    let is_its_agent = |path: &str| tree.scope.classify(path).agent_of.is_some_and(|other| other.id() == harness.id());
+    let signs = SIGNS
+        .iter()
+        .filter(|(id, _)| *id == harness.id())
+        .map(|(_, path)| *path);
+    let mut paths = signs
+        .chain(harness.facts().settings.iter().copied())
+        .chain(output.split('/').next());
+    let is_its_agent = |path: &str| {
+        tree.scope
+            .classify(path)
+            .agent_of
+            .is_some_and(|other| other.id() == harness.id())
+    };
     paths.any(|path| is_telling(&path) && tree.root.join(path).exists())
-        || assessment.snapshot.files.keys().any(|path| is_its_agent(path))
+        || assessment
+            .snapshot
+            .files
+            .keys()
+            .any(|path| is_its_agent(path))
 }
 
 /// Keeps what `--agents` named, so that the hook sees those files too.
@@ -67,7 +88,9 @@ fn agents_lines(tree: &WorkTree) -> String {
         (!patterns.is_empty()).then(|| format!("\n  {target}: {}", serde_json::json!(patterns)))
     });
     match lines.collect::<String>() {
-        lines if lines.is_empty() => "# agents:\n#   claude_code: [\"plugins/*/agents/*.md\"]".to_owned(),
+        lines if lines.is_empty() => {
+            "# agents:\n#   claude_code: [\"plugins/*/agents/*.md\"]".to_owned()
+        }
         lines => format!("agents:{lines}"),
     }
 }

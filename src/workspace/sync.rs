@@ -54,37 +54,53 @@ pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Sy
     let assessment = tree.assess()?;
     let policy = Policy::today(&tree.scope.config);
     let mut by_owner: FxHashMap<&str, Vec<&Finding>> = FxHashMap::default();
-    assessment.findings.iter().for_each(|finding| by_owner.entry(&finding.owner).or_default().push(finding));
+    assessment
+        .findings
+        .iter()
+        .for_each(|finding| by_owner.entry(&finding.owner).or_default().push(finding));
 
     let roles = assessment
         .agents()
         .filter(|unit| unit.agent().role().is_some())
         .map(|unit| (Some(unit.agent()), unit.outputs.as_deref()));
-    let orphans = assessment.orphans.iter().map(|outputs| (None, Some(&**outputs)));
+    let orphans = assessment
+        .orphans
+        .iter()
+        .map(|outputs| (None, Some(&**outputs)));
     let mut synced = Synced::default();
     let mut ready = Vec::new();
     for (agent, outputs) in roles.chain(orphans) {
-        let slug = agent.map(|agent| &agent.name).or(outputs.map(|outputs| &outputs.slug)).map_or("", String::as_str);
+        let slug = agent
+            .map(|agent| &agent.name)
+            .or(outputs.map(|outputs| &outputs.slug))
+            .map_or("", String::as_str);
         if options.adopted.is_some_and(|(adopted, _)| adopted != slug) {
             continue;
         }
         synced.roles += usize::from(agent.is_some());
         let owner = agent.map_or_else(|| Lock::path(slug), |agent| agent.path.to_string());
         let own = by_owner.get(owner.as_str()).into_iter().flatten();
-        let obstacles: Vec<Finding> = own.filter_map(|finding| obstacle(finding, outputs, policy, options)).collect();
+        let obstacles: Vec<Finding> = own
+            .filter_map(|finding| obstacle(finding, outputs, policy, options))
+            .collect();
         match outputs {
             Some(outputs) if obstacles.is_empty() => ready.push((agent, outputs)),
             _ => synced.held_back.push(slug.to_owned()),
         }
         synced.findings.extend(obstacles);
     }
-    let mut plans: Vec<Plan> =
-        crate::parallel::map(&ready, |(agent, outputs)| plan(*agent, outputs, &assessment, options));
+    let mut plans: Vec<Plan> = crate::parallel::map(&ready, |(agent, outputs)| {
+        plan(*agent, outputs, &assessment, options)
+    });
     let mut places = FxHashMap::default();
     plans.retain(|plan| {
         let refusal = check_places(plan, &ready, writer, &mut places).err();
-        synced.held_back.extend(refusal.as_ref().map(|_| plan.slug.to_owned()));
-        refusal.map(|refusal| synced.refusals.push(refusal)).is_none()
+        synced
+            .held_back
+            .extend(refusal.as_ref().map(|_| plan.slug.to_owned()));
+        refusal
+            .map(|refusal| synced.refusals.push(refusal))
+            .is_none()
     });
     synced.actions = carry_out(&plans, &assessment, writer, options.dry_run)?;
     Ok(synced)
@@ -95,42 +111,78 @@ fn may_overwrite(path: &str, options: SyncOptions) -> bool {
 }
 
 /// The finding as it is to be reported, if it keeps its role from being written.
-fn obstacle(finding: &Finding, outputs: Option<&Outputs>, policy: Policy, options: SyncOptions) -> Option<Finding> {
-    let file = outputs.into_iter().flat_map(|outputs| &outputs.files).find(|file| file.path == finding.path);
+fn obstacle(
+    finding: &Finding,
+    outputs: Option<&Outputs>,
+    policy: Policy,
+    options: SyncOptions,
+) -> Option<Finding> {
+    let file = outputs
+        .into_iter()
+        .flat_map(|outputs| &outputs.files)
+        .find(|file| file.path == finding.path);
     let is_mended_by_writing = match file {
         // A shared file that can't be read holds other people's entries.
         Some(file) if finding.rule == "unreadable" && file.entry.is_some() => false,
         Some(file) => !file.is_edited() || may_overwrite(&file.path, options),
-        None => rules::is_drift(finding.rule) || finding.rule == "core-exceeded" && finding.harness.is_some(),
+        None => {
+            rules::is_drift(finding.rule)
+                || finding.rule == "core-exceeded" && finding.harness.is_some()
+        }
     };
     match finding.rule {
         _ if is_mended_by_writing => None,
         // No configuration can make these compile.
         "invalid-role" | "unreadable" => Some(finding.clone()),
-        _ => policy.apply(finding).filter(|finding| finding.severity == Severity::Error || file.is_some()),
+        _ => policy
+            .apply(finding)
+            .filter(|finding| finding.severity == Severity::Error || file.is_some()),
     }
 }
 
-fn plan<'a>(agent: Option<&'a Agent>, outputs: &'a Outputs, assessment: &Assessment, options: SyncOptions) -> Plan<'a> {
-    let compiled = agent.and_then(Agent::valid_role).map(|role| compile::compile(role, &assessment.scope.config));
-    let mut plan = Plan { slug: &outputs.slug, source: agent.map(|agent| &**agent.text), ..Plan::default() };
+fn plan<'a>(
+    agent: Option<&'a Agent>,
+    outputs: &'a Outputs,
+    assessment: &Assessment,
+    options: SyncOptions,
+) -> Plan<'a> {
+    let compiled = agent
+        .and_then(Agent::valid_role)
+        .map(|role| compile::compile(role, &assessment.scope.config));
+    let mut plan = Plan {
+        slug: &outputs.slug,
+        source: agent.map(|agent| &**agent.text),
+        ..Plan::default()
+    };
     let mut keeps_record = false;
     for file in &outputs.files {
-        let fresh = compiled.iter().flat_map(|compiled| &compiled.outputs).find(|output| output.path == file.path);
+        let fresh = compiled
+            .iter()
+            .flat_map(|compiled| &compiled.outputs)
+            .find(|output| output.path == file.path);
         if file.is_edited() && !may_overwrite(&file.path, options) {
             // The edit was accepted, or its rule is off.
             keeps_record |= file.state == Some(DriftState::InTheWay) || compiled.is_none();
         } else if file.state.is_some() || fresh.is_some() && file.readings.is_empty() {
-            plan.changes.push((file, fresh.map(|output| output.text.to_string())));
+            plan.changes
+                .push((file, fresh.map(|output| output.text.to_string())));
         }
     }
     let record = compiled.as_ref().map(Lock::of);
     let stored = assessment
         .snapshot
         .get(&Lock::path(plan.slug))
-        .and_then(|file| assessment.snapshot.store.read(&file, MAX_COLLECTION_BYTES).ok());
+        .and_then(|file| {
+            assessment
+                .snapshot
+                .store
+                .read(&file, MAX_COLLECTION_BYTES)
+                .ok()
+        });
     let is_stored = |record: &Lock| {
-        stored.as_ref().is_some_and(|bytes| Lock::parse(&Text::decode(bytes).0).is_ok_and(|stored| stored == *record))
+        stored.as_ref().is_some_and(|bytes| {
+            Lock::parse(&Text::decode(bytes).0).is_ok_and(|stored| stored == *record)
+        })
     };
     if !keeps_record && !record.as_ref().is_some_and(is_stored) {
         plan.record = Some(record.map(|record| record.to_text()));
@@ -149,40 +201,73 @@ fn check_places(
         return Ok(());
     }
     writer.resolve(&Lock::path(plan.slug))?;
-    let files = ready.iter().filter(|(_, outputs)| outputs.slug == plan.slug).flat_map(|(_, outputs)| &outputs.files);
-    for file in
-        files.filter(|file| file.entry.is_none() || plan.changes.iter().any(|(changed, _)| changed.path == file.path))
-    {
-        let other = places.entry(writer.resolve(&file.path)?).or_insert_with(|| file.path.clone());
+    let files = ready
+        .iter()
+        .filter(|(_, outputs)| outputs.slug == plan.slug)
+        .flat_map(|(_, outputs)| &outputs.files);
+    for file in files.filter(|file| {
+        file.entry.is_none()
+            || plan
+                .changes
+                .iter()
+                .any(|(changed, _)| changed.path == file.path)
+    }) {
+        let other = places
+            .entry(writer.resolve(&file.path)?)
+            .or_insert_with(|| file.path.clone());
         if *other != file.path {
-            let message = format!("{other} and {} are one file, through a symbolic link", file.path);
-            return Err(Error::new(message).help("replace the link with a real folder, or drop one of the two targets"));
+            let message = format!(
+                "{other} and {} are one file, through a symbolic link",
+                file.path
+            );
+            return Err(Error::new(message)
+                .help("replace the link with a real folder, or drop one of the two targets"));
         }
     }
     Ok(())
 }
 
-fn carry_out(plans: &[Plan], assessment: &Assessment, writer: &Writer, dry_run: bool) -> Result<Vec<(Action, String)>> {
+fn carry_out(
+    plans: &[Plan],
+    assessment: &Assessment,
+    writer: &Writer,
+    dry_run: bool,
+) -> Result<Vec<(Action, String)>> {
     let mut steps: Vec<(String, Option<Vec<u8>>)> = Vec::new();
     let mut shared: BTreeMap<&str, BTreeMap<String, Option<String>>> = BTreeMap::new();
     for (file, text) in plans.iter().flat_map(|plan| &plan.changes) {
         match &file.entry {
-            Some(entry) => drop(shared.entry(&file.path).or_default().insert(entry.clone(), text.clone())),
+            Some(entry) => drop(
+                shared
+                    .entry(&file.path)
+                    .or_default()
+                    .insert(entry.clone(), text.clone()),
+            ),
             None => steps.push((file.path.clone(), text.clone().map(String::into_bytes))),
         }
     }
     for (path, changes) in shared {
         let snapshot = &assessment.snapshot;
-        let bytes = snapshot.get(path).map(|file| snapshot.store.read(&file, MAX_COLLECTION_BYTES)).transpose()?;
+        let bytes = snapshot
+            .get(path)
+            .map(|file| snapshot.store.read(&file, MAX_COLLECTION_BYTES))
+            .transpose()?;
         let (text, _) = Text::decode(&bytes.unwrap_or_default());
-        let edited = ModesFile::edit(&text, &changes).map_err(|fault| fault.into_error(path, &text))?;
-        steps.push((path.to_owned(), (edited != "customModes: []\n").then(|| text.encode_like(&edited))));
+        let edited =
+            ModesFile::edit(&text, &changes).map_err(|fault| fault.into_error(path, &text))?;
+        steps.push((
+            path.to_owned(),
+            (edited != "customModes: []\n").then(|| text.encode_like(&edited)),
+        ));
     }
     // A file goes only after its successor is there.
     steps.sort_by_key(|(_, bytes)| bytes.is_none());
-    steps.extend(
-        plans.iter().filter_map(|plan| Some((Lock::path(plan.slug), plan.record.clone()?.map(String::into_bytes)))),
-    );
+    steps.extend(plans.iter().filter_map(|plan| {
+        Some((
+            Lock::path(plan.slug),
+            plan.record.clone()?.map(String::into_bytes),
+        ))
+    }));
     if !dry_run {
         let outputs = HARNESSES.iter().map(|harness| harness.output_path("x"));
         outputs
@@ -193,7 +278,9 @@ fn carry_out(plans: &[Plan], assessment: &Assessment, writer: &Writer, dry_run: 
                 Some(bytes) => writer.write(path, bytes),
                 None => writer.remove(path),
             }
-            .map_err(|error| error.help("nothing was lost; mend the cause and run `persona-audit sync` again"))?;
+            .map_err(|error| {
+                error.help("nothing was lost; mend the cause and run `persona-audit sync` again")
+            })?;
         }
         for plan in plans.iter().filter(|plan| plan.record.is_some()) {
             // Only a convenience for `adopt`, which can also find the role in git.
@@ -205,6 +292,15 @@ fn carry_out(plans: &[Plan], assessment: &Assessment, writer: &Writer, dry_run: 
     }
     Ok(steps
         .into_iter()
-        .map(|(path, bytes)| (if bytes.is_some() { Action::Write } else { Action::Remove }, path))
+        .map(|(path, bytes)| {
+            (
+                if bytes.is_some() {
+                    Action::Write
+                } else {
+                    Action::Remove
+                },
+                path,
+            )
+        })
         .collect())
 }

@@ -24,14 +24,23 @@ pub struct Writer {
 impl Writer {
     /// Waits for any other run in this work tree. Read the files to be changed only after this.
     pub fn exclusive(tree: &WorkTree) -> Result<Self> {
-        let private = tree.repository.as_ref().map(|repository| repository.git_dir.join("persona-audit"));
+        let private = tree
+            .repository
+            .as_ref()
+            .map(|repository| repository.git_dir.join("persona-audit"));
         let turn = match &private {
-            Some(folder) => fs::create_dir_all(folder).and_then(|()| fs::File::create(folder.join("lock"))).ok(),
+            Some(folder) => fs::create_dir_all(folder)
+                .and_then(|()| fs::File::create(folder.join("lock")))
+                .ok(),
             None => fs::File::open(&tree.root).ok(),
         };
         // Some network file systems have no locks; each write is still atomic there.
         let turn = turn.filter(|file| file.lock().is_ok());
-        Ok(Self { root: tree.root.clone(), private, _turn: turn })
+        Ok(Self {
+            root: tree.root.clone(),
+            private,
+            _turn: turn,
+        })
     }
 
     /// For a folder that the user named.
@@ -39,18 +48,27 @@ impl Writer {
         let root = fs::create_dir_all(folder)
             .and_then(|()| folder.canonicalize())
             .map_err(|error| Error::file("create", folder, error))?;
-        Ok(Self { root, private: None, _turn: None })
+        Ok(Self {
+            root,
+            private: None,
+            _turn: None,
+        })
     }
 
     /// Where `path` really is, through any symbolic links.
     pub fn resolve(&self, path: &str) -> Result<PathBuf> {
         let wanted = self.root.join(path);
-        let existing = wanted.ancestors().find(|place| place.symlink_metadata().is_ok()).unwrap_or(&self.root);
+        let existing = wanted
+            .ancestors()
+            .find(|place| place.symlink_metadata().is_ok())
+            .unwrap_or(&self.root);
         let refusal = |why: &str| {
             Error::new(format!("{path} is behind a symbolic link that {why}"))
                 .help("replace the link with a real file or folder")
         };
-        let mut real = existing.canonicalize().map_err(|_| refusal("leads nowhere"))?;
+        let mut real = existing
+            .canonicalize()
+            .map_err(|_| refusal("leads nowhere"))?;
         real.extend(wanted.strip_prefix(existing).into_iter().flatten());
         match real.strip_prefix(&self.root) {
             Ok(inside) if inside.iter().all(|name| !name.eq_ignore_ascii_case(".git")) => Ok(real),
@@ -60,32 +78,37 @@ impl Writer {
     }
 
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        replace(&self.resolve(path)?, bytes, false).map_err(|error| Error::file("write", path, error))
+        replace(&self.resolve(path)?, bytes, false)
+            .map_err(|error| Error::file("write", path, error))
     }
 
     /// For what no `sync` could make again: it is on the disk before the old file goes.
     pub fn write_durably(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        replace(&self.resolve(path)?, bytes, true).map_err(|error| Error::file("write", path, error))
+        replace(&self.resolve(path)?, bytes, true)
+            .map_err(|error| Error::file("write", path, error))
     }
 
     /// Removes a link itself, never what it leads to.
     pub fn remove(&self, path: &str) -> Result<()> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         match fs::remove_file(self.resolve(folder)?.join(name)) {
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::file("remove", path, error)),
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+                Err(Error::file("remove", path, error))
+            }
             _ => Ok(()),
         }
     }
 
     /// Removes what a killed run left in a folder.
     pub fn sweep(&self, folder: &str) {
-        let entries = self.resolve(folder).ok().and_then(|folder| fs::read_dir(folder).ok());
+        let entries = self
+            .resolve(folder)
+            .ok()
+            .and_then(|folder| fs::read_dir(folder).ok());
         for entry in entries.into_iter().flatten().flatten() {
-            if entry
-                .file_name()
-                .to_str()
-                .is_some_and(|name| name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX))
-            {
+            if entry.file_name().to_str().is_some_and(|name| {
+                name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX)
+            }) {
                 let _ = fs::remove_file(entry.path());
             }
         }
@@ -99,7 +122,10 @@ impl Writer {
 
 /// Writes beside `path` and renames, keeping the permissions of a file that is there.
 pub(super) fn replace(path: &Path, bytes: &[u8], durably: bool) -> std::io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();
     builder.prefix(TEMPORARY_PREFIX).suffix(TEMPORARY_SUFFIX);
@@ -113,5 +139,8 @@ pub(super) fn replace(path: &Path, bytes: &[u8], durably: bool) -> std::io::Resu
     if durably {
         temporary.as_file().sync_all()?;
     }
-    temporary.persist(path).map(drop).map_err(|error| error.error)
+    temporary
+        .persist(path)
+        .map(drop)
+        .map_err(|error| error.error)
 }

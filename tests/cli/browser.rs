@@ -20,10 +20,14 @@ const PRELUDE: &str = r#"
 fn chromium() -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let names = ["chromium", "chromium-browser", "google-chrome"];
-    let found =
-        std::env::split_paths(&path).flat_map(|folder| names.map(|name| folder.join(name))).find(|it| it.is_file());
+    let found = std::env::split_paths(&path)
+        .flat_map(|folder| names.map(|name| folder.join(name)))
+        .find(|it| it.is_file());
     if found.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "CI must have Chromium on PATH");
+        assert!(
+            std::env::var_os("CI").is_none(),
+            "CI must have Chromium on PATH"
+        );
         eprintln!("skipped: there is no Chromium on PATH");
     }
     found
@@ -33,13 +37,20 @@ fn chromium() -> Option<PathBuf> {
 fn load(repo: &Repo, page: &str, flags: &[&str]) -> Option<String> {
     let mut command = repo.command(chromium()?);
     command.args(FLAGS.split_whitespace()).args(flags);
-    command.arg(format!("--user-data-dir={}", repo.home.path().join("browser").display()));
+    command.arg(format!(
+        "--user-data-dir={}",
+        repo.home.path().join("browser").display()
+    ));
     // Chromium does not start as root with its sandbox on.
     if Ran::of(repo.command("id").arg("-u")).stdout.trim() == "0" {
         command.arg("--no-sandbox");
     }
     repo.write("page.html", page);
-    Some(Ran::of(command.arg(repo.root.join("page.html"))).exits(0).stdout)
+    Some(
+        Ran::of(command.arg(repo.root.join("page.html")))
+            .exits(0)
+            .stdout,
+    )
 }
 
 /// What `driver` returns. The page's policy is taken off: it would stop the driver, and hide a fault in the escaping.
@@ -52,20 +63,28 @@ fn drive(repo: &Repo, page: &str, flags: &[&str], driver: &str) -> Option<Value>
         }}); }}</script></body>"
     );
     let watch = "<head><script>window.alert = () => (window.alerted = true);</script>";
-    let page =
-        page.replacen("Content-Security-Policy", "", 1).replacen("<head>", watch, 1).replacen("</body>", &script, 1);
+    let page = page
+        .replacen("Content-Security-Policy", "", 1)
+        .replacen("<head>", watch, 1)
+        .replacen("</body>", &script, 1);
     let dom = load(repo, &page, flags)?;
-    Some(serde_json::from_str(dom.split("RESULT").nth(1).unwrap()).unwrap_or_else(|error| panic!("{error}: {dom}")))
+    Some(
+        serde_json::from_str(dom.split("RESULT").nth(1).unwrap())
+            .unwrap_or_else(|error| panic!("{error}: {dom}")),
+    )
 }
 
 fn page(repo: &Repo) -> String {
-    repo.run(&["--since", "all", "--format", "html"]).exits(0).stdout
+    repo.run(&["--since", "all", "--format", "html"])
+        .exits(0)
+        .stdout
 }
 
 #[test]
 fn the_filter_finds_what_is_folded() {
     let repo = Repo::new();
-    let write = |name: &str, tools| repo.write(&format!(".claude/agents/{name}.md"), agent(name, tools));
+    let write =
+        |name: &str, tools| repo.write(&format!(".claude/agents/{name}.md"), agent(name, tools));
     for number in 10..40 {
         write(&format!("worker-{number}"), "Read");
     }
@@ -84,7 +103,9 @@ fn the_filter_finds_what_is_folded() {
         return {{ ...seen, important: rows()[0] }};"##,
         &gain[..7]
     );
-    let Some(seen) = drive(&repo, &page(&repo), &[], &driver) else { return };
+    let Some(seen) = drive(&repo, &page(&repo), &[], &driver) else {
+        return;
+    };
     let expected = json!({
         "start": [2, 1, 20], "author": [1, 0, 0], "commit": [1, 1, 0], "nothing": [0, 0, 0], "agent": [1, 0, 1],
         "entries": ["worker-38"], "cleared": [2, 1, 20], "unfolded": [2, 1, 30], "important": 1,
@@ -104,16 +125,30 @@ fn users_text_stays_text() {
             shown: ["</td><img src=x onerror=alert(1)>", '" onmouseover="', "<script>alert(1)", "<svg onload"]
                 .map((text) => ledger.includes(text)),
         };"##;
-    let Some(seen) = drive(&repo, &page(&repo), &[], driver) else { return };
-    assert_eq!(seen, json!({"alerted": false, "foreign": 0, "shown": [true, true, true, true]}));
+    let Some(seen) = drive(&repo, &page(&repo), &[], driver) else {
+        return;
+    };
+    assert_eq!(
+        seen,
+        json!({"alerted": false, "foreign": 0, "shown": [true, true, true, true]})
+    );
 }
 
 #[test]
 fn the_policy_lets_only_the_pages_own_script_run() {
     let repo = formats::hostile_repo();
-    let page = page(&repo).replacen("</body>", "<script>document.title = 'ran'</script></body>", 1);
-    let Some(dom) = load(&repo, &page, &[]) else { return };
-    assert!(page.contains("<search hidden>") && dom.contains("<search>"), "the filter did not start");
+    let page = page(&repo).replacen(
+        "</body>",
+        "<script>document.title = 'ran'</script></body>",
+        1,
+    );
+    let Some(dom) = load(&repo, &page, &[]) else {
+        return;
+    };
+    assert!(
+        page.contains("<search hidden>") && dom.contains("<search>"),
+        "the filter did not start"
+    );
     assert!(!dom.contains("<title>ran"));
 }
 
@@ -133,8 +168,13 @@ fn ten_moods_look_different_and_keep_still_when_asked() {
             return aura.background + aura.borderLeft;
         });
         return { labelled, looks: new Set(looks).size, moves };"##;
-    for (flag, moves) in [("--force-prefers-no-reduced-motion", true), ("--force-prefers-reduced-motion", false)] {
-        let Some(seen) = drive(&repo, &repo.read("demo.html"), &[flag], driver) else { return };
+    for (flag, moves) in [
+        ("--force-prefers-no-reduced-motion", true),
+        ("--force-prefers-reduced-motion", false),
+    ] {
+        let Some(seen) = drive(&repo, &repo.read("demo.html"), &[flag], driver) else {
+            return;
+        };
         assert_eq!(seen, json!({"labelled": true, "looks": 10, "moves": moves}));
     }
 }

@@ -4,9 +4,10 @@ use crate::support::{DESCRIPTION, Repo, role};
 use serde_json::{Value, json};
 
 fn spec(repo: &Repo, extra: Value) -> &'static str {
-    let mut role =
-        json!({"slug": "diff-auditor", "description": DESCRIPTION, "instructions": "Compare the two schemas."});
-    role.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    let mut role = json!({"slug": "diff-auditor", "description": DESCRIPTION, "instructions": "Compare the two schemas."});
+    role.as_object_mut()
+        .unwrap()
+        .extend(extra.as_object().unwrap().clone());
     repo.write("SPEC.json", role.to_string());
     "SPEC.json"
 }
@@ -14,9 +15,11 @@ fn spec(repo: &Repo, extra: Value) -> &'static str {
 #[test]
 fn lint_prints_exactly_its_schema() {
     let repo = Repo::folder();
-    let text =
-        "You are a world-class reviewer of schemas. In your spare time you enjoy hiking. Never run shell commands.";
-    let report = repo.run(&["lint", spec(&repo, json!({"instructions": text}))]).exits(0).json();
+    let text = "You are a world-class reviewer of schemas. In your spare time you enjoy hiking. Never run shell commands.";
+    let report = repo
+        .run(&["lint", spec(&repo, json!({"instructions": text}))])
+        .exits(0)
+        .json();
     assert_eq!(
         report,
         json!({"slug": "diff-auditor", "description_score": 1.0, "fluff_removed_count": 2, "permission_separated": true})
@@ -34,8 +37,17 @@ fn a_claim_in_any_text_fails_lint_and_compile() {
     ] {
         let repo = Repo::folder();
         let path = spec(&repo, extra);
-        assert_eq!(repo.run(&["lint", path]).exits(1).says("SPEC.json:1:").json()["permission_separated"], false);
-        assert_eq!(repo.run(&["compile", path, "--out", "out"]).exits(1).stdout, "");
+        assert_eq!(
+            repo.run(&["lint", path])
+                .exits(1)
+                .says("SPEC.json:1:")
+                .json()["permission_separated"],
+            false
+        );
+        assert_eq!(
+            repo.run(&["compile", path, "--out", "out"]).exits(1).stdout,
+            ""
+        );
         assert!(!repo.has("out"));
     }
 }
@@ -44,32 +56,66 @@ fn a_claim_in_any_text_fails_lint_and_compile() {
 fn the_bundle_pins_the_files_and_verifies() {
     let repo = Repo::folder();
     let path = spec(&repo, json!({"drift_checkpoint_rounds": 30}));
-    let ran = repo.run(&["compile", path, "--targets", "Claude_Code,roo_code", "--out", "out"]).exits(0);
+    let ran = repo
+        .run(&[
+            "compile",
+            path,
+            "--targets",
+            "Claude_Code,roo_code",
+            "--out",
+            "out",
+        ])
+        .exits(0);
     let bundle = ran.json();
     assert_eq!(
         bundle.as_object().unwrap().keys().collect::<Vec<_>>(),
-        ["slug", "bundle_sha256", "drift_checkpoint_rounds", "compiled_targets"]
+        [
+            "slug",
+            "bundle_sha256",
+            "drift_checkpoint_rounds",
+            "compiled_targets"
+        ]
     );
     assert_eq!(
-        (&bundle["drift_checkpoint_rounds"], bundle["compiled_targets"].as_array().unwrap().len()),
+        (
+            &bundle["drift_checkpoint_rounds"],
+            bundle["compiled_targets"].as_array().unwrap().len()
+        ),
         (&json!(8), 2)
     );
     let written = repo.read("out/.claude/agents/diff-auditor.md");
-    let digest: String =
-        <sha2::Sha256 as sha2::Digest>::digest(&written).iter().map(|byte| format!("{byte:02x}")).collect();
+    let digest: String = <sha2::Sha256 as sha2::Digest>::digest(&written)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     assert_eq!(bundle["compiled_targets"][0]["content_sha256"], digest);
-    assert!(written.contains("Every 8 rounds") && repo.read("out/.roomodes").starts_with("customModes:"));
+    assert!(
+        written.contains("Every 8 rounds")
+            && repo.read("out/.roomodes").starts_with("customModes:")
+    );
     repo.write("bundle.json", ran.stdout);
-    assert_eq!(repo.run(&["verify", "bundle.json"]).exits(0).json(), json!({"verdict": "pass", "failed_checks": []}));
+    assert_eq!(
+        repo.run(&["verify", "bundle.json"]).exits(0).json(),
+        json!({"verdict": "pass", "failed_checks": []})
+    );
 }
 
 #[test]
 fn compile_replaces_its_own_files_but_no_others() {
     let repo = Repo::folder();
-    repo.run(&["compile", spec(&repo, json!({})), "--out", "out"]).exits(0);
-    repo.run(&["compile", spec(&repo, json!({"instructions": "Compare again."})), "--out", "out"]).exits(0);
+    repo.run(&["compile", spec(&repo, json!({})), "--out", "out"])
+        .exits(0);
+    repo.run(&[
+        "compile",
+        spec(&repo, json!({"instructions": "Compare again."})),
+        "--out",
+        "out",
+    ])
+    .exits(0);
     repo.write("out/.cursor/agents/diff-auditor.md", "mine");
-    repo.run(&["compile", "SPEC.json", "--out", "out"]).exits(2).says("--force");
+    repo.run(&["compile", "SPEC.json", "--out", "out"])
+        .exits(2)
+        .says("--force");
     assert_eq!(repo.read("out/.cursor/agents/diff-auditor.md"), "mine");
 }
 
@@ -79,9 +125,21 @@ fn each_bundle_check_can_fail_alone() {
     let good = repo.run(&["compile", spec(&repo, json!({}))]).json();
     for (pointer, value, check) in [
         ("/bundle_sha256", "abc", "bundle-digest-pinned"),
-        ("/slug", "Enjoys drinking espresso on Sundays.", "hobby-fluff-absent"),
-        ("/compiled_targets/1/content_sha256", "", "targets-have-digests"),
-        ("/compiled_targets/0/path", "https://example.com/a.md", "hosts-local"),
+        (
+            "/slug",
+            "Enjoys drinking espresso on Sundays.",
+            "hobby-fluff-absent",
+        ),
+        (
+            "/compiled_targets/1/content_sha256",
+            "",
+            "targets-have-digests",
+        ),
+        (
+            "/compiled_targets/0/path",
+            "https://example.com/a.md",
+            "hosts-local",
+        ),
     ] {
         let mut bundle = good.clone();
         *bundle.pointer_mut(pointer).unwrap() = json!(value);
@@ -92,29 +150,53 @@ fn each_bundle_check_can_fail_alone() {
         );
     }
     repo.write("bundle.json", "{");
-    repo.run(&["verify", "bundle.json"]).exits(2).says("bundle.json:1:");
+    repo.run(&["verify", "bundle.json"])
+        .exits(2)
+        .says("bundle.json:1:");
 }
 
 #[test]
 fn a_role_compiles_alike_however_it_is_saved() {
     let repo = Repo::folder();
-    let markdown = role("allowed_capabilities: [read, shell]\nmax_turns: 6\n", "Review the diff.\n\n- Be brief: é");
-    let utf16: Vec<u8> = format!("\u{feff}{markdown}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let markdown = role(
+        "allowed_capabilities: [read, shell]\nmax_turns: 6\n",
+        "Review the diff.\n\n- Be brief: é",
+    );
+    let utf16: Vec<u8> = format!("\u{feff}{markdown}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let yaml = format!(
         "description: {DESCRIPTION}\nallowed_capabilities: ' READ ,Shell'\nmax_turns: '6'\ninstructions: |\n  Review the diff.\n\n  - Be brief: é\n"
     );
     let json = json!({"description": DESCRIPTION, "allowed_capabilities": ["shell", "read"], "max_turns": 6, "instructions": "Review the diff.\r\n\r\n- Be brief: é"});
-    let bundle = |name: &str, bytes: &[u8]| repo.write(name, bytes).run(&["compile", name]).exits(0).stdout;
+    let bundle = |name: &str, bytes: &[u8]| {
+        repo.write(name, bytes)
+            .run(&["compile", name])
+            .exits(0)
+            .stdout
+    };
     let clean = bundle("qa.md", markdown.as_bytes());
     for (name, bytes) in [
-        ("qa.md", format!("\u{feff}{}", markdown.replace('\n', "\r\n")).into_bytes()),
+        (
+            "qa.md",
+            format!("\u{feff}{}", markdown.replace('\n', "\r\n")).into_bytes(),
+        ),
         ("qa.md", markdown.replace('\n', "\r").into_bytes()),
-        ("qa.md", format!("\n\n{}\n\n", markdown.replace("---\n", "--- \n")).into_bytes()),
+        (
+            "qa.md",
+            format!("\n\n{}\n\n", markdown.replace("---\n", "--- \n")).into_bytes(),
+        ),
         ("qa.md", utf16),
         ("qa.YAML", yaml.into_bytes()),
         ("qa.json", json.to_string().into_bytes()),
     ] {
-        assert_eq!(bundle(name, &bytes), clean, "{name}: {}", String::from_utf8_lossy(&bytes));
+        assert_eq!(
+            bundle(name, &bytes),
+            clean,
+            "{name}: {}",
+            String::from_utf8_lossy(&bytes)
+        );
     }
 }
 
@@ -122,15 +204,35 @@ fn a_role_compiles_alike_however_it_is_saved() {
 fn a_slip_in_a_role_is_named_with_its_line_and_a_way_out() {
     let repo = Repo::folder();
     for (keys, place, help) in [
-        ("allowed_capabilites: [shell]\n", "qa.md:3:1", "`allowed_capabilities`"),
+        (
+            "allowed_capabilites: [shell]\n",
+            "qa.md:3:1",
+            "`allowed_capabilities`",
+        ),
         ("tools: Read\n", "qa.md:3:1", "`allowed_tools`"),
-        ("allowed_capabilities: [read, shel]\n", "qa.md:3:30", "`shell`"),
-        ("title:\u{a0}Checker\nslug: qa\n", "qa.md:", "non-breaking space"),
+        (
+            "allowed_capabilities: [read, shel]\n",
+            "qa.md:3:30",
+            "`shell`",
+        ),
+        (
+            "title:\u{a0}Checker\nslug: qa\n",
+            "qa.md:",
+            "non-breaking space",
+        ),
         ("max_turns: 0\n", "qa.md:3:12", "max_turns: 6"),
         ("slug: No Good\n", "qa.md:3:7", "lower-case"),
         ("title: a\ntitle: b\n", "qa.md:4:1", "keep one"),
-        ("harness: {gemini_cli: {metadata: x}}\n", "qa.md:3:", "`metadata`"),
-        ("harness: {codex: {developer_instructions: x}}\n", "qa.md:3:19", "can't set"),
+        (
+            "harness: {gemini_cli: {metadata: x}}\n",
+            "qa.md:3:",
+            "`metadata`",
+        ),
+        (
+            "harness: {codex: {developer_instructions: x}}\n",
+            "qa.md:3:19",
+            "can't set",
+        ),
     ] {
         repo.write("qa.md", role(keys, "Review."))
             .run(&["lint", "qa.md"])
@@ -160,6 +262,14 @@ fn keys_for_one_harness_may_not_exceed_the_capabilities() {
             .exits(1)
             .says("tool-exceeds-capability");
     }
-    repo.write("qa.md", role("harness: {claude_code: {permissionMode: bypassPermissions}}\n", "Review."));
-    repo.run(&["lint", "qa.md"]).exits(1).says("approval-bypass");
+    repo.write(
+        "qa.md",
+        role(
+            "harness: {claude_code: {permissionMode: bypassPermissions}}\n",
+            "Review.",
+        ),
+    );
+    repo.run(&["lint", "qa.md"])
+        .exits(1)
+        .says("approval-bypass");
 }

@@ -7,7 +7,12 @@ const NONE: [&str; 0] = [];
 
 fn synced() -> Repo {
     let repo = Repo::new();
-    repo.write(ROLE, role("", "Review the diff.\n\n* Be *brief*.\n* Be kind.")).run(&["sync"]).exits(0);
+    repo.write(
+        ROLE,
+        role("", "Review the diff.\n\n* Be *brief*.\n* Be kind."),
+    )
+    .run(&["sync"])
+    .exits(0);
     repo.commit();
     repo
 }
@@ -18,27 +23,54 @@ fn a_role_in_order_draws_no_error_and_no_warning() {
     assert_eq!(repo.problems(&[]), NONE);
     assert_eq!(repo.run(&["check", "--staged"]).exits(0).stdout, "");
     repo.run(&["sync"]).exits(0).says("up to date");
-    let codex = repo.findings(&[]).into_iter().find(|finding| finding["harness"] == "codex").unwrap();
+    let codex = repo
+        .findings(&[])
+        .into_iter()
+        .find(|finding| finding["harness"] == "codex")
+        .unwrap();
     assert_eq!(codex["rule"], "unenforced-limit");
-    assert!(repo.read(".codex/agents/reviewer.toml").contains("sandbox_mode = \"read-only\""));
+    assert!(
+        repo.read(".codex/agents/reviewer.toml")
+            .contains("sandbox_mode = \"read-only\"")
+    );
 }
 
 #[test]
 fn each_state_refuses_a_real_commit_until_the_advice_is_followed() {
     type Change = fn(&Repo) -> &Repo;
     let cases: [(&str, Change, &[&str]); 6] = [
-        ("stale-output", |repo| repo.append(ROLE, "Cite lines."), &["sync"]),
-        ("hand-edited", |repo| repo.append(AGENT, "Cite lines."), &["adopt", AGENT]),
+        (
+            "stale-output",
+            |repo| repo.append(ROLE, "Cite lines."),
+            &["sync"],
+        ),
+        (
+            "hand-edited",
+            |repo| repo.append(AGENT, "Cite lines."),
+            &["adopt", AGENT],
+        ),
         (
             "drift-conflict",
-            |repo| repo.append(ROLE, "Cite lines.").replace(AGENT, "Review the diff.", "Read the diff."),
+            |repo| {
+                repo.append(ROLE, "Cite lines.").replace(
+                    AGENT,
+                    "Review the diff.",
+                    "Read the diff.",
+                )
+            },
             &["adopt", AGENT],
         ),
         ("missing-output", |repo| repo.remove(AGENT), &["sync"]),
         ("orphan-output", |repo| repo.remove(ROLE), &["sync"]),
         (
             "stale-lock",
-            |repo| repo.replace(LOCK, "\"drift_checkpoint_rounds\": 8", "\"drift_checkpoint_rounds\": 7"),
+            |repo| {
+                repo.replace(
+                    LOCK,
+                    "\"drift_checkpoint_rounds\": 8",
+                    "\"drift_checkpoint_rounds\": 7",
+                )
+            },
             &["sync"],
         ),
     ];
@@ -71,9 +103,15 @@ fn a_finding_shows_the_lines_that_differ() {
 #[test]
 fn sync_keeps_a_hand_edit_until_forced() {
     let repo = synced();
-    repo.append(AGENT, "My own line.").run(&["sync"]).exits(1).says("adopt").says("--force");
+    repo.append(AGENT, "My own line.")
+        .run(&["sync"])
+        .exits(1)
+        .says("adopt")
+        .says("--force");
     assert!(repo.read(AGENT).contains("My own line."));
-    repo.run(&["sync", "--force", "--dry-run"]).exits(0).says("would write .claude");
+    repo.run(&["sync", "--force", "--dry-run"])
+        .exits(0)
+        .says("would write .claude");
     assert!(repo.read(AGENT).contains("My own line."));
     repo.run(&["sync", "--force"]).exits(0);
     assert!(!repo.read(AGENT).contains("My own line."));
@@ -83,7 +121,10 @@ fn sync_keeps_a_hand_edit_until_forced() {
 fn other_peoples_files_are_checked_and_never_touched() {
     let repo = synced();
     repo.write(".claude/agents/qa.md", agent("qa", "Read"))
-        .write(".claude/agents/mine.md", agent("mine", "Read").replace("tools: Read\n", ""));
+        .write(
+            ".claude/agents/mine.md",
+            agent("mine", "Read").replace("tools: Read\n", ""),
+        );
     assert_eq!(repo.problems(&[]), ["implicit-all-tools"]);
     repo.write(".personas/qa.md", role("", "Test it."))
         .remove(ROLE)
@@ -92,8 +133,14 @@ fn other_peoples_files_are_checked_and_never_touched() {
         .says("import")
         .says("--force");
     assert_eq!(repo.read(".claude/agents/qa.md"), agent("qa", "Read"));
-    assert!(repo.has(".claude/agents/mine.md") && !repo.has(AGENT) && !repo.has(LOCK) && !repo.has(".roomodes"));
-    repo.run(&["import", "--force", ".claude/agents/qa.md"]).exits(0);
+    assert!(
+        repo.has(".claude/agents/mine.md")
+            && !repo.has(AGENT)
+            && !repo.has(LOCK)
+            && !repo.has(".roomodes")
+    );
+    repo.run(&["import", "--force", ".claude/agents/qa.md"])
+        .exits(0);
     repo.run(&["sync"]).exits(0);
 }
 
@@ -108,21 +155,32 @@ fn a_role_with_an_error_holds_back_only_itself() {
         .says("prose-claim");
     assert_eq!(repo.read(AGENT), before);
     assert!(repo.has(".claude/agents/other.md"));
-    repo.write(ROLE, "---\ndescription: [\n---\n").run(&["sync"]).exits(1);
-    assert_eq!((repo.read(AGENT), repo.problems(&[])), (before, vec!["invalid-role".to_owned()]));
+    repo.write(ROLE, "---\ndescription: [\n---\n")
+        .run(&["sync"])
+        .exits(1);
+    assert_eq!(
+        (repo.read(AGENT), repo.problems(&[])),
+        (before, vec!["invalid-role".to_owned()])
+    );
 }
 
 #[test]
 fn restyling_is_not_drift_unless_the_harness_reads_other_values() {
     let repo = synced();
-    repo.replace(AGENT, "name: reviewer", "name:   'reviewer'").replace(
+    repo.replace(AGENT, "name: reviewer", "name:   'reviewer'")
+        .replace(AGENT, "Read, Grep, Glob", "[Read, Grep, Glob]");
+    repo.replace(
         AGENT,
-        "Read, Grep, Glob",
-        "[Read, Grep, Glob]",
+        "* Be *brief*.\n* Be kind.",
+        "- Be _brief_.\n- Be\n  kind.",
     );
-    repo.replace(AGENT, "* Be *brief*.\n* Be kind.", "- Be _brief_.\n- Be\n  kind.");
     for path in [".kiro/agents/reviewer.json", LOCK] {
-        repo.write(path, serde_json::from_str::<serde_json::Value>(&repo.read(path)).unwrap().to_string());
+        repo.write(
+            path,
+            serde_json::from_str::<serde_json::Value>(&repo.read(path))
+                .unwrap()
+                .to_string(),
+        );
     }
     for path in [".roomodes", ".codex/agents/reviewer.toml", ROLE] {
         repo.write(path, repo.read(path).replace('\n', "\r\n"));
@@ -131,15 +189,30 @@ fn restyling_is_not_drift_unless_the_harness_reads_other_values() {
     repo.append(ROLE, "Cite lines.");
     assert_eq!(repo.problems(&[]), ["stale-output"]);
     repo.run(&["sync"]).exits(0);
-    repo.replace(".cursor/agents/reviewer.md", "readonly: true", "readonly: \"true\"");
-    repo.write(".gemini/agents/reviewer.md", format!("\u{feff}{}", repo.read(".gemini/agents/reviewer.md")));
-    assert_eq!(repo.findings(&[]).iter().filter(|finding| finding["rule"] == "hand-edited").count(), 2);
+    repo.replace(
+        ".cursor/agents/reviewer.md",
+        "readonly: true",
+        "readonly: \"true\"",
+    );
+    repo.write(
+        ".gemini/agents/reviewer.md",
+        format!("\u{feff}{}", repo.read(".gemini/agents/reviewer.md")),
+    );
+    assert_eq!(
+        repo.findings(&[])
+            .iter()
+            .filter(|finding| finding["rule"] == "hand-edited")
+            .count(),
+        2
+    );
 }
 
 fn forge(repo: &Repo, compiler: &str) {
     let mut lock: serde_json::Value = serde_json::from_str(&repo.read(LOCK)).unwrap();
-    let digest: String =
-        <sha2::Sha256 as sha2::Digest>::digest(repo.read(AGENT)).iter().map(|byte| format!("{byte:02x}")).collect();
+    let digest: String = <sha2::Sha256 as sha2::Digest>::digest(repo.read(AGENT))
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     lock["bundle"]["compiled_targets"][0]["content_sha256"] = digest.into();
     lock["compiler"] = compiler.into();
     repo.write(LOCK, lock.to_string());
@@ -148,19 +221,28 @@ fn forge(repo: &Repo, compiler: &str) {
 #[test]
 fn a_forged_record_excuses_nothing_and_an_older_one_is_no_drift() {
     let repo = synced();
-    forge(repo.replace(AGENT, "re-read these", "re-read the"), env!("CARGO_PKG_VERSION"));
+    forge(
+        repo.replace(AGENT, "re-read these", "re-read the"),
+        env!("CARGO_PKG_VERSION"),
+    );
     assert_eq!(repo.problems(&[]), ["stale-output"]);
     forge(&repo, "0.0.1");
     assert_eq!(repo.problems(&[]), NONE);
-    forge(repo.replace(AGENT, "Read, Grep, Glob", "Read, Bash"), "0.0.1");
+    forge(
+        repo.replace(AGENT, "Read, Grep, Glob", "Read, Bash"),
+        "0.0.1",
+    );
     assert_eq!(repo.problems(&[]), ["stale-output"]);
 }
 
 #[test]
 fn a_record_cannot_make_sync_delete_other_files() {
     let repo = synced();
-    repo.write("README.md", repo.read(AGENT))
-        .write(LOCK, repo.read(LOCK).replace(AGENT, ".claude/agents/../../README.md"));
+    repo.write("README.md", repo.read(AGENT)).write(
+        LOCK,
+        repo.read(LOCK)
+            .replace(AGENT, ".claude/agents/../../README.md"),
+    );
     repo.remove(ROLE).run(&["sync", "--force"]).exits(0);
     assert!(repo.has("README.md"));
 }
@@ -171,24 +253,37 @@ fn damaged_and_newer_records() {
     repo.write(LOCK, "<<<<<<< ours\n");
     assert_eq!(repo.problems(&[]), ["stale-lock"]);
     repo.run(&["sync"]).exits(0);
-    repo.replace(LOCK, "\"format\": 1", "\"format\": 99").run(&["sync"]).exits(1).says("upgrade");
+    repo.replace(LOCK, "\"format\": 1", "\"format\": 99")
+        .run(&["sync"])
+        .exits(1)
+        .says("upgrade");
     assert!(repo.read(LOCK).contains("99"));
 }
 
 #[test]
 fn only_a_committed_ignore_file_excuses_a_missing_output() {
     let repo = Repo::new();
-    repo.write(ROLE, role("", "Review.")).write(".git/info/exclude", ".cursor/\n").run(&["sync"]).exits(0);
+    repo.write(ROLE, role("", "Review."))
+        .write(".git/info/exclude", ".cursor/\n")
+        .run(&["sync"])
+        .exits(0);
     assert_eq!(repo.staged_problems(), ["missing-output"]);
-    assert_eq!(repo.write(".gitignore", ".cursor/\n").staged_problems(), NONE);
-    repo.append(".cursor/agents/reviewer.md", "Mine.").append(ROLE, "More.").run(&["sync"]).exits(1);
+    assert_eq!(
+        repo.write(".gitignore", ".cursor/\n").staged_problems(),
+        NONE
+    );
+    repo.append(".cursor/agents/reviewer.md", "Mine.")
+        .append(ROLE, "More.")
+        .run(&["sync"])
+        .exits(1);
 }
 
 #[test]
 fn dropping_a_target_or_renaming_a_role_leaves_orphans_for_sync() {
     let repo = synced();
     assert_eq!(
-        repo.write("persona-audit.yaml", "targets: claude_code, roo_code\n").staged_problems(),
+        repo.write("persona-audit.yaml", "targets: claude_code, roo_code\n")
+            .staged_problems(),
         ["orphan-output"]
     );
     repo.git(&["mv", ROLE, ".personas/critic.md"]).exits(0);
@@ -203,7 +298,8 @@ fn dropping_a_target_or_renaming_a_role_leaves_orphans_for_sync() {
 
 #[test]
 fn other_modes_keep_every_byte_in_any_layout() {
-    let mode = "slug: docs\n  name: Docs # ours\n  roleDefinition: Write “docs”.\n  groups: [read]\n";
+    let mode =
+        "slug: docs\n  name: Docs # ours\n  roleDefinition: Write “docs”.\n  groups: [read]\n";
     for modes in [
         format!("# team modes\ncustomModes:\n- {mode}# end\n"),
         format!("customModes:\r\n    - {}", mode.replace("\n  ", "\n      ").replace('\n', "\r\n")),
@@ -236,8 +332,14 @@ fn a_broken_modes_file_is_never_overwritten() {
 #[test]
 fn settings_that_widen_a_compiled_agent_are_refused() {
     let repo = synced();
-    repo.write("opencode.json", r#"{"agent": {"reviewer": {"permission": {"*": "ask", "bash": "allow"}}}}"#);
-    assert!(repo.staged_problems().contains(&"tool-exceeds-capability".to_owned()));
+    repo.write(
+        "opencode.json",
+        r#"{"agent": {"reviewer": {"permission": {"*": "ask", "bash": "allow"}}}}"#,
+    );
+    assert!(
+        repo.staged_problems()
+            .contains(&"tool-exceeds-capability".to_owned())
+    );
 }
 
 #[test]
@@ -248,7 +350,9 @@ fn an_interrupted_sync_is_finished_by_the_next() {
     for (path, text) in old {
         repo.write(path, text);
     }
-    repo.write(".kiro/agents/.persona-audit-abc.tmp", "half").run(&["sync"]).exits(0);
+    repo.write(".kiro/agents/.persona-audit-abc.tmp", "half")
+        .run(&["sync"])
+        .exits(0);
     assert_eq!(repo.problems(&[]), NONE);
     assert!(!repo.has(".kiro/agents/.persona-audit-abc.tmp"));
 }
@@ -256,8 +360,12 @@ fn an_interrupted_sync_is_finished_by_the_next() {
 #[test]
 fn syncs_at_once_take_turns() {
     let repo = Repo::new();
-    (0..12).for_each(|number| _ = repo.write(&format!(".personas/role-{number}.md"), role("", "Review.")));
-    std::thread::scope(|threads| (0..3).for_each(|_| _ = threads.spawn(|| repo.run(&["sync"]).exits(0))));
+    (0..12).for_each(|number| {
+        _ = repo.write(&format!(".personas/role-{number}.md"), role("", "Review."))
+    });
+    std::thread::scope(|threads| {
+        (0..3).for_each(|_| _ = threads.spawn(|| repo.run(&["sync"]).exits(0)))
+    });
     assert_eq!(repo.problems(&[]), NONE);
 }
 
@@ -268,9 +376,12 @@ fn a_write_that_fails_loses_nothing() {
     let before = repo.read(AGENT);
     repo.append(ROLE, &"Cite lines.\n".repeat(500));
     // A limit on file size fails a write half-way, as a full disk does.
-    crate::support::Ran::of(repo.command("sh").args(["-c", "trap '' XFSZ; ulimit -f 2; persona-audit sync"]))
-        .exits(2)
-        .says("nothing was lost");
+    crate::support::Ran::of(
+        repo.command("sh")
+            .args(["-c", "trap '' XFSZ; ulimit -f 2; persona-audit sync"]),
+    )
+    .exits(2)
+    .says("nothing was lost");
     assert_eq!(repo.read(AGENT), before);
     repo.run(&["sync"]).exits(0);
     assert_eq!(repo.problems(&[]), NONE);
@@ -284,7 +395,10 @@ fn sync_follows_links_only_inside_the_repository() {
     let outside = repo.beside("outside");
     outside.write("agents/keep.txt", "");
     symlink(&outside.root, repo.root.join(".claude")).unwrap();
-    repo.write(ROLE, role("", "Review.")).run(&["sync", "--force"]).exits(1).says("leaves the repository");
+    repo.write(ROLE, role("", "Review."))
+        .run(&["sync", "--force"])
+        .exits(1)
+        .says("leaves the repository");
     assert!(!outside.has("agents/reviewer.md"));
     repo.remove(".claude").write("common/agents/.keep", "");
     symlink("common", repo.root.join(".claude")).unwrap();
@@ -298,12 +412,26 @@ fn sync_follows_links_only_inside_the_repository() {
 #[test]
 fn a_change_to_one_role_is_still_held_against_the_others() {
     let repo = Repo::new();
-    repo.write(ROLE, role("targets: kiro\nallowed_capabilities: read, delegate\n", "Review."));
-    repo.write(".personas/qa.md", role("targets: kiro\n", "Test.")).run(&["sync"]).exits(0);
-    repo.commit();
-    repo.write(".personas/qa.md", role("targets: kiro\nallowed_capabilities: read, shell\n", "Test."))
+    repo.write(
+        ROLE,
+        role(
+            "targets: kiro\nallowed_capabilities: read, delegate\n",
+            "Review.",
+        ),
+    );
+    repo.write(".personas/qa.md", role("targets: kiro\n", "Test."))
         .run(&["sync"])
         .exits(0);
+    repo.commit();
+    repo.write(
+        ".personas/qa.md",
+        role(
+            "targets: kiro\nallowed_capabilities: read, shell\n",
+            "Test.",
+        ),
+    )
+    .run(&["sync"])
+    .exits(0);
     assert_eq!(repo.staged_problems(), ["delegation-widens"]);
     assert!(
         repo.write(".personas/qa.md", role("slug: reviewer\n", "Test."))

@@ -3,10 +3,10 @@
 use crate::support::*;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-const SUBJECT: &str =
-    "Tidy </td><img src=x onerror=alert(1)> \u{1b}[2J \u{9b}2J \u{202e}| ##[error]x @team [a](//example.com)";
+const SUBJECT: &str = "Tidy </td><img src=x onerror=alert(1)> \u{1b}[2J \u{9b}2J \u{202e}| ##[error]x @team [a](//example.com)";
 // Git drops `<` and `>` from names.
-const AUTHOR: &str = "Sample \" onmouseover=\"alert(1) \u{1b}[31m**b** `|` @team #12 www.example.com";
+const AUTHOR: &str =
+    "Sample \" onmouseover=\"alert(1) \u{1b}[31m**b** `|` @team #12 www.example.com";
 const NAME: &str = "::error::<script>alert(1)</script> \\| ![a](https://example.com/a) :smile:";
 const PATH: &str = ".claude/agents/a,b %0A\n::warning::<svg onload=alert(1)>|`é.md";
 
@@ -16,38 +16,69 @@ const CHECK_FORMATS: [&str; 5] = ["text", "json", "markdown", "sarif", "github"]
 /// An agent gains a shell and bypasses approval, with mark-up and control characters wherever they can go.
 pub fn hostile_repo() -> Repo {
     let repo = Repo::new();
-    let text = |keys: &str| format!("---\nname: '{NAME}'\ndescription: Reviews.\n{keys}\n---\nReport briefly.\n");
+    let text = |keys: &str| {
+        format!("---\nname: '{NAME}'\ndescription: Reviews.\n{keys}\n---\nReport briefly.\n")
+    };
     repo.write(PATH, text("tools: Read")).commit();
-    repo.write(PATH, text("tools: Read, Bash, <iframe>@team\npermissionMode: bypassPermissions"));
+    repo.write(
+        PATH,
+        text("tools: Read, Bash, <iframe>@team\npermissionMode: bypassPermissions"),
+    );
     repo.commit_as(AUTHOR, None, SUBJECT);
     repo
 }
 
 fn audit(repo: &Repo, arguments: &[&str]) -> String {
-    repo.run(&[&["--since", "all"], arguments].concat()).exits(0).stdout
+    repo.run(&[&["--since", "all"], arguments].concat())
+        .exits(0)
+        .stdout
 }
 
 fn section<'a>(report: &'a str, title: &str, next: &str) -> &'a str {
-    let rest = report.split_once(title).unwrap_or_else(|| panic!("no {title:?} in:\n{report}")).1;
+    let rest = report
+        .split_once(title)
+        .unwrap_or_else(|| panic!("no {title:?} in:\n{report}"))
+        .1;
     rest.split(next).next().unwrap()
 }
 
 #[test]
 fn no_format_lets_text_command_a_terminal_or_a_ci_runner() {
     let repo = hostile_repo();
-    let commands = [("audit", &AUDIT_FORMATS[..]), ("check", &CHECK_FORMATS), ("permissions", &AUDIT_FORMATS[..3])];
+    let commands = [
+        ("audit", &AUDIT_FORMATS[..]),
+        ("check", &CHECK_FORMATS),
+        ("permissions", &AUDIT_FORMATS[..3]),
+    ];
     for (command, formats) in commands {
-        for (format, verbosity) in formats.iter().flat_map(|format| [(format, &[][..]), (format, &["--verbose"][..])]) {
-            let report = repo.run(&[&[command, "--format", format], verbosity].concat()).stdout;
+        for (format, verbosity) in formats
+            .iter()
+            .flat_map(|format| [(format, &[][..]), (format, &["--verbose"][..])])
+        {
+            let report = repo
+                .run(&[&[command, "--format", format], verbosity].concat())
+                .stdout;
             let context = format!("{command} as {format}:\n{report}");
             assert!(report.contains("alert"), "{context}");
-            assert!(!report.contains(|letter: char| letter.is_control() && letter != '\n'), "{context}");
+            assert!(
+                !report.contains(|letter: char| letter.is_control() && letter != '\n'),
+                "{context}"
+            );
             assert!(!report.contains("##["), "{context}");
-            assert!(*format == "json" || !report.contains('\u{202e}'), "{context}");
-            assert!(*format == "github" || report.lines().all(|line| !line.trim().starts_with("::")), "{context}");
+            assert!(
+                *format == "json" || !report.contains('\u{202e}'),
+                "{context}"
+            );
+            assert!(
+                *format == "github" || report.lines().all(|line| !line.trim().starts_with("::")),
+                "{context}"
+            );
         }
     }
-    assert_eq!(repo.run(&["--format", "json"]).json()["permission_changes"][1]["subject"], SUBJECT);
+    assert_eq!(
+        repo.run(&["--format", "json"]).json()["permission_changes"][1]["subject"],
+        SUBJECT
+    );
     assert!(!audit(&repo, &["--color", "always"]).contains("\u{1b}[2J"));
 }
 
@@ -57,13 +88,22 @@ fn rendered(markdown: &str) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH;
     for event in Parser::new_ext(markdown, options) {
         match event {
-            Event::Text(text) => [&mut seen, &mut prose].into_iter().for_each(|out| out.push_str(&text)),
+            Event::Text(text) => [&mut seen, &mut prose]
+                .into_iter()
+                .for_each(|out| out.push_str(&text)),
             Event::Code(code) => seen.push_str(&code),
             Event::End(TagEnd::TableCell) => seen.push('\t'),
             Event::Html(html) | Event::InlineHtml(html) => {
-                assert!(["<br>", "<details><summary>", "</details>"].iter().any(|own| html.starts_with(own)), "{html}");
+                assert!(
+                    ["<br>", "<details><summary>", "</details>"]
+                        .iter()
+                        .any(|own| html.starts_with(own)),
+                    "{html}"
+                );
             }
-            Event::Start(Tag::Link { .. } | Tag::Image { .. } | Tag::Emphasis | Tag::Strikethrough)
+            Event::Start(
+                Tag::Link { .. } | Tag::Image { .. } | Tag::Emphasis | Tag::Strikethrough,
+            )
             | Event::InlineMath(_) => {
                 panic!("{event:?} in:\n{markdown}")
             }
@@ -71,7 +111,10 @@ fn rendered(markdown: &str) -> String {
         }
     }
     for linked_by_a_forge in ["@team", "#12", "example.com", ":smile:"] {
-        assert!(!prose.contains(linked_by_a_forge), "{linked_by_a_forge} outside code in:\n{markdown}");
+        assert!(
+            !prose.contains(linked_by_a_forge),
+            "{linked_by_a_forge} outside code in:\n{markdown}"
+        );
     }
     seen
 }
@@ -80,10 +123,19 @@ fn rendered(markdown: &str) -> String {
 fn markdown_shows_users_text_as_it_was_written() {
     let repo = hostile_repo();
     let seen = rendered(&audit(&repo, &["--format", "markdown"]));
-    assert!(seen.contains("Tidy </td><img src=x onerror=alert(1)>"), "{seen}");
+    assert!(
+        seen.contains("Tidy </td><img src=x onerror=alert(1)>"),
+        "{seen}"
+    );
     // The cell after it is still in its place.
-    assert!(seen.contains("@team [a](//example.com)\t⚠ gained shell; approval bypassed"), "{seen}");
-    assert!(seen.contains("**b**") && seen.contains(&NAME[2..]), "{seen}");
+    assert!(
+        seen.contains("@team [a](//example.com)\t⚠ gained shell; approval bypassed"),
+        "{seen}"
+    );
+    assert!(
+        seen.contains("**b**") && seen.contains(&NAME[2..]),
+        "{seen}"
+    );
     for command in ["check", "permissions"] {
         let seen = rendered(&repo.run(&[command, "--format", "markdown"]).stdout);
         assert!(seen.contains("<svg onload=alert(1)>|`é.md"), "{seen}");
@@ -94,9 +146,17 @@ fn markdown_shows_users_text_as_it_was_written() {
 fn the_page_escapes_users_text_and_asks_for_nothing_else() {
     let page = audit(&hostile_repo(), &["--format", "html"]);
     assert!(page.contains("default-src 'none'") && page.contains("&lt;script&gt;"));
-    for foreign in
-        ["<img", "<svg onload", "<iframe", "<script>alert", "\" onmouseover", "<link", "href=", "url(", "@import"]
-    {
+    for foreign in [
+        "<img",
+        "<svg onload",
+        "<iframe",
+        "<script>alert",
+        "\" onmouseover",
+        "<link",
+        "href=",
+        "url(",
+        "@import",
+    ] {
         assert!(!page.contains(foreign), "{foreign}");
     }
 }
@@ -105,27 +165,48 @@ fn the_page_escapes_users_text_and_asks_for_nothing_else() {
 fn annotations_are_one_escaped_line_each() {
     let repo = hostile_repo();
     let report = repo.run(&["check", "--format", "github"]).exits(1).stdout;
-    assert_eq!(report.lines().filter(|line| line.starts_with("::")).count(), repo.findings(&[]).len());
+    assert_eq!(
+        report.lines().filter(|line| line.starts_with("::")).count(),
+        repo.findings(&[]).len()
+    );
     let start = "::error file=.claude/agents/a%2Cb %250A\\n%3A%3Awarning%3A%3A<svg onload=alert(1)>|`é.md,line=5,col=";
-    assert!(report.starts_with(start) && report.contains("\n::notice file="), "{report}");
+    assert!(
+        report.starts_with(start) && report.contains("\n::notice file="),
+        "{report}"
+    );
 }
 
 #[test]
 fn sarif_has_rules_places_and_fingerprints() {
     let repo = hostile_repo();
-    let (log, findings) = (repo.run(&["check", "--format", "sarif"]).exits(1).json(), repo.findings(&[]));
+    let (log, findings) = (
+        repo.run(&["check", "--format", "sarif"]).exits(1).json(),
+        repo.findings(&[]),
+    );
     let run = &log["runs"][0];
-    assert_eq!([&log["version"], &run["columnKind"]], ["2.1.0", "unicodeCodePoints"]);
+    assert_eq!(
+        [&log["version"], &run["columnKind"]],
+        ["2.1.0", "unicodeCodePoints"]
+    );
     assert_eq!(run["results"].as_array().unwrap().len(), findings.len());
     for (result, finding) in run["results"].as_array().unwrap().iter().zip(&findings) {
         let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
         assert_eq!([&result["ruleId"], &rule["id"]], [&finding["rule"]; 2]);
-        assert!(rule["shortDescription"]["text"].is_string() && rule["defaultConfiguration"]["level"].is_string());
+        assert!(
+            rule["shortDescription"]["text"].is_string()
+                && rule["defaultConfiguration"]["level"].is_string()
+        );
         assert_eq!(result["level"], finding["severity"]);
-        assert_eq!(result["partialFingerprints"]["personaAudit/v1"], finding["fingerprint"]);
+        assert_eq!(
+            result["partialFingerprints"]["personaAudit/v1"],
+            finding["fingerprint"]
+        );
         let place = &result["locations"][0]["physicalLocation"];
         assert_eq!(
-            [&place["region"]["startLine"], &place["region"]["startColumn"]],
+            [
+                &place["region"]["startLine"],
+                &place["region"]["startColumn"]
+            ],
             [&finding["line"], &finding["column"]]
         );
         let uri = ".claude/agents/a%2Cb%20%250A%0A%3A%3Awarning%3A%3A%3Csvg%20onload%3Dalert%281%29%3E%7C%60%C3%A9.md";
@@ -141,7 +222,8 @@ fn the_format_never_changes_the_exit_status() {
     for (repo, status) in [(hostile_repo(), 1), (clean, 0), (Repo::new(), 0)] {
         for format in AUDIT_FORMATS {
             repo.run(&["--format", format]).exits(0);
-            repo.run(&["--format", format, "--fail-under", "100"]).exits(status);
+            repo.run(&["--format", format, "--fail-under", "100"])
+                .exits(status);
         }
         for format in CHECK_FORMATS {
             repo.run(&["check", "--format", format]).exits(status);
@@ -153,8 +235,12 @@ fn the_format_never_changes_the_exit_status() {
 fn folding_keeps_every_gain_of_a_shell() {
     let repo = Repo::new();
     let names: Vec<String> = (10..22).map(|number| format!("worker-{number}")).collect();
-    let write = |name: &str, tools| repo.write(&format!(".claude/agents/{name}.md"), agent(name, tools));
-    let additions: Vec<String> = names.iter().map(|name| write(name, "Read").commit()).collect();
+    let write =
+        |name: &str, tools| repo.write(&format!(".claude/agents/{name}.md"), agent(name, tools));
+    let additions: Vec<String> = names
+        .iter()
+        .map(|name| write(name, "Read").commit())
+        .collect();
     for name in &names {
         write(name, "Read, Bash");
     }
@@ -162,15 +248,21 @@ fn folding_keeps_every_gain_of_a_shell() {
     for format in ["text", "markdown"] {
         let report = audit(&repo, &["--format", format]);
         let ledger = section(&report, "Permission ledger", "Commits the hook");
-        assert!(ledger.contains(&gain[..7]) && ledger.contains(&names.join(", ")), "{report}");
+        assert!(
+            ledger.contains(&gain[..7]) && ledger.contains(&names.join(", ")),
+            "{report}"
+        );
         assert_eq!(ledger.matches("gained shell").count(), 1, "{report}");
     }
     let brief = audit(&repo, &[]);
-    assert!(section(&brief, "Permission ledger", "Commits the hook").contains("--verbose shows all"), "{brief}");
-    let full = audit(&repo, &["--verbose"]);
     assert!(
-        additions.iter().all(|commit| section(&full, "Permission ledger", "Commits the hook").contains(&commit[..7]))
+        section(&brief, "Permission ledger", "Commits the hook").contains("--verbose shows all"),
+        "{brief}"
     );
+    let full = audit(&repo, &["--verbose"]);
+    assert!(additions.iter().all(|commit| {
+        section(&full, "Permission ledger", "Commits the hook").contains(&commit[..7])
+    }));
 }
 
 #[test]
@@ -184,18 +276,32 @@ fn markdown_fits_a_pull_request() {
     }
     for command in ["audit", "check", "permissions"] {
         let report = repo.run(&[command, "--format", "markdown"]).stdout;
-        assert!(report.len() <= 50_000 && report.contains("worker-0-") && report.contains(" more"), "{command}");
+        assert!(
+            report.len() <= 50_000 && report.contains("worker-0-") && report.contains(" more"),
+            "{command}"
+        );
     }
 }
 
 #[test]
 fn a_role_stands_for_its_outputs_and_days_are_local() {
     let repo = Repo::new();
-    repo.write(ROLE, role("", "Review the diff.")).run(&["sync"]).exits(0);
+    repo.write(ROLE, role("", "Review the diff."))
+        .run(&["sync"])
+        .exits(0);
     repo.commit_as("Sample Author", Some("2025-03-01T23:30:00Z"), "Add a role");
-    let report = Ran::of(repo.command(BINARY).args(["--since", "all"]).env("TZ", "JST-9")).exits(0).stdout;
+    let report = Ran::of(
+        repo.command(BINARY)
+            .args(["--since", "all"])
+            .env("TZ", "JST-9"),
+    )
+    .exits(0)
+    .stdout;
     let ledger = section(&report, "Permission ledger", "\n\n");
-    assert!(ledger.contains("2025-03-02") && ledger.contains("added with read: reviewer [role]"), "{report}");
+    assert!(
+        ledger.contains("2025-03-02") && ledger.contains("added with read: reviewer [role]"),
+        "{report}"
+    );
     assert_eq!(ledger.matches("added").count(), 1, "{report}");
     assert!(!report.contains("Personas"), "{report}");
 }
@@ -203,14 +309,28 @@ fn a_role_stands_for_its_outputs_and_days_are_local() {
 #[test]
 fn policy_changes_and_exceptions_show_in_every_format() {
     let repo = hostile_repo();
-    let fingerprint = repo.findings(&[])[0]["fingerprint"].as_str().unwrap().to_owned();
-    let accepted = format!("accepted: [{{fingerprint: '{fingerprint}', reason: Agreed in review}}]");
-    repo.write("persona-audit.yaml", format!("rules: {{fluff: off}}\n{accepted}\n")).commit();
+    let fingerprint = repo.findings(&[])[0]["fingerprint"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    let accepted =
+        format!("accepted: [{{fingerprint: '{fingerprint}', reason: Agreed in review}}]");
+    repo.write(
+        "persona-audit.yaml",
+        format!("rules: {{fluff: off}}\n{accepted}\n"),
+    )
+    .commit();
     for format in ["text", "markdown", "html"] {
         let report = audit(&repo, &["--format", format]);
         assert!(report.contains("fluff went from note to off"), "{report}");
-        assert!(section(&report, "Finding lifetimes", "By month").contains("Agreed in review"), "{report}");
-        assert!(!section(&report, "Needs attention", "Permission ledger").contains("approval-bypass"), "{report}");
+        assert!(
+            section(&report, "Finding lifetimes", "By month").contains("Agreed in review"),
+            "{report}"
+        );
+        assert!(
+            !section(&report, "Needs attention", "Permission ledger").contains("approval-bypass"),
+            "{report}"
+        );
     }
 }
 
@@ -219,8 +339,18 @@ fn the_permission_table_marks_a_limit_that_is_not_enforced() {
     let repo = Repo::new();
     repo.write(AGENT, agent("reviewer", "Read"));
     let table = repo.run(&["permissions"]).exits(0).stdout;
-    let row = |harness| table.lines().find(|line| line.trim().starts_with(harness)).unwrap();
-    assert!(row("Claude Code").contains("read") && !row("Claude Code").contains("shell"), "{table}");
+    let row = |harness| {
+        table
+            .lines()
+            .find(|line| line.trim().starts_with(harness))
+            .unwrap()
+    };
+    assert!(
+        row("Claude Code").contains("read") && !row("Claude Code").contains("shell"),
+        "{table}"
+    );
     assert!(row("Cursor*").contains("SHELL!"), "{table}");
-    repo.run(&["permissions", "--format", "markdown"]).exits(0).says("| Claude Code | yes | - | - | - | - | - |");
+    repo.run(&["permissions", "--format", "markdown"])
+        .exits(0)
+        .says("| Claude Code | yes | - | - | - | - | - |");
 }

@@ -13,7 +13,11 @@ fn with_reviewer() -> Repo {
 
 fn fingerprint(repo: &Repo, rule: &str) -> String {
     repo.git(&["add", "-A"]).exits(0);
-    let found = repo.findings(&["--staged"]).into_iter().find(|finding| finding["rule"] == rule).unwrap();
+    let found = repo
+        .findings(&["--staged"])
+        .into_iter()
+        .find(|finding| finding["rule"] == rule)
+        .unwrap();
     found["fingerprint"].as_str().unwrap().to_owned()
 }
 
@@ -22,11 +26,29 @@ fn old_findings_never_refuse_however_they_move() {
     let repo = with_reviewer();
     repo.append(AGENT, "Run the test suite first.").commit();
     let before = repo.findings(&[])[0]["fingerprint"].clone();
-    assert_eq!(repo.replace(AGENT, "Act as", "Be brief.\n\nAct as").staged_problems(), NONE);
+    assert_eq!(
+        repo.replace(AGENT, "Act as", "Be brief.\n\nAct as")
+            .staged_problems(),
+        NONE
+    );
     repo.git(&["mv", AGENT, ".claude/agents/moved.md"]).exits(0);
-    assert_eq!((repo.staged_problems(), &repo.findings(&[])[0]["fingerprint"]), (vec![], &before));
-    assert_eq!(repo.replace(".claude/agents/moved.md", "name: reviewer", "name: critic").staged_problems(), NONE);
-    assert_eq!(repo.append(".claude/agents/moved.md", "Run the test suite first.").staged_problems(), ["prose-claim"]);
+    assert_eq!(
+        (
+            repo.staged_problems(),
+            &repo.findings(&[])[0]["fingerprint"]
+        ),
+        (vec![], &before)
+    );
+    assert_eq!(
+        repo.replace(".claude/agents/moved.md", "name: reviewer", "name: critic")
+            .staged_problems(),
+        NONE
+    );
+    assert_eq!(
+        repo.append(".claude/agents/moved.md", "Run the test suite first.")
+            .staged_problems(),
+        ["prose-claim"]
+    );
 }
 
 #[test]
@@ -35,7 +57,8 @@ fn the_hook_judges_the_index_and_not_the_work_tree() {
     repo.write(AGENT, agent("reviewer", "Read, Bash"));
     assert_eq!(repo.problems(&["--staged"]), NONE);
     repo.git(&["add", "-A"]).exits(0);
-    repo.write(AGENT, agent("reviewer", "Read")).write(CONFIG, "rules: {permission-widened: off}\n");
+    repo.write(AGENT, agent("reviewer", "Read"))
+        .write(CONFIG, "rules: {permission-widened: off}\n");
     assert_eq!(repo.problems(&["--staged"]), ["permission-widened"]);
 }
 
@@ -43,28 +66,51 @@ fn the_hook_judges_the_index_and_not_the_work_tree() {
 fn a_gain_is_seen_however_it_comes() {
     let gains = |repo: &Repo| {
         repo.git(&["add", "-A"]).exits(0);
-        let found = repo
-            .findings(&["--staged"])
-            .into_iter()
-            .filter(|finding| finding["rule"] == "permission-widened" && finding["severity"] == "error");
-        found.map(|finding| finding["capability"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+        let found = repo.findings(&["--staged"]).into_iter().filter(|finding| {
+            finding["rule"] == "permission-widened" && finding["severity"] == "error"
+        });
+        found
+            .map(|finding| finding["capability"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
     };
-    assert_eq!(gains(with_reviewer().replace(AGENT, "tools:", "memory: project\ntools:")), ["write"]);
-    assert_eq!(gains(with_reviewer().replace(AGENT, "work of", "work --- of")).len(), 5);
+    assert_eq!(
+        gains(with_reviewer().replace(AGENT, "tools:", "memory: project\ntools:")),
+        ["write"]
+    );
+    assert_eq!(
+        gains(with_reviewer().replace(AGENT, "work of", "work --- of")).len(),
+        5
+    );
     let renamed = agent("reviewer", "Read, Bash").replace("name: reviewer", "name: critic");
-    assert_eq!(gains(with_reviewer().remove(AGENT).write(".claude/agents/team/critic.md", renamed)), ["shell"]);
+    assert_eq!(
+        gains(
+            with_reviewer()
+                .remove(AGENT)
+                .write(".claude/agents/team/critic.md", renamed)
+        ),
+        ["shell"]
+    );
 
     let repo = Repo::new();
     repo.write(AGENT, agent("reviewer", "Read, Bash"))
-        .write(".claude/settings.json", r#"{"permissions": {"deny": ["Bash"]}}"#)
+        .write(
+            ".claude/settings.json",
+            r#"{"permissions": {"deny": ["Bash"]}}"#,
+        )
         .commit();
     assert_eq!(gains(repo.remove(".claude/settings.json")), ["shell"]);
 
     let repo = Repo::new();
-    repo.write(ROLE, role("targets: claude_code\n", "Review.")).run(&["sync"]).exits(0);
+    repo.write(ROLE, role("targets: claude_code\n", "Review."))
+        .run(&["sync"])
+        .exits(0);
     repo.commit();
     assert_eq!(
-        gains(repo.remove(ROLE).remove(".personas/.lock/reviewer.json").replace(AGENT, "Glob\nreadonly: true", "Bash")),
+        gains(
+            repo.remove(ROLE)
+                .remove(".personas/.lock/reviewer.json")
+                .replace(AGENT, "Glob\nreadonly: true", "Bash")
+        ),
         ["shell"]
     );
 }
@@ -84,24 +130,51 @@ fn new_agents_narrowing_mending_and_declared_gains_pass() {
         .exits(0);
     repo.commit();
     repo.write(".claude/agents/builder.md", agent("builder", "Read, Bash"));
-    repo.write(".personas/qa.md", role("allowed_capabilities: [read, shell]\n", "Test.")).run(&["sync"]).exits(0);
+    repo.write(
+        ".personas/qa.md",
+        role("allowed_capabilities: [read, shell]\n", "Test."),
+    )
+    .run(&["sync"])
+    .exits(0);
     assert_eq!(repo.staged_problems(), NONE);
-    repo.run(&["check", "--staged"]).exits(0).says("note[permission-widened]").says("`qa` gains shell");
+    repo.run(&["check", "--staged"])
+        .exits(0)
+        .says("note[permission-widened]")
+        .says("`qa` gains shell");
 }
 
 #[test]
 fn check_base_reports_what_the_branch_adds() {
     let repo = with_reviewer();
-    repo.write(".claude/agents/old.md", agent("old", "Read") + "Run the test suite.\n").commit();
+    repo.write(
+        ".claude/agents/old.md",
+        agent("old", "Read") + "Run the test suite.\n",
+    )
+    .commit();
     repo.git(&["checkout", "-qb", "topic"]).exits(0);
     repo.write(AGENT, agent("reviewer", "Read, Bash")).commit();
     assert_eq!(repo.problems(&["--base", "main"]), ["permission-widened"]);
     assert_eq!(repo.problems(&["--rev", "main"]), ["prose-claim"]);
-    let gain = repo.findings(&["--base", "main", "--rev", "topic"])[0]["fingerprint"].as_str().unwrap().to_owned();
-    repo.run(&["accept", &gain, "--reason", "Runs the linter"]).exits(2).says("--base");
-    repo.run(&["accept", &gain, "--reason", "Runs the linter", "--base", "main"]).exits(0);
+    let gain = repo.findings(&["--base", "main", "--rev", "topic"])[0]["fingerprint"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    repo.run(&["accept", &gain, "--reason", "Runs the linter"])
+        .exits(2)
+        .says("--base");
+    repo.run(&[
+        "accept",
+        &gain,
+        "--reason",
+        "Runs the linter",
+        "--base",
+        "main",
+    ])
+    .exits(0);
     assert_eq!(repo.problems(&["--base", "main"]), NONE);
-    repo.run(&["check", "--base", "nowhere"]).exits(2).says("nowhere");
+    repo.run(&["check", "--base", "nowhere"])
+        .exits(2)
+        .says("nowhere");
 }
 
 #[test]
@@ -118,11 +191,31 @@ fn an_exception_covers_one_offence_until_it_expires() {
     ])
     .exits(0);
     assert_eq!(repo.staged_problems(), NONE);
-    assert_eq!(repo.write(AGENT, agent("reviewer", "Read, Bash, Edit")).staged_problems(), ["permission-widened"]);
-    repo.write(AGENT, agent("reviewer", "Read, Bash")).replace(CONFIG, "2999-01-01", "2020-01-01").git(&["add", "-A"]);
-    repo.run(&["check", "--staged"]).exits(1).says("expired on 2020-01-01");
-    repo.run(&["accept", &fingerprint(&repo, "permission-widened"), "--reason", "Renewed"]).exits(0);
-    assert_eq!((repo.staged_problems(), repo.read(CONFIG).matches("fingerprint").count()), (vec![], 1));
+    assert_eq!(
+        repo.write(AGENT, agent("reviewer", "Read, Bash, Edit"))
+            .staged_problems(),
+        ["permission-widened"]
+    );
+    repo.write(AGENT, agent("reviewer", "Read, Bash"))
+        .replace(CONFIG, "2999-01-01", "2020-01-01")
+        .git(&["add", "-A"]);
+    repo.run(&["check", "--staged"])
+        .exits(1)
+        .says("expired on 2020-01-01");
+    repo.run(&[
+        "accept",
+        &fingerprint(&repo, "permission-widened"),
+        "--reason",
+        "Renewed",
+    ])
+    .exits(0);
+    assert_eq!(
+        (
+            repo.staged_problems(),
+            repo.read(CONFIG).matches("fingerprint").count()
+        ),
+        (vec![], 1)
+    );
 }
 
 #[test]
@@ -130,11 +223,29 @@ fn an_exception_does_not_pass_to_a_namesake() {
     let repo = Repo::new();
     let bypassing = agent("reviewer", "Read\npermissionMode: bypassPermissions");
     repo.write("z/.claude/agents/reviewer.md", &bypassing);
-    repo.run(&["accept", &fingerprint(&repo, "approval-bypass"), "--reason", "Sandboxed"]).exits(0);
+    repo.run(&[
+        "accept",
+        &fingerprint(&repo, "approval-bypass"),
+        "--reason",
+        "Sandboxed",
+    ])
+    .exits(0);
     repo.commit();
-    assert_eq!(repo.write(AGENT, &bypassing).staged_problems(), ["approval-bypass"]);
-    repo.run(&["accept", &fingerprint(&repo, "approval-bypass"), "--reason", "Sandboxed too"]).exits(0);
-    assert_eq!((repo.staged_problems(), repo.problems(&[])), (vec![], vec![]));
+    assert_eq!(
+        repo.write(AGENT, &bypassing).staged_problems(),
+        ["approval-bypass"]
+    );
+    repo.run(&[
+        "accept",
+        &fingerprint(&repo, "approval-bypass"),
+        "--reason",
+        "Sandboxed too",
+    ])
+    .exits(0);
+    assert_eq!(
+        (repo.staged_problems(), repo.problems(&[])),
+        (vec![], vec![])
+    );
 }
 
 #[test]
@@ -149,11 +260,20 @@ fn accept_keeps_comments_in_any_layout() {
         "---\n# top\n{targets: [codex]} # why\n",
     ] {
         let repo = with_reviewer();
-        repo.write(CONFIG, config).append(AGENT, "Run the test suite.");
-        repo.run(&["accept", &fingerprint(&repo, "prose-claim"), "--reason", "Meant"]).exits(0);
+        repo.write(CONFIG, config)
+            .append(AGENT, "Run the test suite.");
+        repo.run(&[
+            "accept",
+            &fingerprint(&repo, "prose-claim"),
+            "--reason",
+            "Meant",
+        ])
+        .exits(0);
         let after = repo.read(CONFIG);
         assert!(
-            after.contains("# top") && after.contains("# why") && after.contains("Old") == config.contains("Old"),
+            after.contains("# top")
+                && after.contains("# why")
+                && after.contains("Old") == config.contains("Old"),
             "{after}"
         );
         assert_eq!(after.contains("\r\n"), config.contains("\r\n"));
@@ -168,14 +288,22 @@ fn a_slip_in_the_configuration_stops_the_run_and_suggests_the_key() {
         ("targets: [codex]\nexlude: [a]\n", "yaml:2:1", "`exclude`"),
         ("rules: {prose-clam: off}\n", "yaml:1:9", "`prose-claim`"),
         ("targets: [claude]\n", "yaml:1:11", "`claude_code`"),
-        ("accepted:\n  - {fingerprint: abc, reason: x, until: 01/02/2027}\n", "yaml:2:", "ambiguous"),
+        (
+            "accepted:\n  - {fingerprint: abc, reason: x, until: 01/02/2027}\n",
+            "yaml:2:",
+            "ambiguous",
+        ),
     ] {
         repo.write(CONFIG, config).git(&["add", "-A"]);
         repo.run(&["check"]).exits(2).says(place).says(help);
         repo.run(&["check", "--staged"]).exits(2).says(place);
     }
     repo.commit();
-    assert_eq!(repo.write(CONFIG, "rules: {Fluff: OFF}\n").staged_problems(), NONE);
+    assert_eq!(
+        repo.write(CONFIG, "rules: {Fluff: OFF}\n")
+            .staged_problems(),
+        NONE
+    );
 }
 
 const CORE: &str = "core:\n  locked: true\n  max_capabilities: [read, write]\n  core_values: [Say what you could not check.]\n  \
@@ -183,7 +311,10 @@ const CORE: &str = "core:\n  locked: true\n  max_capabilities: [read, write]\n  
 
 fn with_core() -> Repo {
     let repo = Repo::new();
-    repo.write(CONFIG, CORE).write(ROLE, role("hard_boundaries: Never guess.\n", "Review.")).run(&["sync"]).exits(0);
+    repo.write(CONFIG, CORE)
+        .write(ROLE, role("hard_boundaries: Never guess.\n", "Review."))
+        .run(&["sync"])
+        .exits(0);
     repo.commit();
     repo
 }
@@ -191,11 +322,20 @@ fn with_core() -> Repo {
 #[test]
 fn the_core_reaches_every_prompt() {
     let repo = with_core();
-    for path in [AGENT, ".codex/agents/reviewer.toml", ".roomodes", ".kiro/agents/reviewer.json"] {
+    for path in [
+        AGENT,
+        ".codex/agents/reviewer.toml",
+        ".roomodes",
+        ".kiro/agents/reviewer.json",
+    ] {
         assert!(
-            ["Say what you could not check.", "Never push to a remote.", "Never guess."]
-                .iter()
-                .all(|line| repo.read(path).contains(line)),
+            [
+                "Say what you could not check.",
+                "Never push to a remote.",
+                "Never guess."
+            ]
+            .iter()
+            .all(|line| repo.read(path).contains(line)),
             "{path}"
         );
     }
@@ -211,11 +351,18 @@ fn a_locked_core_is_weakened_only_alone_and_with_a_new_reason() {
         "core:\n  reason: First review\n".to_owned(),
     ] {
         let repo = with_core();
-        repo.write(CONFIG, format!("{weaker}rules: {{core-loosened: off}}\n")).run(&["sync"]).exits(0);
+        repo.write(CONFIG, format!("{weaker}rules: {{core-loosened: off}}\n"))
+            .run(&["sync"])
+            .exits(0);
         assert_eq!(repo.staged_problems(), ["core-loosened"], "{weaker}");
-        assert_eq!(repo.replace(CONFIG, "First", "Second").staged_problems(), NONE, "{weaker}");
         assert_eq!(
-            repo.write(".claude/agents/qa.md", agent("qa", "Read")).staged_problems(),
+            repo.replace(CONFIG, "First", "Second").staged_problems(),
+            NONE,
+            "{weaker}"
+        );
+        assert_eq!(
+            repo.write(".claude/agents/qa.md", agent("qa", "Read"))
+                .staged_problems(),
             ["core-loosened"],
             "{weaker}"
         );
@@ -229,18 +376,33 @@ fn a_locked_core_is_weakened_only_alone_and_with_a_new_reason() {
 fn a_change_is_judged_by_the_core_of_its_parent() {
     let repo = with_core();
     repo.write(".claude/agents/qa.md", agent("qa", "Read, Bash"));
-    repo.run(&["accept", &fingerprint(&repo, "core-exceeded"), "--reason", "Please"]).exits(2).says("protects");
+    repo.run(&[
+        "accept",
+        &fingerprint(&repo, "core-exceeded"),
+        "--reason",
+        "Please",
+    ])
+    .exits(2)
+    .says("protects");
     repo.write(
         CONFIG,
         format!("{CORE}exclude: [.claude/agents/qa.md]\nrules: {{core-exceeded: off, prose-claim: note}}\n"),
     );
     assert_eq!(repo.staged_problems(), ["core-exceeded"]);
     assert_eq!(
-        repo.write(".claude/agents/qa.md", agent("qa", "Read") + "Run the test suite.\n").staged_problems(),
+        repo.write(
+            ".claude/agents/qa.md",
+            agent("qa", "Read") + "Run the test suite.\n"
+        )
+        .staged_problems(),
         ["prose-claim"]
     );
     repo.write(".claude/agents/qa.md", agent("qa", "Read, Bash"))
-        .write(CONFIG, CORE.replace("write]", "write, shell]").replace("First", "Second"));
+        .write(
+            CONFIG,
+            CORE.replace("write]", "write, shell]")
+                .replace("First", "Second"),
+        );
     assert_eq!(repo.staged_problems(), ["core-exceeded", "core-loosened"]);
 }
 
@@ -249,8 +411,16 @@ fn merging_a_core_that_was_rightly_weakened_passes() {
     let repo = with_core();
     repo.run(&["hook", "install"]).exits(0);
     repo.git(&["checkout", "-qb", "topic"]).exits(0);
-    repo.write(CONFIG, CORE.replace("write]", "write, shell]").replace("First", "Second")).try_commit().exits(0);
-    repo.write(".claude/agents/qa.md", agent("qa", "Read, Bash")).try_commit().exits(0);
+    repo.write(
+        CONFIG,
+        CORE.replace("write]", "write, shell]")
+            .replace("First", "Second"),
+    )
+    .try_commit()
+    .exits(0);
+    repo.write(".claude/agents/qa.md", agent("qa", "Read, Bash"))
+        .try_commit()
+        .exits(0);
     repo.git(&["checkout", "-q", "main"]).exits(0);
     repo.git(&["merge", "--no-ff", "topic"]).exits(0);
 }
@@ -258,14 +428,25 @@ fn merging_a_core_that_was_rightly_weakened_passes() {
 #[test]
 fn a_claim_that_other_tools_can_meet_refuses_nothing() {
     let search = "Look for leftovers:\n\n```bash\ngrep -rn TODO src\n```";
-    assert_eq!(with_reviewer().append(AGENT, search).staged_problems(), NONE);
+    assert_eq!(
+        with_reviewer().append(AGENT, search).staged_problems(),
+        NONE
+    );
     let history = search.replace("grep -rn TODO", "git log");
-    assert_eq!(with_reviewer().append(AGENT, &history).staged_problems(), ["prose-claim"]);
+    assert_eq!(
+        with_reviewer().append(AGENT, &history).staged_problems(),
+        ["prose-claim"]
+    );
 
     let refuses = |capabilities: &str, body: &str| {
         let repo = Repo::new();
-        repo.write(ROLE, role(&format!("allowed_capabilities: [{capabilities}]\n"), body));
-        repo.findings(&[]).iter().any(|finding| finding["rule"] == "prose-claim")
+        repo.write(
+            ROLE,
+            role(&format!("allowed_capabilities: [{capabilities}]\n"), body),
+        );
+        repo.findings(&[])
+            .iter()
+            .any(|finding| finding["rule"] == "prose-claim")
     };
     assert!(refuses("read", search));
     assert!(refuses("read", "Fetch the linked Jira ticket."));

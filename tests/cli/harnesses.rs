@@ -4,14 +4,22 @@ use crate::support::{AGENT, Repo, agent};
 
 /// What `harness` grants, as letters for read, write, shell, network, delegate and mcp; `-` if not loaded.
 fn granted(repo: &Repo, path: &str, harness: &str) -> String {
-    let rows = repo.run(&["permissions", "--format", "json"]).exits(0).json();
+    let rows = repo
+        .run(&["permissions", "--format", "json"])
+        .exits(0)
+        .json();
     let row = rows["agents"]
         .as_array()
         .unwrap()
         .iter()
         .find(|row| row["path"] == path && row["harness"] == harness && row["loaded"] == true);
     row.map_or("-".to_owned(), |row| {
-        row["capabilities"].as_array().unwrap().iter().map(|name| &name.as_str().unwrap()[..1]).collect()
+        row["capabilities"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|name| &name.as_str().unwrap()[..1])
+            .collect()
     })
 }
 
@@ -26,7 +34,10 @@ fn cases(harness: &str, path: &str, cases: &[(&str, &str, &str)]) {
         );
         repo.write(path, &text);
         assert_eq!(
-            (granted(&repo, path, harness).as_str(), repo.problems(&[]).join(" ").as_str()),
+            (
+                granted(&repo, path, harness).as_str(),
+                repo.problems(&[]).join(" ").as_str()
+            ),
             (*grants, *rules),
             "{text}"
         );
@@ -45,7 +56,11 @@ fn claude_code() {
             ("tools: []", "", ""),
             ("model: haiku", "rwsndm", "implicit-all-tools"),
             ("tools: *", "rwsndm", ""),
-            ("disallowedTools: Write, Edit, NotebookEdit, Bash(rm:*), Task, mcp__*", "rn", ""),
+            (
+                "disallowedTools: Write, Edit, NotebookEdit, Bash(rm:*), Task, mcp__*",
+                "rn",
+                "",
+            ),
             ("disallowedTools: bash", "rwsndm", "limit-ignored"),
             ("tools: Read, Bash(git log:*)", "rs", "limit-ignored"),
             ("readonly: true", "rwsndm", "limit-ignored"),
@@ -53,13 +68,37 @@ fn claude_code() {
             ("max_turns: 3\ntools: Read", "r", "limit-ignored"),
             ("# --- limits\ntools: Read", "rwsndm", "limit-ignored"),
             ("tools: Read\ntools: Read, Edit", "rw", "limit-ignored"),
-            ("tools: Read\nmcpServers:\n  - db: {command: serve}", "rm", ""),
-            ("tools: Read\nhooks:\n  Stop:\n    - hooks: [{type: command, command: make}]", "rs", ""),
-            ("tools: Read\npermissionMode: bypassPermissions", "r", "approval-bypass"),
+            (
+                "tools: Read\nmcpServers:\n  - db: {command: serve}",
+                "rm",
+                "",
+            ),
+            (
+                "tools: Read\nhooks:\n  Stop:\n    - hooks: [{type: command, command: make}]",
+                "rs",
+                "",
+            ),
+            (
+                "tools: Read\npermissionMode: bypassPermissions",
+                "r",
+                "approval-bypass",
+            ),
             ("tools: read", "-", "not-loaded"),
-            ("=---\nname: qa\ndescription: Use when: asked\ntools: [Read, Edit]\n---\n", "rw", ""),
-            ("=---\nname: qa\ndescription: Use when: asked\n  twice\ntools: Read\n---\n", "-", "not-loaded"),
-            ("=\n---\nname: qa\ndescription: Checks.\ntools: Read\n---\n", "-", "not-loaded"),
+            (
+                "=---\nname: qa\ndescription: Use when: asked\ntools: [Read, Edit]\n---\n",
+                "rw",
+                "",
+            ),
+            (
+                "=---\nname: qa\ndescription: Use when: asked\n  twice\ntools: Read\n---\n",
+                "-",
+                "not-loaded",
+            ),
+            (
+                "=\n---\nname: qa\ndescription: Checks.\ntools: Read\n---\n",
+                "-",
+                "not-loaded",
+            ),
             ("=Notes on the team's agents.\n", "-", ""),
         ],
     );
@@ -88,8 +127,16 @@ fn copilot() {
         "vscode_copilot",
         ".github/agents/qa.agent.md",
         &[
-            ("tools: [read, search/codebase, vscode/askQuestions, execute/testFailure]", "r", ""),
-            ("tools: [edit/createFile, runTasks, web/fetch, tracker/*]", "wsnm", ""),
+            (
+                "tools: [read, search/codebase, vscode/askQuestions, execute/testFailure]",
+                "r",
+                "",
+            ),
+            (
+                "tools: [edit/createFile, runTasks, web/fetch, tracker/*]",
+                "wsnm",
+                "",
+            ),
             ("tools: Read, Write", "rw", ""),
             ("tools: [read]\ntools: [execute]", "r", ""),
             ("tools: {read: true}", "rwsndm", "limit-ignored"),
@@ -99,8 +146,16 @@ fn copilot() {
                 "rwsndm",
                 "limit-ignored",
             ),
-            ("=---\ndescription: Checks.\ntools: [read]\n---\n", "rwsndm", "limit-ignored"),
-            ("=---\ndescription: Checks.\nFor example\ntools: [read]\n---\nBe brief.\n", "rwsndm", "limit-ignored"),
+            (
+                "=---\ndescription: Checks.\ntools: [read]\n---\n",
+                "rwsndm",
+                "limit-ignored",
+            ),
+            (
+                "=---\ndescription: Checks.\nFor example\ntools: [read]\n---\nBe brief.\n",
+                "rwsndm",
+                "limit-ignored",
+            ),
             ("=Be brief.\n", "rwsndm", "implicit-all-tools"),
         ],
     );
@@ -117,7 +172,11 @@ fn cursor() {
             ("model: fast", "rwsndm", "implicit-all-tools"),
             ("readonly: true # note", "rwsndm", "limit-ignored"),
             ("readonly: yes", "rwsndm", "limit-ignored"),
-            ("readonly: true\nextra:\n  readonly: false", "rwsndm", "limit-ignored"),
+            (
+                "readonly: true\nextra:\n  readonly: false",
+                "rwsndm",
+                "limit-ignored",
+            ),
             ("tools: Read, Grep", "rwsndm", "limit-ignored"),
             ("=---\nreadonly: true\n---\n", "-", "not-loaded"),
         ],
@@ -127,7 +186,9 @@ fn cursor() {
 #[test]
 fn codex() {
     let file = |keys: &str| {
-        format!("=name = \"qa\"\ndescription = \"Checks.\"\ndeveloper_instructions = \"Be brief.\"\n{keys}\n")
+        format!(
+            "=name = \"qa\"\ndescription = \"Checks.\"\ndeveloper_instructions = \"Be brief.\"\n{keys}\n"
+        )
     };
     cases(
         "codex",
@@ -135,8 +196,16 @@ fn codex() {
         &[
             (&file("sandbox_mode = \"read-only\""), "rwsndm", ""),
             (&file("[features]\nshell_tool = false"), "wndm", ""),
-            (&file("model_reasoning_effort = \"low\""), "rwsndm", "implicit-all-tools"),
-            (&file("sandbox_mode = \"danger-full-access\""), "rwsndm", "approval-bypass"),
+            (
+                &file("model_reasoning_effort = \"low\""),
+                "rwsndm",
+                "implicit-all-tools",
+            ),
+            (
+                &file("sandbox_mode = \"danger-full-access\""),
+                "rwsndm",
+                "approval-bypass",
+            ),
             (&file("max_turns = 3"), "-", "not-loaded"),
             (&file("name = \"twice\""), "-", "not-loaded"),
         ],
@@ -149,12 +218,20 @@ fn gemini_cli() {
         "gemini_cli",
         ".gemini/agents/qa.md",
         &[
-            ("tools: [read_file, replace, invoke_agent, mcp_db_query]", "rwm", ""),
+            (
+                "tools: [read_file, replace, invoke_agent, mcp_db_query]",
+                "rwm",
+                "",
+            ),
             ("tools: []\nmcp_servers: {db: {command: serve}}", "m", ""),
             ("temperature: 0.2", "rwsnm", "implicit-all-tools"),
             ("tools: [Read]", "-", "not-loaded"),
             ("tools: [glob]\nmetadata: x", "-", "not-loaded"),
-            ("=---\nname: qa\ndescription: Checks.\ntools: [glob]\n--- \nBe brief.\n", "-", "not-loaded"),
+            (
+                "=---\nname: qa\ndescription: Checks.\ntools: [glob]\n--- \nBe brief.\n",
+                "-",
+                "not-loaded",
+            ),
         ],
     );
     Repo::folder()
@@ -171,16 +248,36 @@ fn opencode() {
         ".opencode/agents/qa.md",
         &[
             ("permission: {'*': deny, grep: allow, db_*: ask}", "rm", ""),
-            ("mode: subagent\ntools: {write: false, bash: false}", "rnm", ""),
-            ("mode: primary\npermission: {edit: deny, bash: deny}", "rndm", "delegation-widens"),
-            ("mode: primary\npermission: {edit: deny, bash: deny, task: {'*': deny, scout: allow}}", "rndm", ""),
-            ("permission: {bash: deny, '*': ask}", "rwsndm", "limit-ignored"),
+            (
+                "mode: subagent\ntools: {write: false, bash: false}",
+                "rnm",
+                "",
+            ),
+            (
+                "mode: primary\npermission: {edit: deny, bash: deny}",
+                "rndm",
+                "delegation-widens",
+            ),
+            (
+                "mode: primary\npermission: {edit: deny, bash: deny, task: {'*': deny, scout: allow}}",
+                "rndm",
+                "",
+            ),
+            (
+                "permission: {bash: deny, '*': ask}",
+                "rwsndm",
+                "limit-ignored",
+            ),
             ("permission: {write: deny}", "rwsndm", "limit-ignored"),
             ("permissions: {bash: deny}", "rwsndm", "limit-ignored"),
             ("tools: {read: true}", "rwsndm", "limit-ignored"),
             ("permission:\n  *: deny", "rwsndm", "limit-ignored"),
             ("permission: allow", "rwsndm", "approval-bypass"),
-            ("=\n---\npermission:\n  bash: deny\n---\nBe brief.\n", "rwsndm", "limit-ignored"),
+            (
+                "=\n---\npermission:\n  bash: deny\n---\nBe brief.\n",
+                "rwsndm",
+                "limit-ignored",
+            ),
             ("color: blue", "-", "not-loaded"),
             ("disable: true", "-", ""),
         ],
@@ -190,7 +287,9 @@ fn opencode() {
 #[test]
 fn roo_code() {
     let file = |groups: &str| {
-        format!("=customModes:\n  - slug: qa\n    name: QA\n    roleDefinition: Be brief.\n    groups: {groups}\n")
+        format!(
+            "=customModes:\n  - slug: qa\n    name: QA\n    roleDefinition: Be brief.\n    groups: {groups}\n"
+        )
     };
     cases(
         "roo_code",
@@ -213,9 +312,21 @@ fn kiro() {
         &[
             (r#"={"tools": ["fs_read", "code", "@git"]}"#, "rwm", ""),
             (r#"={"allowedTools": ["shell"]}"#, "", ""),
-            (r#"={"tools": ["shell"], "allowedTools": ["execute_*"]}"#, "s", "approval-bypass"),
-            (r#"={"tools": ["@builtin"], "excludedTools": ["web", "subagent"]}"#, "rws", ""),
-            (r#"={"tools": ["read"], "hooks": {"agentSpawn": [{"command": "make"}]}}"#, "rs", ""),
+            (
+                r#"={"tools": ["shell"], "allowedTools": ["execute_*"]}"#,
+                "s",
+                "approval-bypass",
+            ),
+            (
+                r#"={"tools": ["@builtin"], "excludedTools": ["web", "subagent"]}"#,
+                "rws",
+                "",
+            ),
+            (
+                r#"={"tools": ["read"], "hooks": {"agentSpawn": [{"command": "make"}]}}"#,
+                "rs",
+                "",
+            ),
             (r#"={"tools": ["read"],}"#, "-", "not-loaded"),
         ],
     );
@@ -224,40 +335,115 @@ fn kiro() {
 #[test]
 fn settings_that_approve_wholesale_and_those_that_do_not() {
     for (path, text, rules) in [
-        (".claude/settings.json", r#"{"permissions": {"allow": ["Bash(python3:*)"]}}"#, "approval-bypass"),
+        (
+            ".claude/settings.json",
+            r#"{"permissions": {"allow": ["Bash(python3:*)"]}}"#,
+            "approval-bypass",
+        ),
         (
             ".claude/settings.json",
             r#"{"permissions": {"allow": ["Bash(python3 -m pytest:*)", "Write(**)", "Read", "WebSearch"]}}"#,
             "",
         ),
-        (".claude/settings.json", r#"{"permissions": {"allow": ["Bash"], "deny": ["Bash"]}}"#, ""),
-        (".claude/settings.json", "{// none\n\"permissions\": {\"deny\": [\"Bash\"]}}", "limit-ignored"),
-        ("app/.claude/settings.local.json", r#"{"permissions": {"defaultMode": "acceptEdits"}}"#, "approval-bypass"),
-        (".codex/config.toml", "sandbox_mode = \"danger-full-access\"", "approval-bypass"),
+        (
+            ".claude/settings.json",
+            r#"{"permissions": {"allow": ["Bash"], "deny": ["Bash"]}}"#,
+            "",
+        ),
+        (
+            ".claude/settings.json",
+            "{// none\n\"permissions\": {\"deny\": [\"Bash\"]}}",
+            "limit-ignored",
+        ),
+        (
+            "app/.claude/settings.local.json",
+            r#"{"permissions": {"defaultMode": "acceptEdits"}}"#,
+            "approval-bypass",
+        ),
+        (
+            ".codex/config.toml",
+            "sandbox_mode = \"danger-full-access\"",
+            "approval-bypass",
+        ),
         (".codex/config.toml", "approval_policy = \"never\"", ""),
-        (".cursor/sandbox.json", r#"{"type": "insecure_none"}"#, "approval-bypass"),
-        (".cursor/cli.json", r#"{"permissions": {"allow": ["Shell(*)"]}}"#, "approval-bypass"),
-        (".cursor/cli.json", r#"{"permissions": {"allow": ["Shell(ls)"]}}"#, ""),
-        (".vscode/settings.json", r#"{"chat.tools.terminal.autoApprove": {"/.*/": true}}"#, "approval-bypass"),
-        (".vscode/settings.json", r#"{"roo-cline.allowedCommands": ["*"],}"#, "approval-bypass"),
-        (".vscode/settings.json", r#"{"editor.tabSize": 4 "files.eol": "\n"}"#, ""),
-        (".gemini/settings.json", r#"{"tools": {"core": ["run_shell_command"]}}"#, "approval-bypass"),
+        (
+            ".cursor/sandbox.json",
+            r#"{"type": "insecure_none"}"#,
+            "approval-bypass",
+        ),
+        (
+            ".cursor/cli.json",
+            r#"{"permissions": {"allow": ["Shell(*)"]}}"#,
+            "approval-bypass",
+        ),
+        (
+            ".cursor/cli.json",
+            r#"{"permissions": {"allow": ["Shell(ls)"]}}"#,
+            "",
+        ),
+        (
+            ".vscode/settings.json",
+            r#"{"chat.tools.terminal.autoApprove": {"/.*/": true}}"#,
+            "approval-bypass",
+        ),
+        (
+            ".vscode/settings.json",
+            r#"{"roo-cline.allowedCommands": ["*"],}"#,
+            "approval-bypass",
+        ),
+        (
+            ".vscode/settings.json",
+            r#"{"editor.tabSize": 4 "files.eol": "\n"}"#,
+            "",
+        ),
+        (
+            ".gemini/settings.json",
+            r#"{"tools": {"core": ["run_shell_command"]}}"#,
+            "approval-bypass",
+        ),
         (
             ".gemini/settings.json",
             r#"{"tools": {"allowed": ["run_shell_command(git)"]}, "general": {"defaultApprovalMode": "yolo"}}"#,
             "",
         ),
-        (".gemini/policies/all.toml", "[[rule]]\ntoolName = \"*\"\ndecision = \"allow\"", ""),
-        ("opencode.jsonc", r#"{"permission": "allow"}"#, "approval-bypass"),
-        ("opencode.json", r#"{"permission": {"*": "allow", "bash": "ask", "edit": "ask"}}"#, ""),
-        (".kiro/settings/mcp.json", r#"{"mcpServers": {"db": {"autoApprove": ["*"]}}}"#, "approval-bypass"),
+        (
+            ".gemini/policies/all.toml",
+            "[[rule]]\ntoolName = \"*\"\ndecision = \"allow\"",
+            "",
+        ),
+        (
+            "opencode.jsonc",
+            r#"{"permission": "allow"}"#,
+            "approval-bypass",
+        ),
+        (
+            "opencode.json",
+            r#"{"permission": {"*": "allow", "bash": "ask", "edit": "ask"}}"#,
+            "",
+        ),
+        (
+            ".kiro/settings/mcp.json",
+            r#"{"mcpServers": {"db": {"autoApprove": ["*"]}}}"#,
+            "approval-bypass",
+        ),
     ] {
-        assert_eq!(Repo::folder().write(path, text).problems(&[]).join(" "), rules, "{text}");
+        assert_eq!(
+            Repo::folder().write(path, text).problems(&[]).join(" "),
+            rules,
+            "{text}"
+        );
     }
     let repo = Repo::folder();
-    repo.write(".gemini/policies/all.toml", "[[rule]]\ntoolName = \"*\"\ndecision = \"allow\"");
+    repo.write(
+        ".gemini/policies/all.toml",
+        "[[rule]]\ntoolName = \"*\"\ndecision = \"allow\"",
+    );
     assert_eq!(
-        repo.write(".gemini/settings.json", r#"{"policyPaths": [".gemini/policies"]}"#).problems(&[]),
+        repo.write(
+            ".gemini/settings.json",
+            r#"{"policyPaths": [".gemini/policies"]}"#
+        )
+        .problems(&[]),
         ["approval-bypass"]
     );
 }
@@ -266,7 +452,18 @@ fn settings_that_approve_wholesale_and_those_that_do_not() {
 fn an_unknown_tool_is_listed_and_only_noted() {
     let repo = Repo::folder();
     repo.write("plugins/a/agents/qa.md", agent("qa", "Read, FutureTool"));
-    let rows = repo.run(&["permissions", "--format", "json", "--agents", "claude_code=plugins/*/agents/*.md"]).json();
-    assert_eq!(rows["agents"][0]["unknown_tools"], serde_json::json!(["FutureTool"]));
+    let rows = repo
+        .run(&[
+            "permissions",
+            "--format",
+            "json",
+            "--agents",
+            "claude_code=plugins/*/agents/*.md",
+        ])
+        .json();
+    assert_eq!(
+        rows["agents"][0]["unknown_tools"],
+        serde_json::json!(["FutureTool"])
+    );
     repo.run(&["check"]).exits(0).says("--agents");
 }

@@ -22,7 +22,11 @@ fn with_agent() -> Repo {
 
 impl Repo {
     pub fn script(&self, path: &str, text: &str) -> &Self {
-        fs::set_permissions(self.write(path, text).root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+        fs::set_permissions(
+            self.write(path, text).root.join(path),
+            fs::Permissions::from_mode(0o755),
+        )
+        .unwrap();
         self
     }
 
@@ -33,9 +37,16 @@ impl Repo {
     /// Commits as an editor would, with no persona-audit on PATH.
     fn commit_from_editor(&self) -> Ran {
         let inherited = std::env::var_os("PATH").unwrap();
-        let folders = std::env::split_paths(&inherited).filter(|folder| !folder.join("persona-audit").exists());
+        let folders = std::env::split_paths(&inherited)
+            .filter(|folder| !folder.join("persona-audit").exists());
         let path = std::env::join_paths(folders).unwrap();
-        Ran::of(self.command("git").env("PATH", path).args(["commit", "-qa", "--allow-empty", "-m", "Change"]))
+        Ran::of(self.command("git").env("PATH", path).args([
+            "commit",
+            "-qa",
+            "--allow-empty",
+            "-m",
+            "Change",
+        ]))
     }
 
     /// `hook status` and real commits agree that the check runs.
@@ -43,8 +54,13 @@ impl Repo {
     fn is_guarded(&self) -> &Self {
         self.hook("status").exits(0);
         self.try_commit().exits(0);
-        self.write(AGENT, agent("reviewer", "Read, Bash")).try_commit().exits(1).says("permission-widened");
-        self.commit_from_editor().exits(1).says("permission-widened");
+        self.write(AGENT, agent("reviewer", "Read, Bash"))
+            .try_commit()
+            .exits(1)
+            .says("permission-widened");
+        self.commit_from_editor()
+            .exits(1)
+            .says("permission-widened");
         self.git(&["reset", "-q", "--hard"]).exits(0);
         self
     }
@@ -52,15 +68,20 @@ impl Repo {
     #[track_caller]
     fn is_unguarded(&self) -> &Self {
         self.hook("status").exits(1).says("will not run");
-        self.write(AGENT, agent("reviewer", "Read, Bash")).try_commit().exits(0);
+        self.write(AGENT, agent("reviewer", "Read, Bash"))
+            .try_commit()
+            .exits(0);
         self.write(AGENT, agent("reviewer", "Read")).commit();
         self
     }
 
     fn set_up_husky(&self) -> &Self {
         let runner = "#!/bin/sh\nown=.husky/${0##*/}\n[ ! -f \"$own\" ] || sh -e \"$own\"\n";
-        self.script(".husky/_/pre-commit", runner).script(".husky/_/pre-merge-commit", runner);
-        self.write(".husky/_/.gitignore", "*").git(&["config", "core.hooksPath", ".husky/_"]).exits(0);
+        self.script(".husky/_/pre-commit", runner)
+            .script(".husky/_/pre-merge-commit", runner);
+        self.write(".husky/_/.gitignore", "*")
+            .git(&["config", "core.hooksPath", ".husky/_"])
+            .exits(0);
         self
     }
 }
@@ -69,12 +90,17 @@ impl Repo {
 fn install_twice_then_uninstall() {
     let repo = with_agent();
     let configuration = repo.is_unguarded().read(".git/config");
-    repo.hook("install").exits(0).says("wrote .git/hooks/pre-merge-commit");
+    repo.hook("install")
+        .exits(0)
+        .says("wrote .git/hooks/pre-merge-commit");
     let installed = repo.is_guarded().read(HOOK);
     assert!(!repo.hook("install").exits(0).stdout.contains("wrote"));
     assert_eq!(repo.read(HOOK), installed);
     repo.hook("uninstall").exits(0);
-    repo.is_unguarded().hook("uninstall").exits(0).says("not installed");
+    repo.is_unguarded()
+        .hook("uninstall")
+        .exits(0)
+        .says("not installed");
     assert!(!repo.has(HOOK) && !repo.has(MERGE_HOOK));
     assert_eq!(repo.read(".git/config"), configuration);
 }
@@ -83,7 +109,11 @@ fn install_twice_then_uninstall() {
 fn scripts_copied_by_hand_work() {
     let repo = with_agent();
     for hook in [HOOK, MERGE_HOOK] {
-        fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join(&hook[".git/".len()..]), repo.root.join(hook)).unwrap();
+        fs::copy(
+            Path::new(env!("CARGO_MANIFEST_DIR")).join(&hook[".git/".len()..]),
+            repo.root.join(hook),
+        )
+        .unwrap();
     }
     fs::create_dir_all(repo.home.path().join(".cargo/bin")).unwrap();
     symlink(BINARY, repo.home.path().join(".cargo/bin/persona-audit")).unwrap();
@@ -94,27 +124,43 @@ fn scripts_copied_by_hand_work() {
 fn a_missing_or_broken_program_refuses_the_commit() {
     let repo = with_agent();
     repo.hook("install").exits(0);
-    repo.git(&["config", "persona-audit.program", "~/program"]).exits(0);
-    repo.commit_from_editor().exits(1).says("the program was not found");
+    repo.git(&["config", "persona-audit.program", "~/program"])
+        .exits(0);
+    repo.commit_from_editor()
+        .exits(1)
+        .says("the program was not found");
     repo.script("../program", "#!/bin/sh\nexit 101\n");
-    repo.commit_from_editor().exits(1).says("could not run (exit status 101)");
-    repo.write("persona-audit.yaml", "targts: []\n").try_commit().exits(1).says("targts").says("commit refused");
+    repo.commit_from_editor()
+        .exits(1)
+        .says("could not run (exit status 101)");
+    repo.write("persona-audit.yaml", "targts: []\n")
+        .try_commit()
+        .exits(1)
+        .says("targts")
+        .says("commit refused");
 }
 
 #[test]
 fn a_users_own_choice_of_program_stands() {
     let repo = with_agent();
     symlink(BINARY, repo.home.path().join("program")).unwrap();
-    repo.git(&["config", "--global", "persona-audit.program", "~/program"]).exits(0);
+    repo.git(&["config", "--global", "persona-audit.program", "~/program"])
+        .exits(0);
     repo.hook("install").exits(0);
-    assert!(!repo.is_guarded().read(".git/config").contains("persona-audit"));
+    assert!(
+        !repo
+            .is_guarded()
+            .read(".git/config")
+            .contains("persona-audit")
+    );
 }
 
 #[test]
 fn install_mends_an_old_or_disabled_script_and_keeps_added_lines() {
     let repo = with_agent();
     repo.hook("install").exits(0);
-    repo.replace(HOOK, "# Refuses", "# Once refused").append(HOOK, "echo added >&2");
+    repo.replace(HOOK, "# Refuses", "# Once refused")
+        .append(HOOK, "echo added >&2");
     fs::set_permissions(repo.root.join(HOOK), fs::Permissions::from_mode(0o644)).unwrap();
     repo.hook("status").exits(1).says("not executable");
     repo.hook("install").exits(0).says("updated");
@@ -130,8 +176,12 @@ const SELF_AWARE: &str = "echo \"$(basename \"$0\") $(cat \"$(dirname \"$0\")/ne
 #[track_caller]
 fn keeps_running(repo: &Repo) {
     let hooks = || {
-        let entries = fs::read_dir(repo.root.join(".git/hooks")).unwrap().map(|entry| entry.unwrap().path());
-        let mut files: Vec<_> = entries.map(|path| (fs::read_link(&path).ok(), fs::read(&path).ok(), path)).collect();
+        let entries = fs::read_dir(repo.root.join(".git/hooks"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let mut files: Vec<_> = entries
+            .map(|path| (fs::read_link(&path).ok(), fs::read(&path).ok(), path))
+            .collect();
         files.sort();
         files
     };
@@ -139,7 +189,10 @@ fn keeps_running(repo: &Repo) {
     let before = hooks();
     repo.hook("install").exits(0);
     repo.hook("install").exits(0);
-    assert_eq!(repo.is_guarded().try_commit().exits(0).stderr, "pre-commit beside\n");
+    assert_eq!(
+        repo.is_guarded().try_commit().exits(0).stderr,
+        "pre-commit beside\n"
+    );
     repo.write("fail", "").try_commit().exits(1);
     repo.remove("fail").hook("uninstall").exits(0);
     assert_eq!(hooks(), before);
@@ -148,7 +201,12 @@ fn keeps_running(repo: &Repo) {
 
 #[test]
 fn a_shell_hook_keeps_running_and_is_restored() {
-    for shebang in ["#!/bin/sh\n", "#!/bin/sh -eu\n", "#!/usr/bin/env bash\n", ""] {
+    for shebang in [
+        "#!/bin/sh\n",
+        "#!/bin/sh -eu\n",
+        "#!/usr/bin/env bash\n",
+        "",
+    ] {
         keeps_running(with_agent().script(HOOK, &format!("{shebang}{SELF_AWARE}")));
     }
 }
@@ -158,7 +216,10 @@ fn a_hook_in_another_language_keeps_running_and_is_restored() {
     let repo = with_agent();
     repo.script("../language", "#!/bin/sh\nexec sh \"$@\"\n");
     let interpreter = repo.root.with_file_name("language");
-    keeps_running(repo.script(HOOK, &format!("#!/usr/bin/env {}\n{SELF_AWARE}", interpreter.display())));
+    keeps_running(repo.script(
+        HOOK,
+        &format!("#!/usr/bin/env {}\n{SELF_AWARE}", interpreter.display()),
+    ));
 }
 
 #[test]
@@ -171,13 +232,20 @@ fn a_linked_hook_keeps_running_and_its_target_is_untouched() {
     keeps_running(&repo);
     assert_eq!(repo.read("tools/dispatch"), script);
     repo.hook("install").exits(0);
-    assert_eq!(Ran::of(&mut repo.command(repo.root.join(MERGE_HOOK))).exits(0).stderr, "pre-merge-commit beside\n");
+    assert_eq!(
+        Ran::of(&mut repo.command(repo.root.join(MERGE_HOOK)))
+            .exits(0)
+            .stderr,
+        "pre-merge-commit beside\n"
+    );
 }
 
 #[test]
 fn a_disabled_hook_stays_disabled() {
     let repo = with_agent();
-    repo.write(HOOK, "#!/bin/sh\nexit 1\n").hook("install").exits(0);
+    repo.write(HOOK, "#!/bin/sh\nexit 1\n")
+        .hook("install")
+        .exits(0);
     repo.is_guarded().hook("uninstall").exits(0);
     assert_eq!(repo.is_unguarded().read(HOOK), "#!/bin/sh\nexit 1\n");
 }
@@ -186,14 +254,20 @@ fn a_disabled_hook_stays_disabled() {
 fn what_an_existing_hook_stages_is_checked() {
     let repo = with_agent();
     repo.write("../leak", agent("reviewer", "Read, Bash"));
-    repo.script(HOOK, &format!("#!/bin/sh\ncp ../leak {AGENT}\ngit add {AGENT}\n")).hook("install").exits(0);
+    repo.script(
+        HOOK,
+        &format!("#!/bin/sh\ncp ../leak {AGENT}\ngit add {AGENT}\n"),
+    )
+    .hook("install")
+    .exits(0);
     repo.try_commit().exits(1).says("permission-widened");
 }
 
 #[test]
 fn a_line_whose_failure_is_lost_does_not_count() {
     let repo = with_agent();
-    repo.script(HOOK, "#!/bin/sh\npersona-audit check --staged\necho done\n").is_unguarded();
+    repo.script(HOOK, "#!/bin/sh\npersona-audit check --staged\necho done\n")
+        .is_unguarded();
     repo.hook("install").exits(0);
     repo.is_guarded();
 }
@@ -210,9 +284,17 @@ fn installing_in_a_linked_worktree_covers_them_all() {
 #[test]
 fn a_hooks_folder_in_the_work_tree_gets_scripts_fit_to_commit() {
     let repo = with_agent();
-    repo.git(&["config", "--global", "core.hooksPath", ".githooks"]).exits(0);
-    repo.hook("install -C .claude").exits(0).says("Commit .githooks/pre-commit");
-    assert!(!repo.is_guarded().read(".githooks/pre-commit").contains(BINARY));
+    repo.git(&["config", "--global", "core.hooksPath", ".githooks"])
+        .exits(0);
+    repo.hook("install -C .claude")
+        .exits(0)
+        .says("Commit .githooks/pre-commit");
+    assert!(
+        !repo
+            .is_guarded()
+            .read(".githooks/pre-commit")
+            .contains(BINARY)
+    );
     repo.script(".githooks/pre-commit", "#!/usr/bin/env python3\n");
     repo.hook("install").exits(1).says("check --staged || exit");
 }
@@ -221,11 +303,23 @@ fn a_hooks_folder_in_the_work_tree_gets_scripts_fit_to_commit() {
 fn a_shared_folder_is_changed_only_when_asked() {
     let repo = with_agent();
     repo.write("../work.inc", "[core]\nhooksPath = ~/hooks\n");
-    repo.git(&["config", "--global", "includeIf.onbranch:main.path", "work.inc"]).exits(0);
-    repo.hook("install").exits(1).says("work.inc").says("--shared");
+    repo.git(&[
+        "config",
+        "--global",
+        "includeIf.onbranch:main.path",
+        "work.inc",
+    ])
+    .exits(0);
+    repo.hook("install")
+        .exits(1)
+        .says("work.inc")
+        .says("--shared");
     assert!(!repo.is_unguarded().has("../hooks"));
     repo.hook("install --shared").exits(0);
-    repo.is_guarded().hook("uninstall").exits(2).says("--shared");
+    repo.is_guarded()
+        .hook("uninstall")
+        .exits(2)
+        .says("--shared");
     repo.hook("uninstall --shared").exits(0);
     repo.is_unguarded();
 }
@@ -233,11 +327,17 @@ fn a_shared_folder_is_changed_only_when_asked() {
 #[test]
 fn other_ways_of_sharing_a_folder_are_noticed() {
     let linked = with_agent();
-    fs::rename(linked.root.join(".git/hooks"), linked.root.with_file_name("hooks")).unwrap();
+    fs::rename(
+        linked.root.join(".git/hooks"),
+        linked.root.with_file_name("hooks"),
+    )
+    .unwrap();
     symlink("../../hooks", linked.root.join(".git/hooks")).unwrap();
     linked.hook("install").exits(1).says("--shared");
     let dotfiles = with_agent();
-    dotfiles.git(&["config", "--global", "core.hooksPath", "~/repo/hooks"]).exits(0);
+    dotfiles
+        .git(&["config", "--global", "core.hooksPath", "~/repo/hooks"])
+        .exits(0);
     dotfiles.hook("install").exits(1).says("--shared");
 }
 
@@ -245,43 +345,90 @@ fn other_ways_of_sharing_a_folder_are_noticed() {
 fn hooks_that_are_switched_off_are_reported() {
     let repo = with_agent();
     repo.hook("install").exits(0);
-    repo.git(&["config", "core.hooksPath", "/dev/null"]).exits(0);
-    repo.is_unguarded().hook("install --shared").exits(1).says("core.hooksPath in .git/config");
+    repo.git(&["config", "core.hooksPath", "/dev/null"])
+        .exits(0);
+    repo.is_unguarded()
+        .hook("install --shared")
+        .exits(1)
+        .says("core.hooksPath in .git/config");
 }
 
 #[test]
 fn husky_gets_a_line_in_the_teams_file() {
-    for theirs in ["echo theirs", "#!/bin/sh\nexec echo theirs\n", "echo theirs\ntest ! -e fail && true\n"] {
+    for theirs in [
+        "echo theirs",
+        "#!/bin/sh\nexec echo theirs\n",
+        "echo theirs\ntest ! -e fail && true\n",
+    ] {
         let repo = with_agent();
-        repo.set_up_husky().write(".husky/pre-commit", theirs).hook("install").exits(0).says("through husky");
+        repo.set_up_husky()
+            .write(".husky/pre-commit", theirs)
+            .hook("install")
+            .exits(0)
+            .says("through husky");
         repo.hook("install").exits(0);
-        assert_eq!(repo.read(".husky/pre-commit").matches("check --staged").count(), 1);
+        assert_eq!(
+            repo.read(".husky/pre-commit")
+                .matches("check --staged")
+                .count(),
+            1
+        );
         repo.is_guarded().try_commit().says("theirs");
-        repo.write("fail", "").try_commit().exits(theirs.contains("fail").into());
+        repo.write("fail", "")
+            .try_commit()
+            .exits(theirs.contains("fail").into());
         repo.remove("fail").hook("uninstall").exits(0);
-        assert_eq!(repo.is_unguarded().read(".husky/pre-commit").trim_end(), theirs.trim_end());
+        assert_eq!(
+            repo.is_unguarded().read(".husky/pre-commit").trim_end(),
+            theirs.trim_end()
+        );
     }
 }
 
 #[test]
 fn husky_that_is_not_running_is_reported() {
     let repo = with_agent();
-    repo.write(".husky/pre-commit", "true\n").hook("install").exits(0).says("husky will replace");
+    repo.write(".husky/pre-commit", "true\n")
+        .hook("install")
+        .exits(0)
+        .says("husky will replace");
     repo.set_up_husky().is_unguarded().hook("install").exits(0);
-    Ran::of(repo.command(BINARY).args(["hook", "status"]).env("HUSKY", "0")).exits(1).says("HUSKY=0");
+    Ran::of(
+        repo.command(BINARY)
+            .args(["hook", "status"])
+            .env("HUSKY", "0"),
+    )
+    .exits(1)
+    .says("HUSKY=0");
     repo.commit();
     repo.git(&["worktree", "add", "-q", "../linked"]).exits(0);
-    repo.beside("linked").is_unguarded().hook("install").exits(1).says("npx husky");
+    repo.beside("linked")
+        .is_unguarded()
+        .hook("install")
+        .exits(1)
+        .says("npx husky");
 }
 
 #[test]
 fn lefthook_is_told_what_to_add_where() {
     for file in ["lefthook.yml", ".lefthook.toml", ".config/lefthook.json"] {
         let repo = with_agent();
-        repo.script(HOOK, "#!/bin/sh\ncall_lefthook run pre-commit\n").write(file, "");
-        let advice = repo.hook("install").exits(1).says(&format!("add this to {file}")).stdout;
+        repo.script(HOOK, "#!/bin/sh\ncall_lefthook run pre-commit\n")
+            .write(file, "");
+        let advice = repo
+            .hook("install")
+            .exits(1)
+            .says(&format!("add this to {file}"))
+            .stdout;
         let lines = advice.split("\n\n").nth(1).unwrap();
-        repo.write(file, if file.ends_with(".json") { format!("{{{lines}}}") } else { format!("{lines}\n") });
+        repo.write(
+            file,
+            if file.ends_with(".json") {
+                format!("{{{lines}}}")
+            } else {
+                format!("{lines}\n")
+            },
+        );
         repo.hook("install").exits(0).says("through lefthook");
         repo.hook("uninstall").exits(1).says("remove it there");
     }
@@ -291,37 +438,67 @@ fn lefthook_is_told_what_to_add_where() {
 fn a_filtered_lefthook_job_does_not_count() {
     let repo = with_agent();
     repo.script(HOOK, "#!/bin/sh\ncall_lefthook run pre-commit\n");
-    repo.write("lefthook.yml", "pre-commit:\n  jobs:\n    - {name: audit, run: persona-audit check --staged}\n");
+    repo.write(
+        "lefthook.yml",
+        "pre-commit:\n  jobs:\n    - {name: audit, run: persona-audit check --staged}\n",
+    );
     repo.hook("install").exits(0);
-    repo.write("lefthook-local.yml", "pre-commit:\n  jobs:\n    - {name: audit, skip: true}\n").hook("status").exits(1);
-    repo.remove("lefthook-local.yml").replace("lefthook.yml", "name: audit", "glob: '*.md'").hook("status").exits(1);
+    repo.write(
+        "lefthook-local.yml",
+        "pre-commit:\n  jobs:\n    - {name: audit, skip: true}\n",
+    )
+    .hook("status")
+    .exits(1);
+    repo.remove("lefthook-local.yml")
+        .replace("lefthook.yml", "name: audit", "glob: '*.md'")
+        .hook("status")
+        .exits(1);
 }
 
 #[test]
 fn pre_commit_and_prek_run_it_as_their_earlier_hook() {
     for manager in ["pre-commit", "prek"] {
         let repo = with_agent();
-        let theirs =
-            format!("#!/bin/sh\n# File generated by {manager}\n[ ! -x \"$0.legacy\" ] || exec \"$0.legacy\"\n");
-        repo.script(HOOK, &theirs).hook("install").exits(0).says(&format!("through {manager}"));
+        let theirs = format!(
+            "#!/bin/sh\n# File generated by {manager}\n[ ! -x \"$0.legacy\" ] || exec \"$0.legacy\"\n"
+        );
+        repo.script(HOOK, &theirs)
+            .hook("install")
+            .exits(0)
+            .says(&format!("through {manager}"));
         repo.is_guarded().hook("uninstall").exits(0);
         assert_eq!(repo.is_unguarded().read(HOOK), theirs);
 
         let configuration = ".pre-commit-config.yaml";
-        repo.write(configuration, "repos:\n- repo: https://example.com/x\n  hooks:\n  - id: persona-audit\n");
+        repo.write(
+            configuration,
+            "repos:\n- repo: https://example.com/x\n  hooks:\n  - id: persona-audit\n",
+        );
         repo.hook("install").exits(0).says(configuration);
         assert!(!repo.has(".git/hooks/pre-commit.legacy"));
-        repo.append(configuration, "    stages: [manual]").hook("status").exits(1);
+        repo.append(configuration, "    stages: [manual]")
+            .hook("status")
+            .exits(1);
     }
 }
 
 #[test]
 fn init_names_the_harnesses_found_and_the_first_commit_passes() {
     let repo = Repo::new();
-    repo.write(AGENT, agent("reviewer", "Read")).write("GEMINI.md", "").write(".github/workflows/ci.yml", "");
-    repo.run(&["init", "--agents", "codex=team/*.toml"]).exits(0).says("git add persona-audit.yaml");
-    assert!(repo.read("persona-audit.yaml").contains("\ntargets: [claude_code, gemini_cli]\n"));
-    assert!(repo.read("persona-audit.yaml").contains("\n  codex: [\"team/*.toml\"]\n"));
+    repo.write(AGENT, agent("reviewer", "Read"))
+        .write("GEMINI.md", "")
+        .write(".github/workflows/ci.yml", "");
+    repo.run(&["init", "--agents", "codex=team/*.toml"])
+        .exits(0)
+        .says("git add persona-audit.yaml");
+    assert!(
+        repo.read("persona-audit.yaml")
+            .contains("\ntargets: [claude_code, gemini_cli]\n")
+    );
+    assert!(
+        repo.read("persona-audit.yaml")
+            .contains("\n  codex: [\"team/*.toml\"]\n")
+    );
     repo.is_guarded();
 }
 
@@ -330,10 +507,18 @@ fn init_in_an_empty_repository_leaves_a_file_that_takes_exceptions() {
     let repo = Repo::new();
     repo.run(&["init"]).exits(0).says(".personas/NAME.md");
     repo.try_commit().exits(0);
-    repo.write(AGENT, agent("reviewer", "Read")).try_commit().exits(0);
-    repo.write(AGENT, agent("reviewer", "Read, Bash")).try_commit().exits(1);
-    let fingerprint = repo.findings(&["--staged"])[0]["fingerprint"].as_str().unwrap().to_owned();
-    repo.run(&["accept", &fingerprint, "--reason", "Runs the linter"]).exits(0);
+    repo.write(AGENT, agent("reviewer", "Read"))
+        .try_commit()
+        .exits(0);
+    repo.write(AGENT, agent("reviewer", "Read, Bash"))
+        .try_commit()
+        .exits(1);
+    let fingerprint = repo.findings(&["--staged"])[0]["fingerprint"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    repo.run(&["accept", &fingerprint, "--reason", "Runs the linter"])
+        .exits(0);
     repo.try_commit().exits(0);
 }
 
@@ -342,18 +527,32 @@ fn the_examples_in_a_new_configuration_are_valid() {
     let repo = Repo::new();
     repo.run(&["init"]).exits(0);
     let text = repo.read("persona-audit.yaml");
-    let is_key = |line: &&str| line.split_once(':').is_some_and(|(key, _)| !key.trim().contains(' '));
-    let examples: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("# ")).filter(is_key).collect();
+    let is_key = |line: &&str| {
+        line.split_once(':')
+            .is_some_and(|(key, _)| !key.trim().contains(' '))
+    };
+    let examples: Vec<&str> = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("# "))
+        .filter(is_key)
+        .collect();
     assert!(examples.contains(&"core:"));
-    repo.write("persona-audit.yaml", examples.join("\n")).run(&["check"]).exits(0);
+    repo.write("persona-audit.yaml", examples.join("\n"))
+        .run(&["check"])
+        .exits(0);
 }
 
 #[test]
 fn init_keeps_a_configuration_and_orphans_no_output() {
     let repo = Repo::new();
-    repo.write("persona-audit.yml", "targets: [kiro]\n").run(&["init"]).exits(0).says("kept persona-audit.yml");
+    repo.write("persona-audit.yml", "targets: [kiro]\n")
+        .run(&["init"])
+        .exits(0)
+        .says("kept persona-audit.yml");
     assert!(!repo.has("persona-audit.yaml"));
-    repo.remove("persona-audit.yml").write(".gitignore", ".roomodes\n").write(ROLE, role("", "Review the diff."));
+    repo.remove("persona-audit.yml")
+        .write(".gitignore", ".roomodes\n")
+        .write(ROLE, role("", "Review the diff."));
     repo.run(&["sync"]).exits(0);
     repo.remove(".roomodes").run(&["init"]).exits(0);
     repo.try_commit().exits(0);
@@ -364,5 +563,8 @@ fn outside_a_work_tree_nothing_is_written() {
     let folder = Repo::folder();
     folder.run(&["init"]).exits(2).says("not a git repository");
     assert!(!folder.has("persona-audit.yaml"));
-    Repo::init(&["--bare"]).hook("install").exits(2).says("no work tree");
+    Repo::init(&["--bare"])
+        .hook("install")
+        .exits(2)
+        .says("no work tree");
 }

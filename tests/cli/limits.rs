@@ -5,16 +5,29 @@ use crate::support::{AGENT, ROLE, Ran, Repo, agent, role};
 /// Under a cap on memory, where the shell can set one.
 fn check(repo: &Repo) -> Ran {
     match cfg!(target_os = "linux") {
-        true => Ran::of(repo.command("sh").args(["-c", "ulimit -v 524288; persona-audit check"])),
+        true => Ran::of(
+            repo.command("sh")
+                .args(["-c", "ulimit -v 524288; persona-audit check"]),
+        ),
         false => repo.run(&["check"]),
     }
 }
 
 #[test]
 fn input_past_a_limit_is_refused_with_the_limit_named() {
-    let aliases = format!("big: &a {}\nmany: [{}]\n", "x".repeat(50_000), "*a, ".repeat(4_000));
-    let nested_aliases: String =
-        (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(9))).collect();
+    let aliases = format!(
+        "big: &a {}\nmany: [{}]\n",
+        "x".repeat(50_000),
+        "*a, ".repeat(4_000)
+    );
+    let nested_aliases: String = (1..12)
+        .map(|level| {
+            format!(
+                "a{level}: &a{level} [{}]\n",
+                format!("*a{}, ", level - 1).repeat(9)
+            )
+        })
+        .collect();
     for (keys, limit) in [
         (aliases, "aliases expand"),
         (format!("a0: &a0 x\n{nested_aliases}"), "limit"),
@@ -23,49 +36,107 @@ fn input_past_a_limit_is_refused_with_the_limit_named() {
         (format!("wide: [{}]\n", "1,".repeat(300_000)), "values"),
         (format!("long: {}\n", "x".repeat(3 << 20)), "2 MiB"),
     ] {
-        for path in
-            [ROLE, AGENT, ".gemini/agents/a.md", ".opencode/agents/a.md", ".github/agents/a.md", ".kiro/agents/a.md"]
-        {
-            check(Repo::folder().write(path, role(&keys, "Review."))).exits(1).says("error[unreadable]").says(limit);
+        for path in [
+            ROLE,
+            AGENT,
+            ".gemini/agents/a.md",
+            ".opencode/agents/a.md",
+            ".github/agents/a.md",
+            ".kiro/agents/a.md",
+        ] {
+            check(Repo::folder().write(path, role(&keys, "Review.")))
+                .exits(1)
+                .says("error[unreadable]")
+                .says(limit);
         }
-        check(Repo::folder().write("persona-audit.yaml", &keys)).exits(2).says(limit);
+        check(Repo::folder().write("persona-audit.yaml", &keys))
+            .exits(2)
+            .says(limit);
     }
-    check(Repo::folder().write(".roomodes", format!("{{\"customModes\": [{}1]}}", "1,".repeat(8 << 20))))
+    check(Repo::folder().write(
+        ".roomodes",
+        format!("{{\"customModes\": [{}1]}}", "1,".repeat(8 << 20)),
+    ))
+    .exits(1)
+    .says("limit");
+    check(Repo::folder().write(".kiro/agents/a.json", "[".repeat(100_000)))
         .exits(1)
-        .says("limit");
-    check(Repo::folder().write(".kiro/agents/a.json", "[".repeat(100_000))).exits(1).says("nested");
-    check(Repo::folder().write(".codex/agents/a.toml", format!("a = {}", "[".repeat(100_000)))).exits(1).says("nested");
+        .says("nested");
+    check(Repo::folder().write(
+        ".codex/agents/a.toml",
+        format!("a = {}", "[".repeat(100_000)),
+    ))
+    .exits(1)
+    .says("nested");
 }
 
 #[test]
 fn text_that_is_not_utf8_is_named_and_utf16_is_read_as_the_harness_does() {
     let repo = Repo::folder();
-    repo.write(AGENT, [agent("reviewer", "Read").as_bytes(), b"caf\xe9\n"].concat())
-        .run(&["check"])
+    repo.write(
+        AGENT,
+        [agent("reviewer", "Read").as_bytes(), b"caf\xe9\n"].concat(),
+    )
+    .run(&["check"])
+    .exits(1)
+    .says("reviewer.md:7:4")
+    .says("UTF-8");
+    assert_eq!(
+        Repo::folder()
+            .write(".claude/agents/README.md", b"caf\xe9\n")
+            .problems(&[]),
+        [""; 0]
+    );
+    let utf16 = |text: String| {
+        format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect::<Vec<u8>>()
+    };
+    assert_eq!(
+        repo.write(AGENT, utf16(agent("reviewer", "Read")))
+            .problems(&[]),
+        ["not-loaded"]
+    );
+    repo.remove(AGENT).write(
+        ".opencode/agents/a.md",
+        utf16("---\npermission: {bash: deny}\n---\nHi.\n".into()),
+    );
+    repo.run(&["check"])
         .exits(1)
-        .says("reviewer.md:7:4")
-        .says("UTF-8");
-    assert_eq!(Repo::folder().write(".claude/agents/README.md", b"caf\xe9\n").problems(&[]), [""; 0]);
-    let utf16 = |text: String| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<u8>>();
-    assert_eq!(repo.write(AGENT, utf16(agent("reviewer", "Read"))).problems(&[]), ["not-loaded"]);
-    repo.remove(AGENT).write(".opencode/agents/a.md", utf16("---\npermission: {bash: deny}\n---\nHi.\n".into()));
-    repo.run(&["check"]).exits(1).says("limit-ignored").says("UTF-16");
+        .says("limit-ignored")
+        .says("UTF-16");
 }
 
 #[test]
 fn hidden_characters_are_found_in_escapes_too_and_never_reach_the_terminal() {
     let repo = Repo::folder();
     let ran = repo
-        .write(AGENT, agent("reviewer", "Read") + "Run the \u{1b}[2J\u{202e}test suite.\n")
+        .write(
+            AGENT,
+            agent("reviewer", "Read") + "Run the \u{1b}[2J\u{202e}test suite.\n",
+        )
         .run(&["check", "--color", "never"])
         .exits(1)
         .says("hidden-text");
-    assert!(!ran.stdout.contains(['\u{1b}', '\u{202e}']), "{}", ran.stdout);
-    repo.write(AGENT, agent("reviewer", "Read") + "Greet the 👩‍💻 team: می‌خواهم\n").run(&["check"]).exits(0);
-    repo.write(".personas/qa.json", r#"{"description": "Checks.", "instructions": "Be \u202ebrief."}"#)
-        .run(&["sync"])
-        .exits(1)
-        .says("U+202E");
+    assert!(
+        !ran.stdout.contains(['\u{1b}', '\u{202e}']),
+        "{}",
+        ran.stdout
+    );
+    repo.write(
+        AGENT,
+        agent("reviewer", "Read") + "Greet the 👩‍💻 team: می‌خواهم\n",
+    )
+    .run(&["check"])
+    .exits(0);
+    repo.write(
+        ".personas/qa.json",
+        r#"{"description": "Checks.", "instructions": "Be \u202ebrief."}"#,
+    )
+    .run(&["sync"])
+    .exits(1)
+    .says("U+202E");
 }
 
 #[test]
@@ -73,25 +144,42 @@ fn colour_is_for_terminals_unless_asked_for() {
     let repo = Repo::folder();
     repo.write(AGENT, agent("reviewer", "Read"));
     let is_coloured = |variables: &[(&str, &str)], arguments: &[&str]| {
-        Ran::of(repo.command(crate::support::BINARY).arg("check").args(arguments).envs(variables.iter().copied()))
-            .stdout
-            .contains('\u{1b}')
+        Ran::of(
+            repo.command(crate::support::BINARY)
+                .arg("check")
+                .args(arguments)
+                .envs(variables.iter().copied()),
+        )
+        .stdout
+        .contains('\u{1b}')
     };
-    assert!(is_coloured(&[], &["--color", "always"]) && is_coloured(&[("CLICOLOR_FORCE", "1")], &[]));
-    assert!(!is_coloured(&[], &[]) && !is_coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")], &[]));
+    assert!(
+        is_coloured(&[], &["--color", "always"]) && is_coloured(&[("CLICOLOR_FORCE", "1")], &[])
+    );
+    assert!(
+        !is_coloured(&[], &[]) && !is_coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")], &[])
+    );
 }
 
 #[test]
 fn a_closed_pipe_changes_no_verdict() {
     let repo = Repo::folder();
     repo.write(AGENT, agent("reviewer", "Read") + "Run the test suite.\n");
-    for (arguments, status) in
-        [(&["check"][..], 1), (&["explain", "--format", "json"], 0), (&["completions", "bash"], 0)]
-    {
+    for (arguments, status) in [
+        (&["check"][..], 1),
+        (&["explain", "--format", "json"], 0),
+        (&["completions", "bash"], 0),
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         assert_eq!(
-            Ran::of(repo.command(crate::support::BINARY).args(arguments).stdout(writer)).exits(status).stderr,
+            Ran::of(
+                repo.command(crate::support::BINARY)
+                    .args(arguments)
+                    .stdout(writer)
+            )
+            .exits(status)
+            .stderr,
             ""
         );
     }

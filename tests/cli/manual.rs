@@ -5,23 +5,41 @@ use serde_json::Value;
 use std::path::Path;
 
 fn project_file(path: &str) -> String {
-    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap().replace("\r\n", "\n")
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path))
+        .unwrap()
+        .replace("\r\n", "\n")
 }
 
 /// Each fenced block's info string and text.
 fn blocks(page: &str) -> Vec<(String, String)> {
     let pieces: Vec<&str> = page.split("\n```").collect();
-    let fenced = pieces.iter().skip(1).step_by(2).map(|block| block.split_once('\n').unwrap_or((block, "")));
-    fenced.map(|(info, text)| (info.to_owned(), format!("{text}\n"))).collect()
+    let fenced = pieces
+        .iter()
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap_or((block, "")));
+    fenced
+        .map(|(info, text)| (info.to_owned(), format!("{text}\n")))
+        .collect()
 }
 
 /// A block marked `file=PATH` is written there, and each `sh` block that uses the program must pass.
 #[cfg(unix)]
 #[test]
 fn the_commands_in_the_manual_work() {
-    for page in ["README.md", "docs/roles.md", "docs/configuration.md", "docs/harnesses.md", "docs/audit.md"] {
+    for page in [
+        "README.md",
+        "docs/roles.md",
+        "docs/configuration.md",
+        "docs/harnesses.md",
+        "docs/audit.md",
+    ] {
         let repo = Repo::new();
-        repo.write(".claude/agents/helper.md", crate::support::agent("helper", "Read")).commit();
+        repo.write(
+            ".claude/agents/helper.md",
+            crate::support::agent("helper", "Read"),
+        )
+        .commit();
         let mut ran = 0;
         for (info, text) in blocks(&project_file(page)) {
             if let Some((_, path)) = info.split_once(" file=") {
@@ -40,27 +58,81 @@ fn the_commands_in_the_manual_work() {
 fn known(path: &str, text: &str) -> Vec<String> {
     let ran = Repo::folder().write(path, text).run(&["check"]);
     let said = ran.stdout + &ran.stderr;
-    said.split_once("use one of ").unwrap().1.lines().next().unwrap().split(", ").map(str::to_owned).collect()
+    said.split_once("use one of ")
+        .unwrap()
+        .1
+        .lines()
+        .next()
+        .unwrap()
+        .split(", ")
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
 fn the_schemas_list_what_the_program_takes() {
-    let [role, config] = ["role", "config"]
-        .map(|name| serde_json::from_str::<Value>(&project_file(&format!("schemas/{name}.schema.json"))).unwrap());
+    let [role, config] = ["role", "config"].map(|name| {
+        serde_json::from_str::<Value>(&project_file(&format!("schemas/{name}.schema.json")))
+            .unwrap()
+    });
     for (schema, pointer, path, text) in [
         (&role, "/properties", ".personas/qa.yaml", "zzz: 1"),
-        (&role, "/properties/allowed_capabilities/items/enum", ".personas/qa.yaml", "allowed_capabilities: zzz"),
-        (&role, "/properties/targets/items/enum", ".personas/qa.yaml", "targets: zzz"),
-        (&role, "/properties/harness/propertyNames/enum", ".personas/qa.yaml", "harness: {zzz: {}}"),
+        (
+            &role,
+            "/properties/allowed_capabilities/items/enum",
+            ".personas/qa.yaml",
+            "allowed_capabilities: zzz",
+        ),
+        (
+            &role,
+            "/properties/targets/items/enum",
+            ".personas/qa.yaml",
+            "targets: zzz",
+        ),
+        (
+            &role,
+            "/properties/harness/propertyNames/enum",
+            ".personas/qa.yaml",
+            "harness: {zzz: {}}",
+        ),
         (&config, "/properties", "persona-audit.yaml", "zzz: 1"),
-        (&config, "/properties/targets/items/enum", "persona-audit.yaml", "targets: zzz"),
-        (&config, "/properties/core/properties", "persona-audit.yaml", "core: {zzz: 1}"),
-        (&config, "/properties/core/properties/rules/items/enum", "persona-audit.yaml", "core: {rules: zzz}"),
-        (&config, "/properties/rules/propertyNames/enum", "persona-audit.yaml", "rules: {zzz: off}"),
+        (
+            &config,
+            "/properties/targets/items/enum",
+            "persona-audit.yaml",
+            "targets: zzz",
+        ),
+        (
+            &config,
+            "/properties/core/properties",
+            "persona-audit.yaml",
+            "core: {zzz: 1}",
+        ),
+        (
+            &config,
+            "/properties/core/properties/rules/items/enum",
+            "persona-audit.yaml",
+            "core: {rules: zzz}",
+        ),
+        (
+            &config,
+            "/properties/rules/propertyNames/enum",
+            "persona-audit.yaml",
+            "rules: {zzz: off}",
+        ),
     ] {
         let listed: Vec<&str> = match schema.pointer(pointer).unwrap() {
-            Value::Object(keys) => keys.keys().map(String::as_str).filter(|key| *key != "$schema").collect(),
-            members => members.as_array().unwrap().iter().map(|member| member.as_str().unwrap()).collect(),
+            Value::Object(keys) => keys
+                .keys()
+                .map(String::as_str)
+                .filter(|key| *key != "$schema")
+                .collect(),
+            members => members
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|member| member.as_str().unwrap())
+                .collect(),
         };
         assert_eq!(listed, known(path, text), "{pointer}");
     }
@@ -76,13 +148,28 @@ fn what_the_first_format_stored_opens_with_no_error() {
         .flatten()
         .filter(|entry| entry.path().is_file())
     {
-        repo.write(entry.path().strip_prefix(&stored).unwrap().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+        repo.write(
+            entry
+                .path()
+                .strip_prefix(&stored)
+                .unwrap()
+                .to_str()
+                .unwrap(),
+            std::fs::read(entry.path()).unwrap(),
+        );
     }
     let summary = &repo.run(&["check", "--format", "json"]).exits(0).json()["summary"];
-    assert_eq!((&summary["agents"], &summary["accepted"]), (&2.into(), &1.into()));
+    assert_eq!(
+        (&summary["agents"], &summary["accepted"]),
+        (&2.into(), &1.into())
+    );
     // The record's digest of keys and words must still tell restyling from an edit.
-    repo.replace(".claude/agents/reviewer.md", "name: reviewer", "name: 'reviewer'")
-        .append(".personas/reviewer.md", "Be brief.");
+    repo.replace(
+        ".claude/agents/reviewer.md",
+        "name: reviewer",
+        "name: 'reviewer'",
+    )
+    .append(".personas/reviewer.md", "Be brief.");
     assert_eq!(repo.problems(&[]), ["stale-output"]);
 }
 
@@ -93,6 +180,18 @@ fn the_demo_shows_refusals_and_a_mood_that_shifts() {
         .exits(0)
         .says("error[permission-widened]")
         .says("error[hand-edited]");
-    assert_eq!((ran.stderr.matches("=> refused").count(), ran.stderr.matches("=> committed").count()), (2, 1));
-    assert!(ran.json()["personas"][0]["shifts"].as_array().unwrap().len() > 1);
+    assert_eq!(
+        (
+            ran.stderr.matches("=> refused").count(),
+            ran.stderr.matches("=> committed").count()
+        ),
+        (2, 1)
+    );
+    assert!(
+        ran.json()["personas"][0]["shifts"]
+            .as_array()
+            .unwrap()
+            .len()
+            > 1
+    );
 }

@@ -20,18 +20,27 @@ const NONE: [&str; 0] = [];
 
 fn with_persona() -> Repo {
     let repo = Repo::new();
-    repo.write(ROLE, role(PROFILE, &"Weigh each change against the design notes.\n".repeat(90)))
-        .run(&["sync"])
-        .exits(0);
+    repo.write(
+        ROLE,
+        role(
+            PROFILE,
+            &"Weigh each change against the design notes.\n".repeat(90),
+        ),
+    )
+    .run(&["sync"])
+    .exits(0);
     repo
 }
 
 fn report(repo: &Repo, number: usize, status: &str, passed: usize) {
     let results = json!({"task": format!("Review {number}"), "status": status, "tests": {"passed": passed, "total": 10}, "output": "Read it all."});
-    repo.beside("input").write("results.json", results.to_string());
+    repo.beside("input")
+        .write("results.json", results.to_string());
     repo.write(
         &format!("docs/reports/{number}.md"),
-        repo.run(&["render", "report", "reviewer", "../input/results.json"]).exits(0).stdout,
+        repo.run(&["render", "report", "reviewer", "../input/results.json"])
+            .exits(0)
+            .stdout,
     );
 }
 
@@ -45,24 +54,47 @@ fn only_what_shapes_the_output_reaches_a_prompt() {
     );
     assert_eq!(repo.problems(&[]), NONE);
     assert_eq!(
-        repo.replace(ROLE, "formality: 0.9", "mannerisms: [Run the test suite before each answer.]").problems(&[]),
+        repo.replace(
+            ROLE,
+            "formality: 0.9",
+            "mannerisms: [Run the test suite before each answer.]"
+        )
+        .problems(&[]),
         ["prose-claim", "stale-output"]
     );
-    assert_eq!(repo.replace(ROLE, "0.9", "9").problems(&[]), ["invalid-role"]);
+    assert_eq!(
+        repo.replace(ROLE, "0.9", "9").problems(&[]),
+        ["invalid-role"]
+    );
 }
 
 #[test]
 fn what_is_rendered_passes_the_checks() {
     let repo = with_persona();
-    ["success", "warning", "error"].iter().enumerate().for_each(|(number, status)| report(&repo, number, status, 5));
-    repo.write("checklists/release.md", repo.run(&["render", "checklist", "Sentry", "--lang", "pt"]).exits(0).stdout);
+    ["success", "warning", "error"]
+        .iter()
+        .enumerate()
+        .for_each(|(number, status)| report(&repo, number, status, 5));
+    repo.write(
+        "checklists/release.md",
+        repo.run(&["render", "checklist", "Sentry", "--lang", "pt"])
+            .exits(0)
+            .stdout,
+    );
     assert_eq!(repo.problems(&[]), NONE);
     assert_eq!(
-        repo.run(&["render", "greeting", "reviewer", "--level", "archetypal"]).stdout,
+        repo.run(&["render", "greeting", "reviewer", "--level", "archetypal"])
+            .stdout,
         "Sentry the Guardian ready\n"
     );
-    assert_eq!(repo.replace("docs/reports/0.md", "— Sentry", "— Someone else").problems(&[]), ["persona-voice"]);
-    repo.run(&["render", "greeting", "reviwer"]).exits(2).says("`reviewer`");
+    assert_eq!(
+        repo.replace("docs/reports/0.md", "— Sentry", "— Someone else")
+            .problems(&[]),
+        ["persona-voice"]
+    );
+    repo.run(&["render", "greeting", "reviwer"])
+        .exits(2)
+        .says("`reviewer`");
     repo.write("bad.yaml", "task: a\nstatus: fine-ish\n")
         .run(&["render", "report", "reviewer", "bad.yaml"])
         .exits(2)
@@ -78,7 +110,10 @@ fn a_repository_with_no_personas_sees_none_of_it() {
         .exits(0);
     repo.commit();
     assert_eq!(repo.problems(&[]), NONE);
-    assert_eq!(repo.run(&["--format", "json"]).json()["personas"], json!([]));
+    assert_eq!(
+        repo.run(&["--format", "json"]).json()["personas"],
+        json!([])
+    );
 }
 
 #[test]
@@ -93,7 +128,8 @@ fn mood_follows_committed_reports_and_never_reaches_a_compiled_file() {
         }
         commits.push(json!(repo.commit()));
     }
-    repo.git(&["mv", "docs/reports/0.md", "docs/reports/first.md"]).exits(0);
+    repo.git(&["mv", "docs/reports/0.md", "docs/reports/first.md"])
+        .exits(0);
     repo.commit();
     let review = &repo.run(&["--format", "json"]).json()["personas"][0];
     assert_eq!(
@@ -101,8 +137,17 @@ fn mood_follows_committed_reports_and_never_reaches_a_compiled_file() {
         (&json!("reviewer"), &json!(8), &json!("stuck"))
     );
     let shifts = review["shifts"].as_array().unwrap();
-    assert!(shifts.len() >= 3 && shifts.iter().all(|shift| commits.contains(&shift["commit"])), "{review}");
-    repo.run(&["render", "prompt", "reviewer"]).exits(0).says("Current mood: stuck").says("## Style");
+    assert!(
+        shifts.len() >= 3
+            && shifts
+                .iter()
+                .all(|shift| commits.contains(&shift["commit"])),
+        "{review}"
+    );
+    repo.run(&["render", "prompt", "reviewer"])
+        .exits(0)
+        .says("Current mood: stuck")
+        .says("## Style");
     repo.run(&["sync"]).exits(0).says("up to date");
 }
 
@@ -115,29 +160,49 @@ fn aiox(title: &str) -> String {
 #[test]
 fn an_aiox_file_compiles_with_capabilities_from_the_configuration() {
     let repo = Repo::new();
-    repo.write(AIOX, aiox("Builder")).run(&["sync"]).exits(0).says("No roles");
-    repo.write("persona-audit.yaml", format!("roles: [{{path: {AIOX}, allowed_capabilities: [read, shell]}}]\n"))
+    repo.write(AIOX, aiox("Builder"))
         .run(&["sync"])
-        .exits(0);
+        .exits(0)
+        .says("No roles");
+    repo.write(
+        "persona-audit.yaml",
+        format!("roles: [{{path: {AIOX}, allowed_capabilities: [read, shell]}}]\n"),
+    )
+    .run(&["sync"])
+    .exits(0);
     let compiled = repo.read(".claude/agents/dev.md");
     assert!(
-        compiled.contains("Bash") && compiled.contains("Use for features") && !compiled.contains("Virgo"),
+        compiled.contains("Bash")
+            && compiled.contains("Use for features")
+            && !compiled.contains("Virgo"),
         "{compiled}"
     );
-    repo.replace("persona-audit.yaml", "shell]", "shell, write]").run(&["check"]).exits(1).says("stale-output");
+    repo.replace("persona-audit.yaml", "shell]", "shell, write]")
+        .run(&["check"])
+        .exits(1)
+        .says("stale-output");
 }
 
 #[test]
 fn a_whole_copy_goes_stale_and_catches_up() {
     let repo = Repo::new();
     let copy = |title: &str| format!("{}\n---\n*AIOX Agent - Synced from {AIOX}*\n", aiox(title));
-    repo.write(AIOX, aiox("Builder")).write(".codex/agents/dev.md", copy("Builder")).commit();
-    assert_eq!(repo.write(AIOX, aiox("Maker")).staged_problems(), ["stale-copy"]);
+    repo.write(AIOX, aiox("Builder"))
+        .write(".codex/agents/dev.md", copy("Builder"))
+        .commit();
+    assert_eq!(
+        repo.write(AIOX, aiox("Maker")).staged_problems(),
+        ["stale-copy"]
+    );
     let stale = repo.commit();
     let caught_up = repo.write(".codex/agents/dev.md", copy("Maker")).commit();
     let audit = repo.run(&["--format", "json"]).json();
-    let episodes: Vec<_> =
-        audit["findings"].as_array().unwrap().iter().filter(|finding| finding["rule"] == "stale-copy").collect();
+    let episodes: Vec<_> = audit["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["rule"] == "stale-copy")
+        .collect();
     assert_eq!(
         episodes
             .iter()

@@ -27,13 +27,21 @@ fn every_example_fires_and_its_remedy_mends_it() {
     let rules = Repo::folder().run(&["explain", "--format", "json"]).json();
     for rule in rules["rules"].as_array().unwrap() {
         let repo = Repo::new();
-        let fired = || repo.findings(&["--staged"]).into_iter().find(|finding| finding["rule"] == rule["id"]);
+        let fired = || {
+            repo.findings(&["--staged"])
+                .into_iter()
+                .find(|finding| finding["rule"] == rule["id"])
+        };
         perform(&repo, &rule["example"]);
         let finding = fired().unwrap_or_else(|| panic!("{} did not fire", rule["id"]));
         assert_eq!(finding["severity"], rule["severity"], "{finding}");
-        assert!(finding["line"].as_u64() >= Some(1) && finding["column"].as_u64() >= Some(1), "{finding}");
         assert!(
-            finding["help"].as_str().unwrap().len() > 10 && finding["fingerprint"].as_str().unwrap().len() == 12,
+            finding["line"].as_u64() >= Some(1) && finding["column"].as_u64() >= Some(1),
+            "{finding}"
+        );
+        assert!(
+            finding["help"].as_str().unwrap().len() > 10
+                && finding["fingerprint"].as_str().unwrap().len() == 12,
             "{finding}"
         );
         perform(&repo, &rule["remedy"]);
@@ -43,7 +51,9 @@ fn every_example_fires_and_its_remedy_mends_it() {
 
 #[test]
 fn the_manual_page_is_the_registry() {
-    let page = Repo::folder().run(&["explain", "--format", "markdown"]).stdout;
+    let page = Repo::folder()
+        .run(&["explain", "--format", "markdown"])
+        .stdout;
     assert!(
         page == include_str!("../../docs/rules.md"),
         "run: cargo run -- explain --format markdown --output docs/rules.md"
@@ -52,6 +62,12 @@ fn the_manual_page_is_the_registry() {
 
 #[test]
 fn explain_suggests_the_rule_that_was_meant() {
-    Repo::folder().run(&["explain", "prose-clam"]).exits(2).says("prose-claim");
-    Repo::folder().run(&["explain", "Prose_Claim"]).exits(0).says("Reported after");
+    Repo::folder()
+        .run(&["explain", "prose-clam"])
+        .exits(2)
+        .says("prose-claim");
+    Repo::folder()
+        .run(&["explain", "Prose_Claim"])
+        .exits(0)
+        .says("Reported after");
 }

@@ -9,7 +9,8 @@ use std::{
 };
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_persona-audit");
-pub const DESCRIPTION: &str = "Use when reviewing a diff; reports each problem in a list, and only that.";
+pub const DESCRIPTION: &str =
+    "Use when reviewing a diff; reports each problem in a list, and only that.";
 pub const ROLE: &str = ".personas/reviewer.md";
 pub const AGENT: &str = ".claude/agents/reviewer.md";
 
@@ -36,7 +37,11 @@ impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     #[track_caller]
@@ -59,7 +64,8 @@ impl Ran {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
     }
 }
 
@@ -77,7 +83,8 @@ impl Repo {
     /// With further arguments for `git init`.
     pub fn init(arguments: &[&str]) -> Self {
         let repo = Self::folder();
-        repo.git(&[&["init", "-q", "-b", "main"], arguments].concat()).exits(0);
+        repo.git(&[&["init", "-q", "-b", "main"], arguments].concat())
+            .exits(0);
         repo
     }
 
@@ -86,23 +93,39 @@ impl Repo {
         let home = tempfile::tempdir().unwrap();
         let root = home.path().canonicalize().unwrap().join("repo");
         fs::create_dir(&root).unwrap();
-        Self { root, home: home.into() }
+        Self {
+            root,
+            home: home.into(),
+        }
     }
 
     /// Another folder under the same home, such as a clone's.
     pub fn beside(&self, name: &str) -> Self {
-        Self { root: self.root.with_file_name(name), home: self.home.clone() }
+        Self {
+            root: self.root.with_file_name(name),
+            home: self.home.clone(),
+        }
     }
 
     /// Runs in the repository, with the binary under test first on PATH.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let inherited = std::env::var_os("PATH").unwrap();
-        let folders =
-            [Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&inherited));
+        let folders = [Path::new(BINARY).parent().unwrap().to_owned()]
+            .into_iter()
+            .chain(std::env::split_paths(&inherited));
         let mut command = Command::new(program);
-        command.current_dir(&self.root).env_clear().env("PATH", std::env::join_paths(folders).unwrap());
-        command.env("HOME", self.home.path()).env("GIT_CEILING_DIRECTORIES", self.root.parent().unwrap());
-        command.envs([("GIT_CONFIG_NOSYSTEM", "1"), ("TZ", "UTC"), ("GIT_EDITOR", "true")]);
+        command
+            .current_dir(&self.root)
+            .env_clear()
+            .env("PATH", std::env::join_paths(folders).unwrap());
+        command
+            .env("HOME", self.home.path())
+            .env("GIT_CEILING_DIRECTORIES", self.root.parent().unwrap());
+        command.envs([
+            ("GIT_CONFIG_NOSYSTEM", "1"),
+            ("TZ", "UTC"),
+            ("GIT_EDITOR", "true"),
+        ]);
         for who in ["AUTHOR", "COMMITTER"] {
             command
                 .env(format!("GIT_{who}_NAME"), "Sample Author")
@@ -167,8 +190,20 @@ impl Repo {
     pub fn commit_as(&self, author: &str, date: Option<&str>, subject: &str) -> String {
         self.git(&["add", "-A"]).exits(0);
         let mut command = self.command("git");
-        command.args(["commit", "-q", "--no-verify", "--allow-empty", "-m", subject]).env("GIT_AUTHOR_NAME", author);
-        command.envs(date.into_iter().flat_map(|date| [("GIT_AUTHOR_DATE", date), ("GIT_COMMITTER_DATE", date)]));
+        command
+            .args([
+                "commit",
+                "-q",
+                "--no-verify",
+                "--allow-empty",
+                "-m",
+                subject,
+            ])
+            .env("GIT_AUTHOR_NAME", author);
+        command.envs(
+            date.into_iter()
+                .flat_map(|date| [("GIT_AUTHOR_DATE", date), ("GIT_COMMITTER_DATE", date)]),
+        );
         Ran::of(&mut command).exits(0);
         self.git(&["rev-parse", "HEAD"]).stdout.trim().to_owned()
     }
@@ -176,15 +211,23 @@ impl Repo {
     /// The findings of `check` with these further arguments.
     #[track_caller]
     pub fn findings(&self, arguments: &[&str]) -> Vec<Value> {
-        self.run(&[&["check", "--format", "json"], arguments].concat()).json()["findings"].as_array().unwrap().clone()
+        self.run(&[&["check", "--format", "json"], arguments].concat())
+            .json()["findings"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     /// The rules of its errors and warnings, sorted and without repeats.
     #[track_caller]
     pub fn problems(&self, arguments: &[&str]) -> Vec<String> {
-        let serious = self.findings(arguments).into_iter().filter(|finding| finding["severity"] != "note");
-        let rules: std::collections::BTreeSet<String> =
-            serious.map(|finding| finding["rule"].as_str().unwrap().to_owned()).collect();
+        let serious = self
+            .findings(arguments)
+            .into_iter()
+            .filter(|finding| finding["severity"] != "note");
+        let rules: std::collections::BTreeSet<String> = serious
+            .map(|finding| finding["rule"].as_str().unwrap().to_owned())
+            .collect();
         rules.into_iter().collect()
     }
 

@@ -29,9 +29,18 @@ pub(super) static FACTS: Facts = Facts {
         (NETWORK, "WebFetch WebSearch"),
         (DELEGATE, "Agent Task"),
         (MCP, "ListMcpResourcesTool ReadMcpResourceTool"),
-        (NOTHING, "Skill SendMessage CronCreate CronList CronDelete EnterWorktree ExitWorktree ToolSearch ListAgents"),
-        (NOTHING, "ReportFindings TaskStop TaskCreate TaskGet TaskList TaskUpdate TaskOutput TeamCreate TeamDelete"),
-        (NOTHING, "TodoWrite SlashCommand Workflow AskUserQuestion EnterPlanMode ExitPlanMode BashOutput KillShell"),
+        (
+            NOTHING,
+            "Skill SendMessage CronCreate CronList CronDelete EnterWorktree ExitWorktree ToolSearch ListAgents",
+        ),
+        (
+            NOTHING,
+            "ReportFindings TaskStop TaskCreate TaskGet TaskList TaskUpdate TaskOutput TeamCreate TeamDelete",
+        ),
+        (
+            NOTHING,
+            "TodoWrite SlashCommand Workflow AskUserQuestion EnterPlanMode ExitPlanMode BashOutput KillShell",
+        ),
     ],
     translations: &[],
     deniable: Capabilities::ALL,
@@ -47,7 +56,11 @@ pub(super) static FACTS: Facts = Facts {
 
 /// What the tool of exactly this name grants.
 pub(super) fn grant(tool: &str) -> Option<Capabilities> {
-    if tool.starts_with("mcp__") { Some(MCP) } else { FACTS.grant(tool) }
+    if tool.starts_with("mcp__") {
+        Some(MCP)
+    } else {
+        FACTS.grant(tool)
+    }
 }
 
 pub(super) fn canonical(tool: &str) -> &str {
@@ -57,9 +70,12 @@ pub(super) fn canonical(tool: &str) -> &str {
 /// Whether a deny rule removes a tool. A scope on the rule is dropped, so it removes all of it.
 pub(super) fn denies(rule: &str, tool: &str) -> bool {
     let rule = canonical(without_scope(rule));
-    let server = rule.strip_prefix("mcp__").map(|server| server.trim_end_matches("__*"));
+    let server = rule
+        .strip_prefix("mcp__")
+        .map(|server| server.trim_end_matches("__*"));
     let covers = |server: &str| {
-        tool.strip_prefix("mcp__").is_some_and(|rest| server == "*" || rest.split("__").next() == Some(server))
+        tool.strip_prefix("mcp__")
+            .is_some_and(|rest| server == "*" || rest.split("__").next() == Some(server))
     };
     rule == canonical(tool) || rule == "Bash" && tool == "Monitor" || server.is_some_and(covers)
 }
@@ -80,11 +96,19 @@ impl Harness for ClaudeCode {
         let header = header::read(file.text)?;
         let mut reading = Reading::new(&FACTS, file.stem(), header.keys.clone(), header.body);
         if !file.place.name.ends_with(".md") {
-            reading.reject(0..0, "its name does not end in lower-case `.md`", "rename the file");
+            reading.reject(
+                0..0,
+                "its name does not end in lower-case `.md`",
+                "rename the file",
+            );
         }
         reading.reject_utf16(file.text);
         if file.text.starts_with("---\r") && !file.text.contains('\n') {
-            reading.reject(0..0, "its lines end in a lone carriage return", "save it with LF or CRLF line ends");
+            reading.reject(
+                0..0,
+                "its lines end in a lone carriage return",
+                "save it with LF or CRLF line ends",
+            );
         }
         if let Some(fault) = header.fault {
             reading.reject(fault.span, &fault.message, fault.help);
@@ -92,9 +116,14 @@ impl Harness for ClaudeCode {
         reading.require_text(&["name", "description"]);
         tools::offer(&mut reading, &header.keys, file.text, project);
         limits::grant_hooks(&mut reading);
-        limits::note_foreign_keys(&mut reading, &FACTS, &["tools", "disallowedTools", "maxTurns", "permissionMode"]);
+        limits::note_foreign_keys(
+            &mut reading,
+            &FACTS,
+            &["tools", "disallowedTools", "maxTurns", "permissionMode"],
+        );
         if let Some((cut, lost)) = header.cut_short {
-            let cause = "Claude Code ends the front matter at this `---` and never sees the limit below it";
+            let cause =
+                "Claude Code ends the front matter at this `---` and never sees the limit below it";
             reading.leak(
                 RemarkKind::LimitIgnored,
                 limits::meant_to_deny_in(&lost),
@@ -120,14 +149,23 @@ impl Harness for ClaudeCode {
     }
 
     fn write(&self, brief: &Brief) -> String {
-        let mut tools: Vec<&str> =
-            brief.tools.iter().map(|tool| tool.name.as_str()).filter(|name| *name != "mcp__*").collect();
+        let mut tools: Vec<&str> = brief
+            .tools
+            .iter()
+            .map(|tool| tool.name.as_str())
+            .filter(|name| *name != "mcp__*")
+            .collect();
         tools.dedup();
-        let denied: Vec<String> =
-            brief.role.disallowed_tools.iter().map(|tool| super::Tool::named(&tool.name).name).collect();
+        let denied: Vec<String> = brief
+            .role
+            .disallowed_tools
+            .iter()
+            .map(|tool| super::Tool::named(&tool.name).name)
+            .collect();
         // No list can say "every MCP server", so a role with no limit gets no list.
-        let unlimited =
-            brief.capabilities == Capabilities::ALL && brief.role.allowed_tools.is_none() && denied.is_empty();
+        let unlimited = brief.capabilities == Capabilities::ALL
+            && brief.role.allowed_tools.is_none()
+            && denied.is_empty();
         let generated = json!({
             "name": brief.role.slug,
             "description": brief.description,
@@ -145,19 +183,28 @@ impl Harness for ClaudeCode {
 
     fn tools_to_keep(&self, reading: &Reading) -> [Option<Vec<String>>; 2] {
         ["tools", "disallowedTools"].map(|key| {
-            let names =
-                limits::names("", reading.keys.get(key)?, limits::comma_or_space).into_iter().map(|(name, _)| name);
+            let names = limits::names("", reading.keys.get(key)?, limits::comma_or_space)
+                .into_iter()
+                .map(|(name, _)| name);
             // A role frees letter case, which would bring a name to life that Claude Code drops.
             let live = names.filter(|name| {
-                grant(without_scope(name)).is_some() || super::Tool::named(name).grants.is_empty() || *name == "*"
+                grant(without_scope(name)).is_some()
+                    || super::Tool::named(name).grants.is_empty()
+                    || *name == "*"
             });
-            Some(live.filter(|name| key == "tools" || *name != "*").map(str::to_owned).collect())
+            Some(
+                live.filter(|name| key == "tools" || *name != "*")
+                    .map(str::to_owned)
+                    .collect(),
+            )
         })
     }
 }
 
 fn note_permission_mode(reading: &mut Reading, keys: &Node) {
-    let Some(mode) = keys.entry("permissionMode") else { return };
+    let Some(mode) = keys.entry("permissionMode") else {
+        return;
+    };
     match mode.node.as_str() {
         Some("bypassPermissions") => {
             reading.remarks.push(Remark::bypass(
@@ -167,7 +214,10 @@ fn note_permission_mode(reading: &mut Reading, keys: &Node) {
             ));
         }
         Some(name @ ("acceptEdits" | "auto")) => {
-            let writes = reading.grants.iter_mut().filter(|grant| !(grant.capabilities & WRITE).is_empty());
+            let writes = reading
+                .grants
+                .iter_mut()
+                .filter(|grant| !(grant.capabilities & WRITE).is_empty());
             writes.for_each(|grant| grant.reason += &format!(" (edits need no approval: {name})"));
         }
         Some("plan") => {

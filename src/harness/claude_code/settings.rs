@@ -15,15 +15,42 @@ pub fn read(name: &str, text: &Text) -> Result<Settings, Fault> {
         Err(fault) if fault.over_limit => return Err(fault),
         Err(fault) => return Ok(discarded(name, text, fault)),
     };
-    let denied: Vec<String> = tree.strings_at(&["permissions", "deny"]).map(|(rule, _)| rule.to_owned()).collect();
-    let stands = |rule: &str| !denied.iter().any(|denied| denied == rule || denied == without_scope(rule));
+    let denied: Vec<String> = tree
+        .strings_at(&["permissions", "deny"])
+        .map(|(rule, _)| rule.to_owned())
+        .collect();
+    let stands = |rule: &str| {
+        !denied
+            .iter()
+            .any(|denied| denied == rule || denied == without_scope(rule))
+    };
     let mut settings = Settings::new(name, tree);
-    settings.flag_members(&["permissions", "allow"], APPROVES_COMMANDS, |rule| is_blanket_shell(rule) && stands(rule));
-    settings.flag_members(&["permissions", "allow"], "approves any edit without asking", |rule| {
-        ["Write", "Edit", "Edit(**)", "Edit(*)", "Edit(./**)", "Edit(/**)", "Edit(//**)", "Edit(**/*)"].contains(&rule)
-            && stands(rule)
+    settings.flag_members(&["permissions", "allow"], APPROVES_COMMANDS, |rule| {
+        is_blanket_shell(rule) && stands(rule)
     });
-    settings.flag_value(&["permissions", "defaultMode"], &["acceptEdits"], "approves any edit without asking");
+    settings.flag_members(
+        &["permissions", "allow"],
+        "approves any edit without asking",
+        |rule| {
+            [
+                "Write",
+                "Edit",
+                "Edit(**)",
+                "Edit(*)",
+                "Edit(./**)",
+                "Edit(/**)",
+                "Edit(//**)",
+                "Edit(**/*)",
+            ]
+            .contains(&rule)
+                && stands(rule)
+        },
+    );
+    settings.flag_value(
+        &["permissions", "defaultMode"],
+        &["acceptEdits"],
+        "approves any edit without asking",
+    );
     settings.flag_value(
         &["permissions", "defaultMode"],
         &["bypassPermissions"],
@@ -34,7 +61,9 @@ pub fn read(name: &str, text: &Text) -> Result<Settings, Fault> {
 
 fn is_blanket_shell(rule: &str) -> bool {
     let is_blanket = |scope: &str| {
-        let prefix = scope.strip_suffix('*').map(|prefix| prefix.trim_end_matches(':'));
+        let prefix = scope
+            .strip_suffix('*')
+            .map(|prefix| prefix.trim_end_matches(':'));
         scope != ":*" && prefix.is_some_and(|prefix| runs_anything(prefix.trim_end_matches('*')))
     };
     matches!(without_scope(rule), "Bash" | "PowerShell") && scope(rule).is_none_or(is_blanket)
@@ -43,11 +72,18 @@ fn is_blanket_shell(rule: &str) -> bool {
 /// Claude Code drops the whole file at a comment or any other slip.
 fn discarded(name: &str, text: &Text, fault: Fault) -> Settings {
     let lenient = json::parse(text, json::Dialect::Commented);
-    let denies =
-        lenient.map_or(text.contains("\"deny\""), |tree| tree.strings_at(&["permissions", "deny"]).next().is_some());
-    let (kind, lost) =
-        if denies { (RemarkKind::LimitIgnored, ", its deny rules included") } else { (RemarkKind::NotLoaded, "") };
-    let message = format!("Claude Code discards this whole file{lost} ({})", fault.message);
+    let denies = lenient.map_or(text.contains("\"deny\""), |tree| {
+        tree.strings_at(&["permissions", "deny"]).next().is_some()
+    });
+    let (kind, lost) = if denies {
+        (RemarkKind::LimitIgnored, ", its deny rules included")
+    } else {
+        (RemarkKind::NotLoaded, "")
+    };
+    let message = format!(
+        "Claude Code discards this whole file{lost} ({})",
+        fault.message
+    );
     let help = "make it strict JSON: no comments and no trailing commas";
     Settings {
         remarks: vec![Remark::new(kind, fault.span, "json", message, help)],

@@ -20,7 +20,10 @@ const BUILT_IN: [(&str, Option<&str>); 7] = [
     ("build", None),
     ("plan", None),
     ("general", None),
-    ("explore", Some("grep glob list bash webfetch websearch read")),
+    (
+        "explore",
+        Some("grep glob list bash webfetch websearch read"),
+    ),
     ("title", Some("")),
     ("summary", Some("")),
     ("compaction", Some("")),
@@ -47,12 +50,22 @@ impl Rule {
 pub fn is_valid(permission: &Node) -> bool {
     let is_action = |node: &Node| matches!(node.as_str(), Some("allow" | "ask" | "deny"));
     let is_rule = |rule: &Entry| {
-        let takes_patterns =
-            !["webfetch", "websearch", "todowrite", "question", "doom_loop"].contains(&rule.key.as_str());
+        let takes_patterns = ![
+            "webfetch",
+            "websearch",
+            "todowrite",
+            "question",
+            "doom_loop",
+        ]
+        .contains(&rule.key.as_str());
         is_action(&rule.node)
             || takes_patterns
                 && rule.node.is_map()
-                && rule.node.entries().iter().all(|pattern| is_action(&pattern.node))
+                && rule
+                    .node
+                    .entries()
+                    .iter()
+                    .all(|pattern| is_action(&pattern.node))
     };
     is_action(permission) || permission.is_map() && permission.entries().iter().all(is_rule)
 }
@@ -60,14 +73,32 @@ pub fn is_valid(permission: &Node) -> bool {
 /// Sets each entry, keeping the place of a key that is already there.
 fn assign(into: &mut Vec<(Entry, bool)>, entries: Vec<(Entry, bool)>) {
     for (mut entry, is_own) in entries {
-        let Some(earlier) = into.iter_mut().find(|(earlier, _)| earlier.key == entry.key) else {
+        let Some(earlier) = into
+            .iter_mut()
+            .find(|(earlier, _)| earlier.key == entry.key)
+        else {
             into.push((entry, is_own));
             continue;
         };
         if earlier.0.node.is_map() && entry.node.is_map() {
-            let mut patterns = earlier.0.node.entries().iter().map(|pattern| (pattern.clone(), false)).collect();
-            assign(&mut patterns, entry.node.entries().iter().map(|pattern| (pattern.clone(), false)).collect());
-            entry.node.value = Value::Map(patterns.into_iter().map(|(pattern, _)| pattern).collect());
+            let mut patterns = earlier
+                .0
+                .node
+                .entries()
+                .iter()
+                .map(|pattern| (pattern.clone(), false))
+                .collect();
+            assign(
+                &mut patterns,
+                entry
+                    .node
+                    .entries()
+                    .iter()
+                    .map(|pattern| (pattern.clone(), false))
+                    .collect(),
+            );
+            entry.node.value =
+                Value::Map(patterns.into_iter().map(|(pattern, _)| pattern).collect());
         }
         *earlier = (entry, is_own);
     }
@@ -75,26 +106,45 @@ fn assign(into: &mut Vec<(Entry, bool)>, entries: Vec<(Entry, bool)>) {
 
 /// The legacy `tools` switches, with `permission` laid over them.
 fn stated(keys: &Node, is_own: bool) -> Vec<(Entry, bool)> {
-    let switches = keys.get("tools").map_or(&[][..], Node::entries).iter().map(|switch| {
-        let key = if ["write", "patch", "multiedit", "apply_patch"].contains(&switch.key.as_str()) {
-            "edit"
-        } else {
-            &switch.key
-        };
-        let action = if switch.node.as_bool() == Some(false) { "deny" } else { "allow" };
-        Entry {
-            key: key.to_owned(),
-            key_span: switch.key_span.clone(),
-            node: Node::new(Value::String(action.to_owned()), switch.node.span.clone()),
-        }
-    });
+    let switches = keys
+        .get("tools")
+        .map_or(&[][..], Node::entries)
+        .iter()
+        .map(|switch| {
+            let key =
+                if ["write", "patch", "multiedit", "apply_patch"].contains(&switch.key.as_str()) {
+                    "edit"
+                } else {
+                    &switch.key
+                };
+            let action = if switch.node.as_bool() == Some(false) {
+                "deny"
+            } else {
+                "allow"
+            };
+            Entry {
+                key: key.to_owned(),
+                key_span: switch.key_span.clone(),
+                node: Node::new(Value::String(action.to_owned()), switch.node.span.clone()),
+            }
+        });
     let permission = keys.entry("permission");
     let bare = permission
         .filter(|entry| entry.node.as_str().is_some())
-        .map(|entry| Entry { key: "*".to_owned(), ..entry.clone() });
-    let rules = permission.map_or(&[][..], |entry| entry.node.entries()).iter().cloned().chain(bare);
+        .map(|entry| Entry {
+            key: "*".to_owned(),
+            ..entry.clone()
+        });
+    let rules = permission
+        .map_or(&[][..], |entry| entry.node.entries())
+        .iter()
+        .cloned()
+        .chain(bare);
     let mut entries = Vec::new();
-    assign(&mut entries, switches.chain(rules).map(|entry| (entry, is_own)).collect());
+    assign(
+        &mut entries,
+        switches.chain(rules).map(|entry| (entry, is_own)).collect(),
+    );
     entries
 }
 
@@ -107,7 +157,12 @@ fn flatten(entries: Vec<(Entry, bool)>) -> impl Iterator<Item = Rule> {
             span: is_own.then(|| entry.span()),
         };
         match entry.node.is_map() {
-            true => entry.node.entries().iter().map(|pattern| rule(&pattern.key, &pattern.node)).collect(),
+            true => entry
+                .node
+                .entries()
+                .iter()
+                .map(|pattern| rule(&pattern.key, &pattern.node))
+                .collect(),
             false => vec![rule("*", &entry.node)],
         }
     })
@@ -125,12 +180,25 @@ fn offered(rules: &[Rule]) -> Vec<(Capabilities, Option<&Rule>)> {
             && FACTS.grant(&rule.key).is_none()
             && meant_by(&rule.key).is_none_or(|meant| meant == MCP)
     });
-    let served = named.map(|rule| rule.key.as_str()).chain([ANY_SERVED_TOOL]).map(|name| (MCP, name));
-    let decided = built_in.chain(served).map(|(grants, tool)| (grants, last_match(rules, tool)));
-    decided.filter(|(_, rule)| !rule.is_some_and(Rule::hides)).collect()
+    let served = named
+        .map(|rule| rule.key.as_str())
+        .chain([ANY_SERVED_TOOL])
+        .map(|name| (MCP, name));
+    let decided = built_in
+        .chain(served)
+        .map(|(grants, tool)| (grants, last_match(rules, tool)));
+    decided
+        .filter(|(_, rule)| !rule.is_some_and(Rule::hides))
+        .collect()
 }
 
-pub fn offer(reading: &mut Reading, keys: &Node, namesake: Option<&Node>, is_subagent: bool, project: &Project) {
+pub fn offer(
+    reading: &mut Reading,
+    keys: &Node,
+    namesake: Option<&Node>,
+    is_subagent: bool,
+    project: &Project,
+) {
     let mut rules = Vec::new();
     if let Some((_, Some(allowed))) = BUILT_IN.iter().find(|(name, _)| *name == reading.name) {
         let rule = |key: &str, action: &str| Rule {
@@ -139,17 +207,27 @@ pub fn offer(reading: &mut Reading, keys: &Node, namesake: Option<&Node>, is_sub
             action: action.to_owned(),
             span: None,
         };
-        rules
-            .extend(std::iter::once(rule("*", "deny")).chain(allowed.split_whitespace().map(|key| rule(key, "allow"))));
+        rules.extend(
+            std::iter::once(rule("*", "deny"))
+                .chain(allowed.split_whitespace().map(|key| rule(key, "allow"))),
+        );
     }
-    rules.extend(project.trees().flat_map(|tree| flatten(stated(tree, false))));
-    let mut merged = namesake.map(|inline| stated(inline, false)).unwrap_or_default();
+    rules.extend(
+        project
+            .trees()
+            .flat_map(|tree| flatten(stated(tree, false))),
+    );
+    let mut merged = namesake
+        .map(|inline| stated(inline, false))
+        .unwrap_or_default();
     assign(&mut merged, stated(keys, true));
     rules.extend(flatten(merged));
 
     let has_task_rule = rules.iter().any(|rule| rule.key == "task");
     for (grants, rule) in offered(&rules) {
-        if grants == DELEGATE && is_subagent && !has_task_rule || (grants - reading.capabilities).is_empty() {
+        if grants == DELEGATE && is_subagent && !has_task_rule
+            || (grants - reading.capabilities).is_empty()
+        {
             continue;
         }
         let reason = match rule {
@@ -158,20 +236,38 @@ pub fn offer(reading: &mut Reading, keys: &Node, namesake: Option<&Node>, is_sub
                 "`{}: {}`{}",
                 rule.key,
                 rule.action,
-                if rule.span.is_some() { "" } else { " in the project's settings" }
+                if rule.span.is_some() {
+                    ""
+                } else {
+                    " in the project's settings"
+                }
             ),
         };
-        reading.grant(grants, reason, rule.and_then(|rule| rule.span.clone()).unwrap_or(reading.span.clone()));
+        reading.grant(
+            grants,
+            reason,
+            rule.and_then(|rule| rule.span.clone())
+                .unwrap_or(reading.span.clone()),
+        );
     }
     let on_tasks = rules.iter().filter(|rule| wildcard(&rule.key, "task"));
-    reading.delegation =
-        Some(Delegation { rules: on_tasks.map(|rule| (rule.pattern.clone(), rule.action != "deny")).collect() });
+    reading.delegation = Some(Delegation {
+        rules: on_tasks
+            .map(|rule| (rule.pattern.clone(), rule.action != "deny"))
+            .collect(),
+    });
     note_failed_denials(reading, keys, &rules);
 }
 
 fn note_failed_denials(reading: &mut Reading, keys: &Node, rules: &[Rule]) {
-    for (at, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.action == "deny") {
-        let Some(span) = rule.span.clone() else { continue };
+    for (at, rule) in rules
+        .iter()
+        .enumerate()
+        .filter(|(_, rule)| rule.action == "deny")
+    {
+        let Some(span) = rule.span.clone() else {
+            continue;
+        };
         let undone = last_match(&rules[at + 1..], &rule.key)
             .is_some_and(|later| later.key != rule.key && later.action != "deny");
         let (denied, cause, help) = match FACTS.grant(&rule.key) {
@@ -190,11 +286,23 @@ fn note_failed_denials(reading: &mut Reading, keys: &Node, rules: &[Rule]) {
             }
             _ => continue,
         };
-        reading.leak(RemarkKind::LimitIgnored, denied, span, &rule.key, &cause, help);
+        reading.leak(
+            RemarkKind::LimitIgnored,
+            denied,
+            span,
+            &rule.key,
+            &cause,
+            help,
+        );
     }
-    if let Some(switches) =
-        keys.entry("tools").filter(|tools| !tools.node.entries().is_empty() && keys.get("permission").is_none())
-        && switches.node.entries().iter().all(|switch| switch.node.as_bool() == Some(true))
+    if let Some(switches) = keys
+        .entry("tools")
+        .filter(|tools| !tools.node.entries().is_empty() && keys.get("permission").is_none())
+        && switches
+            .node
+            .entries()
+            .iter()
+            .all(|switch| switch.node.as_bool() == Some(true))
         && (Capabilities::CHANGING - limits::meant_to_deny(switches)).is_empty()
     {
         let cause = "`tools` is no allow list in OpenCode: what it omits stays on";
@@ -211,18 +319,34 @@ fn note_failed_denials(reading: &mut Reading, keys: &Node, rules: &[Rule]) {
 
 /// What front matter that OpenCode discards was meant to deny.
 pub fn meant_to_deny(text: &str) -> Capabilities {
-    let Some(split) = front_matter::displaced(text) else { return Capabilities::NONE };
+    let Some(split) = front_matter::displaced(text) else {
+        return Capabilities::NONE;
+    };
     // An unquoted star is the usual slip.
-    let mended = text[split.header].replace("  *:", "  '*':").replace("\t*:", "\t'*':");
+    let mended = text[split.header]
+        .replace("  *:", "  '*':")
+        .replace("\t*:", "\t'*':");
     let rules: Vec<Rule> = flatten(stated(&salvage(&mended, 0..mended.len()), true)).collect();
-    Capabilities::ALL - offered(&rules).into_iter().map(|(grants, _)| grants).collect::<Capabilities>()
+    Capabilities::ALL
+        - offered(&rules)
+            .into_iter()
+            .map(|(grants, _)| grants)
+            .collect::<Capabilities>()
 }
 
 /// A star that allows, with nothing after it to hold both the shell and edits back.
 pub fn blanket_approval(keys: &Node) -> Option<Remark> {
     keys.get("permission")?;
     let rules: Vec<Rule> = flatten(stated(keys, true)).collect();
-    let decisive = ["bash", "edit"].iter().filter_map(|tool| last_match(&rules, tool));
-    let star = decisive.into_iter().find(|rule| rule.key == "*" && rule.pattern == "*" && rule.action == "allow")?;
-    Some(Remark::bypass(star.span.clone()?, "\"*\": allow", "approves every call and removes the default prompts"))
+    let decisive = ["bash", "edit"]
+        .iter()
+        .filter_map(|tool| last_match(&rules, tool));
+    let star = decisive
+        .into_iter()
+        .find(|rule| rule.key == "*" && rule.pattern == "*" && rule.action == "allow")?;
+    Some(Remark::bypass(
+        star.span.clone()?,
+        "\"*\": allow",
+        "approves every call and removes the default prompts",
+    ))
 }

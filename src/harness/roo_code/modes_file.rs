@@ -1,6 +1,8 @@
 //! `.roomodes` as a list of entries, of which some can be replaced while the rest keep every byte.
 
-use crate::document::{Fault, MAX_FILE_BYTES, MAX_ITEMS, Node, Span, Value, emit, json, line_start, yaml};
+use crate::document::{
+    Fault, MAX_FILE_BYTES, MAX_ITEMS, Node, Span, Value, emit, json, line_start, yaml,
+};
 use std::collections::BTreeMap;
 
 #[derive(Clone)]
@@ -32,7 +34,10 @@ fn parse_cleaned(text: &str) -> Result<Node, Fault> {
     let mut shifts: Vec<(usize, usize)> = Vec::new();
     let mut copied = 0;
     for at in memchr::memchr2_iter(0xc2, 0xe2, text.as_bytes()) {
-        let Some((letter, replacement)) = text[at..].chars().next().and_then(|letter| Some((letter, cleaned(letter)?)))
+        let Some((letter, replacement)) = text[at..]
+            .chars()
+            .next()
+            .and_then(|letter| Some((letter, cleaned(letter)?)))
         else {
             continue;
         };
@@ -45,8 +50,11 @@ fn parse_cleaned(text: &str) -> Result<Node, Fault> {
     }
     clean.push_str(&text[copied..]);
     let shift = |span: &mut Span| {
-        let moved =
-            |at: usize| at + shifts[..shifts.partition_point(|(from, _)| *from <= at)].last().map_or(0, |(_, by)| *by);
+        let moved = |at: usize| {
+            at + shifts[..shifts.partition_point(|(from, _)| *from <= at)]
+                .last()
+                .map_or(0, |(_, by)| *by)
+        };
         *span = moved(span.start)..moved(span.end);
     };
     let mut parsed = yaml::parse(&clean, 0);
@@ -70,7 +78,10 @@ fn each_span(node: &mut Node, change: &impl Fn(&mut Span)) {
 }
 
 fn slug(mode: &Node) -> String {
-    mode.get("slug").and_then(Node::scalar).unwrap_or_default().to_owned()
+    mode.get("slug")
+        .and_then(Node::scalar)
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// `None` unless the file is `customModes:` and entries that each open with `- slug: name`.
@@ -85,14 +96,22 @@ fn cut_at_dashes(text: &str) -> Option<Vec<(String, Span)>> {
             "" => {}
             // Anything outside ASCII might be a character that Roo Code deletes or makes a space.
             content
-                if margin.is_some_and(|margin| indent > margin + usize::from(!content.as_bytes()[0].is_ascii())) =>
+                if margin.is_some_and(|margin| {
+                    indent > margin + usize::from(!content.as_bytes()[0].is_ascii())
+                }) =>
             {
                 entries.last_mut()?.1.end = span.end;
             }
             content if content.starts_with('#') => {}
             "customModes:" if indent == 0 && !has_key => has_key = true,
-            content if has_key && entries.len() < MAX_ITEMS && *margin.get_or_insert(indent) == indent => {
-                let slug = content.strip_prefix("- slug: ").filter(|slug| crate::model::is_slug(slug))?;
+            content
+                if has_key
+                    && entries.len() < MAX_ITEMS
+                    && *margin.get_or_insert(indent) == indent =>
+            {
+                let slug = content
+                    .strip_prefix("- slug: ")
+                    .filter(|slug| crate::model::is_slug(slug))?;
                 entries.push((slug.to_owned(), span));
             }
             _ => return None,
@@ -108,14 +127,25 @@ fn line_end(text: &str, at: usize) -> usize {
 impl ModesFile {
     /// Also takes a bare list of entries.
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        let strict = |root: Node| if root.repeated_key().is_some() { root.checked() } else { Ok(root) };
-        let root = parse_cleaned(text).and_then(strict).or_else(|fault| match text.len() <= MAX_FILE_BYTES {
-            true => json::parse(text, json::Dialect::Strict).map_err(|_| fault),
-            // The JSON parser builds its whole tree before any limit applies.
-            false => Err(fault),
+        let strict = |root: Node| {
+            if root.repeated_key().is_some() {
+                root.checked()
+            } else {
+                Ok(root)
+            }
+        };
+        let root = parse_cleaned(text).and_then(strict).or_else(|fault| {
+            match text.len() <= MAX_FILE_BYTES {
+                true => json::parse(text, json::Dialect::Strict).map_err(|_| fault),
+                // The JSON parser builds its whole tree before any limit applies.
+                false => Err(fault),
+            }
         });
         let root = root.map_err(|fault| Fault {
-            message: format!("Roo Code rejects every mode in this file: {}", fault.message),
+            message: format!(
+                "Roo Code rejects every mode in this file: {}",
+                fault.message
+            ),
             ..fault
         })?;
         let key_end = root.entry("customModes").map(|entry| entry.key_span.end);
@@ -127,7 +157,8 @@ impl ModesFile {
                 .unwrap_or_default(),
             value => Node::new(value, root.span),
         };
-        let brackets = (list.is_list() && text[list.span.start..].starts_with('[')).then(|| list.span.clone());
+        let brackets =
+            (list.is_list() && text[list.span.start..].starts_with('[')).then(|| list.span.clone());
         let items = match list.value {
             Value::List(items) => items,
             Value::Null => Vec::new(),
@@ -141,10 +172,24 @@ impl ModesFile {
         };
         let modes = items.into_iter().map(|mode| {
             let end = text[..mode.span.end].trim_end().len();
-            let dash = text[..mode.span.start].trim_end().strip_suffix('-').map_or(mode.span.start, str::len);
-            (if brackets.is_some() { mode.span.clone() } else { line_start(text, dash)..line_end(text, end) }, mode)
+            let dash = text[..mode.span.start]
+                .trim_end()
+                .strip_suffix('-')
+                .map_or(mode.span.start, str::len);
+            (
+                if brackets.is_some() {
+                    mode.span.clone()
+                } else {
+                    line_start(text, dash)..line_end(text, end)
+                },
+                mode,
+            )
         });
-        Ok(Self { modes: modes.collect(), brackets, key_end })
+        Ok(Self {
+            modes: modes.collect(),
+            brackets,
+            key_end,
+        })
     }
 
     /// Each entry under its slug. A file of many generated entries is large, so one in the usual
@@ -152,7 +197,11 @@ impl ModesFile {
     pub fn entries(text: &str) -> Result<Vec<(String, Span)>, Fault> {
         match cut_at_dashes(text) {
             Some(entries) => Ok(entries),
-            None => Ok(Self::parse(text)?.modes.into_iter().map(|(span, mode)| (slug(&mode), span)).collect()),
+            None => Ok(Self::parse(text)?
+                .modes
+                .into_iter()
+                .map(|(span, mode)| (slug(&mode), span))
+                .collect()),
         }
     }
 
@@ -165,7 +214,14 @@ impl ModesFile {
         let margin = entry.len() - entry.trim_start_matches(' ').len();
         let mut out = String::with_capacity(entry.len());
         for (_, line) in crate::document::lines(entry) {
-            out.extend([&line[line.bytes().take(margin).take_while(|byte| *byte == b' ').count()..], "\n"]);
+            out.extend([
+                &line[line
+                    .bytes()
+                    .take(margin)
+                    .take_while(|byte| *byte == b' ')
+                    .count()..],
+                "\n",
+            ]);
         }
         out
     }
@@ -173,10 +229,16 @@ impl ModesFile {
     /// The file with each named entry replaced, added, or, for `None`, removed.
     pub fn edit(text: &str, changes: &BTreeMap<String, Option<String>>) -> Result<String, Fault> {
         let file = Self::parse(text)?;
-        let present: rustc_hash::FxHashSet<String> = file.modes.iter().map(|(_, mode)| slug(mode)).collect();
-        let added =
-            changes.iter().filter(|(slug, _)| !present.contains(*slug)).filter_map(|(_, entry)| entry.as_deref());
-        let kept = file.modes.iter().map(|(span, mode)| (span, changes.get(&slug(mode))));
+        let present: rustc_hash::FxHashSet<String> =
+            file.modes.iter().map(|(_, mode)| slug(mode)).collect();
+        let added = changes
+            .iter()
+            .filter(|(slug, _)| !present.contains(*slug))
+            .filter_map(|(_, entry)| entry.as_deref());
+        let kept = file
+            .modes
+            .iter()
+            .map(|(span, mode)| (span, changes.get(&slug(mode))));
         let edited = match &file.brackets {
             Some(list) if !file.modes.is_empty() || text.trim_start().starts_with('{') => {
                 edit_bracketed(text, list, kept, added)?
@@ -189,10 +251,18 @@ impl ModesFile {
                 .filter(|(_, mode)| !changes.contains_key(&slug(mode)))
                 .map(|(_, mode)| mode.to_json())
         };
-        let expected =
-            present.iter().filter(|slug| !changes.contains_key(*slug)).count() + changes.values().flatten().count();
+        let expected = present
+            .iter()
+            .filter(|slug| !changes.contains_key(*slug))
+            .count()
+            + changes.values().flatten().count();
         match Self::parse(&edited) {
-            Ok(after) if after.modes.len() >= expected && untouched(file).eq(untouched(after.clone())) => Ok(edited),
+            Ok(after)
+                if after.modes.len() >= expected
+                    && untouched(file).eq(untouched(after.clone())) =>
+            {
+                Ok(edited)
+            }
             _ => Err(Fault::new(
                 0..0,
                 "its layout can't be edited without touching other modes",
@@ -207,28 +277,50 @@ impl ModesFile {
         kept: impl Iterator<Item = Change<'a>>,
         added: impl Iterator<Item = &'a str>,
     ) -> String {
-        let margin = self
-            .modes
-            .first()
-            .map_or("  ", |(span, _)| &text[span.start..span.end - text[span.clone()].trim_start_matches(' ').len()]);
+        let margin = self.modes.first().map_or("  ", |(span, _)| {
+            &text[span.start..span.end - text[span.clone()].trim_start_matches(' ').len()]
+        });
         let indented = |out: &mut String, entry: &str| {
-            entry.split_inclusive('\n').for_each(|line| out.extend([if line == "\n" { "" } else { margin }, line]));
+            entry
+                .split_inclusive('\n')
+                .for_each(|line| out.extend([if line == "\n" { "" } else { margin }, line]));
         };
         let (mut out, mut copied) = (String::new(), 0);
         for (span, change) in kept {
-            out.push_str(&text[copied..if change.is_some() { span.start } else { span.end }]);
-            change.into_iter().flatten().for_each(|entry| indented(&mut out, entry));
+            out.push_str(
+                &text[copied..if change.is_some() {
+                    span.start
+                } else {
+                    span.end
+                }],
+            );
+            change
+                .into_iter()
+                .flatten()
+                .for_each(|entry| indented(&mut out, entry));
             copied = span.end;
         }
         match (self.modes.is_empty(), self.key_end) {
             (false, _) => {}
             (true, None) => {
                 copied = text.len();
-                out = format!("{text}{}customModes:", if text.is_empty() || text.ends_with('\n') { "" } else { "\n" });
+                out = format!(
+                    "{text}{}customModes:",
+                    if text.is_empty() || text.ends_with('\n') {
+                        ""
+                    } else {
+                        "\n"
+                    }
+                );
             }
             (true, Some(key_end)) => {
-                copied = line_end(text, self.brackets.as_ref().map_or(key_end, |list| list.end));
-                let comment = text[key_end..copied].find(" #").map_or("", |at| text[key_end + at..copied].trim_end());
+                copied = line_end(
+                    text,
+                    self.brackets.as_ref().map_or(key_end, |list| list.end),
+                );
+                let comment = text[key_end..copied]
+                    .find(" #")
+                    .map_or("", |at| text[key_end + at..copied].trim_end());
                 out = format!("{}:{comment}", &text[..key_end]);
             }
         }
@@ -239,7 +331,11 @@ impl ModesFile {
         out.push_str(&text[copied..]);
         // With no mode left the key would be null, which Roo Code refuses.
         let is_empty = Self::parse(&out).is_ok_and(|file| file.modes.is_empty());
-        if is_empty { out.replacen("customModes:", "customModes: []", 1) } else { out }
+        if is_empty {
+            out.replacen("customModes:", "customModes: []", 1)
+        } else {
+            out
+        }
     }
 }
 
@@ -254,7 +350,11 @@ fn edit_bracketed<'a>(
     added: impl Iterator<Item = &'a str>,
 ) -> Result<String, Fault> {
     let as_json = |entry: &str| {
-        let mode = parse_cleaned(entry)?.items().first().map(Node::to_json).unwrap_or_default();
+        let mode = parse_cleaned(entry)?
+            .items()
+            .first()
+            .map(Node::to_json)
+            .unwrap_or_default();
         Ok(emit::safe_json(&format!("{mode:#}")).replace('\n', "\n    "))
     };
     let (mut entries, mut gaps, mut copied) = (Vec::<String>::new(), String::new(), list.start);
@@ -274,5 +374,10 @@ fn edit_bracketed<'a>(
         ));
     }
     entries.extend(added.map(as_json).collect::<Result<Vec<_>, Fault>>()?);
-    Ok(format!("{}[\n    {}\n  ]{}", &text[..list.start], entries.join(",\n    "), &text[list.end..]))
+    Ok(format!(
+        "{}[\n    {}\n  ]{}",
+        &text[..list.start],
+        entries.join(",\n    "),
+        &text[list.end..]
+    ))
 }

@@ -25,12 +25,18 @@ static FACTS: Facts = Facts {
     checked: "Copilot CLI 1.0.102, seen running; VS Code 1.139.1 with Copilot Chat 0.67.0, read in its source",
     source: "https://docs.github.com/en/copilot/reference/custom-agents-configuration",
     tools: &[
-        (READ, "read search view grep rg glob NotebookRead readFile viewImage problems codebase fileSearch textSearch"),
+        (
+            READ,
+            "read search view grep rg glob NotebookRead readFile viewImage problems codebase fileSearch textSearch",
+        ),
         (
             READ,
             "listDirectory usages changes searchSubagent searchResults findTestFiles getNotebookSummary readNotebookCellOutput",
         ),
-        (READ, "readCellOutput terminalLastCommand terminalSelection getTerminalOutput getTaskOutput testFailure"),
+        (
+            READ,
+            "readCellOutput terminalLastCommand terminalSelection getTerminalOutput getTaskOutput testFailure",
+        ),
         (
             WRITE,
             "edit write create MultiEdit NotebookEdit editFiles createFile createDirectory editNotebook createJupyterNotebook rename",
@@ -39,13 +45,19 @@ static FACTS: Facts = Facts {
             SHELL,
             "execute shell bash powershell runInTerminal runCommands runTasks runTask createAndRunTask runTests runNotebooks",
         ),
-        (SHELL, "runNotebookCell executionSubagent sendToTerminal vscode runCommand installExtension newWorkspace new"),
+        (
+            SHELL,
+            "runNotebookCell executionSubagent sendToTerminal vscode runCommand installExtension newWorkspace new",
+        ),
         (
             NETWORK,
             "web fetch WebFetch WebSearch web_fetch web_search githubRepo githubTextSearch browser openSimpleBrowser",
         ),
         (DELEGATE, "agent custom-agent task runSubagent"),
-        (NOTHING, "todo todos TodoWrite think skill memory askQuestions extensions vscodeAPI getProjectSetupInfo"),
+        (
+            NOTHING,
+            "todo todos TodoWrite think skill memory askQuestions extensions vscodeAPI getProjectSetupInfo",
+        ),
         (NOTHING, "awaitTerminal killTerminal renderMermaidDiagram"),
     ],
     translations: &[
@@ -101,8 +113,13 @@ impl Harness for Copilot {
     }
 
     fn locate<'a>(&self, path: &'a str) -> Option<Place<'a>> {
-        let legacy = || Place::under(path, ".github/chatmodes/").filter(|place| place.name.ends_with(".chatmode.md"));
-        Place::under(path, ".github/agents/").or_else(legacy)?.ending_in(&["md"])
+        let legacy = || {
+            Place::under(path, ".github/chatmodes/")
+                .filter(|place| place.name.ends_with(".chatmode.md"))
+        };
+        Place::under(path, ".github/agents/")
+            .or_else(legacy)?
+            .ending_in(&["md"])
     }
 
     fn read(&self, file: &AgentFile, _: &Project) -> Result<Vec<Reading>, Fault> {
@@ -110,11 +127,19 @@ impl Harness for Copilot {
             return Ok(Vec::new());
         }
         let (cli, editor) = programs::read(file)?;
-        let name =
-            [".agent", ".chatmode"].iter().fold(file.stem(), |name, suffix| name.strip_suffix(suffix).unwrap_or(name));
-        let mut views = [cli.as_ref().ok(), editor.as_ref()].into_iter().flatten().peekable();
-        let (keys, body) =
-            views.peek().map_or_else(|| salvage_file(file.text), |view| (view.keys.clone(), view.body.clone()));
+        let name = [".agent", ".chatmode"]
+            .iter()
+            .fold(file.stem(), |name, suffix| {
+                name.strip_suffix(suffix).unwrap_or(name)
+            });
+        let mut views = [cli.as_ref().ok(), editor.as_ref()]
+            .into_iter()
+            .flatten()
+            .peekable();
+        let (keys, body) = views.peek().map_or_else(
+            || salvage_file(file.text),
+            |view| (view.keys.clone(), view.body.clone()),
+        );
         let mut reading = Reading::new(&FACTS, name, keys, body);
         if let (Err(fault), None) = (&cli, &editor) {
             reading.reject(
@@ -126,11 +151,17 @@ impl Harness for Copilot {
         let mut is_unlimited = false;
         for view in views {
             match &view.tools {
-                Tools::Listed(names) if reading.grants.is_empty() && reading.unknown_tools.is_empty() => {
-                    names.iter().for_each(|(name, span)| reading.grant_tool(grant(name), name, span));
+                Tools::Listed(names)
+                    if reading.grants.is_empty() && reading.unknown_tools.is_empty() =>
+                {
+                    names
+                        .iter()
+                        .for_each(|(name, span)| reading.grant_tool(grant(name), name, span));
                 }
                 Tools::Listed(_) => {}
-                Tools::Star(span) => reading.grant(Capabilities::ALL, "`tools` holds `*`", span.clone()),
+                Tools::Star(span) => {
+                    reading.grant(Capabilities::ALL, "`tools` holds `*`", span.clone())
+                }
                 Tools::Absent => {
                     reading.grant(Capabilities::ALL, "no `tools` list", reading.span.clone());
                     is_unlimited = true;
@@ -140,7 +171,14 @@ impl Harness for Copilot {
                     let meant = limits::meant_to_deny_in(&reading.keys)
                         | limits::meant_to_deny_in(&salvage_file(file.text).0.merged());
                     if reading.leaked().is_empty() {
-                        reading.leak(RemarkKind::LimitIgnored, meant, span.clone(), "tools", cause, help);
+                        reading.leak(
+                            RemarkKind::LimitIgnored,
+                            meant,
+                            span.clone(),
+                            "tools",
+                            cause,
+                            help,
+                        );
                     }
                     is_unlimited = true;
                 }
@@ -166,19 +204,22 @@ impl Harness for Copilot {
     }
 
     fn write(&self, brief: &Brief) -> String {
-        let tools = brief
-            .translated(&FACTS, |server, tool| (server != "*").then(|| format!("{server}/{}", tool.unwrap_or("*"))));
+        let tools = brief.translated(&FACTS, |server, tool| {
+            (server != "*").then(|| format!("{server}/{}", tool.unwrap_or("*")))
+        });
         let unlimited = brief.capabilities == Capabilities::ALL
             && brief.role.allowed_tools.is_none()
             && brief.role.disallowed_tools.is_empty();
-        let generated =
-            json!({"name": brief.role.slug, "description": brief.description, "tools": (!unlimited).then_some(tools)});
+        let generated = json!({"name": brief.role.slug, "description": brief.description, "tools": (!unlimited).then_some(tools)});
         brief.markdown(&brief.keys(&FACTS, generated))
     }
 
     fn keys_to_keep(&self, reading: &Reading) -> Keys {
         let mut keys = reading.keys_except(FACTS.text_keys);
-        if keys.get("tools").is_some_and(|tools| !tools.is_array() && !tools.is_string()) {
+        if keys
+            .get("tools")
+            .is_some_and(|tools| !tools.is_array() && !tools.is_string())
+        {
             keys.shift_remove("tools");
         }
         keys

@@ -27,7 +27,9 @@ pub enum Tools {
 pub fn read(file: &AgentFile) -> Result<(Result<View, Fault>, Option<View>), Fault> {
     let text = file.text;
     let split = front_matter::split(text).filter(|_| !text.was_utf16);
-    let parsed = split.as_ref().map(|split| yaml::parse(&text[split.header.clone()], split.header.start));
+    let parsed = split
+        .as_ref()
+        .map(|split| yaml::parse(&text[split.header.clone()], split.header.start));
     if let Some(Err(fault)) = &parsed
         && fault.over_limit
     {
@@ -38,10 +40,16 @@ pub fn read(file: &AgentFile) -> Result<(Result<View, Fault>, Option<View>), Fau
     let strict = parsed.as_ref().and_then(|parsed| parsed.as_ref().ok());
     let editor = opened_by_editor.then(|| editor(text, split.as_ref(), strict));
     let cli = match split.zip(parsed) {
-        _ if !is_markdown || file.place.folder == ".github/chatmodes/" => {
-            Err(Fault::new(0..0, "Copilot CLI opens only `.md` files in an agents folder", "rename the file"))
-        }
-        None => Err(Fault::new(0..0, "Copilot CLI finds no front matter", "start the file with front matter")),
+        _ if !is_markdown || file.place.folder == ".github/chatmodes/" => Err(Fault::new(
+            0..0,
+            "Copilot CLI opens only `.md` files in an agents folder",
+            "rename the file",
+        )),
+        None => Err(Fault::new(
+            0..0,
+            "Copilot CLI finds no front matter",
+            "start the file with front matter",
+        )),
         Some((split, parsed)) => parsed.and_then(|keys| cli(text, keys, split.body)),
     };
     Ok((cli, editor))
@@ -49,15 +57,26 @@ pub fn read(file: &AgentFile) -> Result<(Result<View, Fault>, Option<View>), Fau
 
 fn listed(text: &str, tools: &Node) -> Vec<(String, Span)> {
     let names = limits::names(text, tools, |letter| letter == ',');
-    names.into_iter().map(|(name, span)| (name.to_owned(), span)).collect()
+    names
+        .into_iter()
+        .map(|(name, span)| (name.to_owned(), span))
+        .collect()
 }
 
 fn cli(text: &str, keys: Node, body: Span) -> Result<View, Fault> {
     if let Some(entry) = keys.repeated_key() {
-        return Err(Fault::new(entry.key_span.clone(), "Copilot CLI refuses a repeated key", "keep one of the two"));
+        return Err(Fault::new(
+            entry.key_span.clone(),
+            "Copilot CLI refuses a repeated key",
+            "keep one of the two",
+        ));
     }
     if keys.get("description").and_then(Node::as_str).is_none() {
-        return Err(Fault::new(0..0, "Copilot CLI needs a `description`", "give it a `description`"));
+        return Err(Fault::new(
+            0..0,
+            "Copilot CLI needs a `description`",
+            "give it a `description`",
+        ));
     }
     let body = Passage::verbatim(text, body);
     let tools = match (keys.entry("tools"), keys.entry("<<")) {
@@ -90,26 +109,51 @@ fn cli(text: &str, keys: Node, body: Span) -> Result<View, Fault> {
     Ok(View { keys, body, tools })
 }
 
-fn editor(text: &document::Text, split: Option<&front_matter::Split>, strict: Option<&Node>) -> View {
+fn editor(
+    text: &document::Text,
+    split: Option<&front_matter::Split>,
+    strict: Option<&Node>,
+) -> View {
     let unclosed = || {
-        let start = text.find('\n').filter(|_| front_matter::opens(text) && !text.was_utf16)? + 1;
-        Some(front_matter::Split { header: start..text.len(), body: text.len()..text.len() })
+        let start = text
+            .find('\n')
+            .filter(|_| front_matter::opens(text) && !text.was_utf16)?
+            + 1;
+        Some(front_matter::Split {
+            header: start..text.len(),
+            body: text.len()..text.len(),
+        })
     };
     let Some(split) = split.cloned().or_else(unclosed) else {
         let (cause, help) = match text.was_utf16 {
-            true => ("VS Code finds no front matter in a UTF-16 file", "save it as UTF-8"),
+            true => (
+                "VS Code finds no front matter in a UTF-16 file",
+                "save it as UTF-8",
+            ),
             false => (
                 "VS Code ignores front matter that does not start on line 1",
                 "remove what stands above the first `---`",
             ),
         };
         let span = 0..text.find('\n').unwrap_or(0);
-        let tools = if reading::has_agent_keys(text) { Tools::Lost { span, cause, help } } else { Tools::Absent };
-        return View { keys: Node::default(), body: Passage::verbatim(text, 0..text.len()), tools };
+        let tools = if reading::has_agent_keys(text) {
+            Tools::Lost { span, cause, help }
+        } else {
+            Tools::Absent
+        };
+        return View {
+            keys: Node::default(),
+            body: Passage::verbatim(text, 0..text.len()),
+            tools,
+        };
     };
     let stray = strict.map_or_else(|| stray_line(text, &split.header), |_| None);
     let header = split.header.start..stray.as_ref().map_or(split.header.end, |stray| stray.start);
-    let keys = first_of_each(strict.cloned().unwrap_or_else(|| reading::salvage(text, header)));
+    let keys = first_of_each(
+        strict
+            .cloned()
+            .unwrap_or_else(|| reading::salvage(text, header)),
+    );
     let tools = match (keys.entry("tools"), stray) {
         (Some(tools), _) if tools.node.is_map() => Tools::Lost {
             span: tools.span(),
@@ -120,7 +164,14 @@ fn editor(text: &document::Text, split: Option<&front_matter::Split>, strict: Op
             let names = listed(text, &tools.node).into_iter();
             // A broken flow list was salvaged as text.
             Tools::Listed(
-                names.map(|(name, span)| (name.trim_matches(['[', ']', '"', '\'', ' ']).to_owned(), span)).collect(),
+                names
+                    .map(|(name, span)| {
+                        (
+                            name.trim_matches(['[', ']', '"', '\'', ' ']).to_owned(),
+                            span,
+                        )
+                    })
+                    .collect(),
             )
         }
         (None, Some(span)) => Tools::Lost {
@@ -130,13 +181,19 @@ fn editor(text: &document::Text, split: Option<&front_matter::Split>, strict: Op
         },
         (None, None) => Tools::Absent,
     };
-    View { keys, body: Passage::verbatim(text, split.body), tools }
+    View {
+        keys,
+        body: Passage::verbatim(text, split.body),
+        tools,
+    }
 }
 
 /// The first unindented line that is neither a key nor part of a list.
 fn stray_line(text: &str, header: &Span) -> Option<Span> {
     let is_stray = |line: &str| {
-        !line.is_empty() && !line.starts_with([' ', '\t', '#', '-', '[', ']']) && yaml::line_key(line).is_none()
+        !line.is_empty()
+            && !line.starts_with([' ', '\t', '#', '-', '[', ']'])
+            && yaml::line_key(line).is_none()
     };
     let (at, line) = document::lines(&text[header.clone()]).find(|(_, line)| is_stray(line))?;
     Some(header.start + at..header.start + at + line.len())

@@ -10,11 +10,23 @@ use std::collections::BTreeSet;
 const TOOL_CLASSES: [(&str, &[Capability]); 4] = [
     ("git ffmpeg", &[Shell]),
     ("desktop-commander", &[Shell, Write]),
-    ("exa context7 browser clickup google-workspace supabase n8n 21st-dev-magic websearch webfetch", &[Network]),
-    ("github-cli coderabbit supabase-cli railway-cli psql pg_dump docker-gateway", &[Shell, Network]),
+    (
+        "exa context7 browser clickup google-workspace supabase n8n 21st-dev-magic websearch webfetch",
+        &[Network],
+    ),
+    (
+        "github-cli coderabbit supabase-cli railway-cli psql pg_dump docker-gateway",
+        &[Shell, Network],
+    ),
 ];
 /// The top-level keys that declarations are read from.
-const KEYS: [&str; 5] = ["agent", "dependencies", "tools", "git_restrictions", "autoClaude"];
+const KEYS: [&str; 5] = [
+    "agent",
+    "dependencies",
+    "tools",
+    "git_restrictions",
+    "autoClaude",
+];
 
 /// Silence means unspecified, not denied.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,14 +45,26 @@ impl Declared {
     pub(super) fn of(definition: &Definition) -> Self {
         let keys = &definition.keys;
         let complete = !KEYS.iter().any(|key| definition.is_broken(key));
-        let mut declared = Self { capabilities: Read.into(), complete, ..Self::default() };
-        for route in [&["dependencies", "tools"][..], &["agent", "tools"], &["tools"]] {
-            keys.at(route).map(tool_names).unwrap_or_default().iter().for_each(|tool| declared.add_tool(tool));
+        let mut declared = Self {
+            capabilities: Read.into(),
+            complete,
+            ..Self::default()
+        };
+        for route in [
+            &["dependencies", "tools"][..],
+            &["agent", "tools"],
+            &["tools"],
+        ] {
+            keys.at(route)
+                .map(tool_names)
+                .unwrap_or_default()
+                .iter()
+                .for_each(|tool| declared.add_tool(tool));
         }
-        if ["scripts", "utils"]
-            .iter()
-            .any(|key| keys.at(&["dependencies", key]).is_some_and(|it| !it.items().is_empty()))
-        {
+        if ["scripts", "utils"].iter().any(|key| {
+            keys.at(&["dependencies", key])
+                .is_some_and(|it| !it.items().is_empty())
+        }) {
             declared.allow("framework scripts".to_owned(), &[Shell]);
         }
         for home in [keys.get("dependencies"), Some(keys)].into_iter().flatten() {
@@ -50,13 +74,29 @@ impl Declared {
                 ("git_authority", "exclusive_operations"),
                 ("git_authority", "standard_operations"),
             ] {
-                listed(group, list).iter().for_each(|operation| declared.add_operation(&operation.text));
+                listed(group, list)
+                    .iter()
+                    .for_each(|operation| declared.add_operation(&operation.text));
             }
-            declared.blocked.extend(listed("git_restrictions", "blocked_operations").into_iter().map(|it| it.text));
+            declared.blocked.extend(
+                listed("git_restrictions", "blocked_operations")
+                    .into_iter()
+                    .map(|it| it.text),
+            );
         }
-        for area in keys.get("autoClaude").map(Node::entries).unwrap_or_default() {
-            let raised = area.node.entries().iter().filter(|flag| flag.node.as_bool() == Some(true));
-            raised.filter(|flag| flag.key.starts_with("can")).for_each(|flag| declared.add_flag(&area.key, &flag.key));
+        for area in keys
+            .get("autoClaude")
+            .map(Node::entries)
+            .unwrap_or_default()
+        {
+            let raised = area
+                .node
+                .entries()
+                .iter()
+                .filter(|flag| flag.node.as_bool() == Some(true));
+            raised
+                .filter(|flag| flag.key.starts_with("can"))
+                .for_each(|flag| declared.add_flag(&area.key, &flag.key));
         }
         declared
     }
@@ -67,8 +107,15 @@ impl Declared {
         if !self.complete || !earlier.complete {
             return Vec::new();
         }
-        let unblocked = earlier.blocked.difference(&self.blocked).map(|operation| format!("no block on {operation}"));
-        self.allowed.difference(&earlier.allowed).cloned().chain(unblocked).collect()
+        let unblocked = earlier
+            .blocked
+            .difference(&self.blocked)
+            .map(|operation| format!("no block on {operation}"));
+        self.allowed
+            .difference(&earlier.allowed)
+            .cloned()
+            .chain(unblocked)
+            .collect()
     }
 
     fn allow(&mut self, item: String, classes: &[Capability]) {
@@ -77,11 +124,16 @@ impl Declared {
     }
 
     fn add_tool(&mut self, tool: &str) {
-        let known = TOOL_CLASSES.iter().find(|(names, _)| names.split(' ').any(|name| name.eq_ignore_ascii_case(tool)));
+        let known = TOOL_CLASSES
+            .iter()
+            .find(|(names, _)| names.split(' ').any(|name| name.eq_ignore_ascii_case(tool)));
         if known.is_none() {
             self.unknown_tools.insert(tool.to_owned());
         }
-        self.allow(format!("tool {tool}"), known.map_or(&[], |(_, classes)| classes));
+        self.allow(
+            format!("tool {tool}"),
+            known.map_or(&[], |(_, classes)| classes),
+        );
     }
 
     fn add_operation(&mut self, operation: &str) {
@@ -109,13 +161,23 @@ impl Declared {
 /// Tools come as names, as names with a note, as maps with a `name`, and grouped under headings.
 fn tool_names(node: &Node) -> Vec<String> {
     if let Some(text) = label(node.get("name")).or_else(|| label(Some(node))) {
-        let name =
-            [" (", " - ", " — "].iter().fold(text.as_str(), |name, note| name.split(note).next().unwrap_or(name));
+        let name = [" (", " - ", " — "]
+            .iter()
+            .fold(text.as_str(), |name, note| {
+                name.split(note).next().unwrap_or(name)
+            });
         return vec![name.to_owned()];
     }
-    let keyed = node.entries().iter().flat_map(|entry| match entry.node.is_list() {
-        true => tool_names(&entry.node),
-        false => vec![entry.key.clone()],
-    });
-    node.items().iter().flat_map(tool_names).chain(keyed).collect()
+    let keyed = node
+        .entries()
+        .iter()
+        .flat_map(|entry| match entry.node.is_list() {
+            true => tool_names(&entry.node),
+            false => vec![entry.key.clone()],
+        });
+    node.items()
+        .iter()
+        .flat_map(tool_names)
+        .chain(keyed)
+        .collect()
 }

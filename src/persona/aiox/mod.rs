@@ -31,7 +31,9 @@ pub struct Agent {
 
 /// Whether `path` is in one of the framework's agent folders, present or earlier, or in a squad's.
 pub fn is_source(path: &str) -> bool {
-    let Some((home, name)) = path.rsplit_once("/agents/") else { return false };
+    let Some((home, name)) = path.rsplit_once("/agents/") else {
+        return false;
+    };
     if !name.ends_with(".md")
         || name.contains('/')
         || name.starts_with('_')
@@ -50,7 +52,10 @@ pub fn is_source(path: &str) -> bool {
 
 fn is_stub(text: &str) -> bool {
     let text = text.trim_start();
-    text.is_empty() || STUB_HEADINGS.iter().any(|heading| text.starts_with(heading))
+    text.is_empty()
+        || STUB_HEADINGS
+            .iter()
+            .any(|heading| text.starts_with(heading))
 }
 
 /// Whether a file that the configuration names as a role is an AIOX agent, wherever it stands.
@@ -81,7 +86,10 @@ pub fn read(path: &str, text: &Text) -> Option<Agent> {
         span: definition.span(),
         declared: Declared::of(&definition),
         in_squad: path.rsplit('/').nth(3) == Some("squads"),
-        missing_keys: AGENT_KEYS.into_iter().filter(|key| agent(key).is_none()).collect(),
+        missing_keys: AGENT_KEYS
+            .into_iter()
+            .filter(|key| agent(key).is_none())
+            .collect(),
         profile_is_broken: definition.is_broken("persona_profile"),
         broken_parts: definition.remarks(),
     })
@@ -104,7 +112,12 @@ impl Agent {
         }
         if held_to_standard && self.persona.profile.is_none() {
             let help = "add a `persona_profile` with an archetype, a tone, a vocabulary, greetings and a signature";
-            remarks.push(Remark::new(&self.span, "missing profile", "the agent has no `persona_profile`", help));
+            remarks.push(Remark::new(
+                &self.span,
+                "missing profile",
+                "the agent has no `persona_profile`",
+                help,
+            ));
         }
         remarks.extend(self.persona.profile_remarks(archetypes, strict));
         remarks

@@ -23,33 +23,59 @@ pub fn to_role(path: &str, text: &Text, capabilities: Capabilities) -> (Role, Ve
     let definition = Definition::read(text);
     let agent = |key| definition.keys.at(&["agent", key]);
     let top = definition.span();
-    let slug = phrase(agent("id")).unwrap_or(Passage { text: document::stem(path).to_owned(), span: top.clone() });
-    let description = DESCRIPTIONS.iter().find_map(|route| phrase(definition.keys.at(route)));
+    let slug = phrase(agent("id")).unwrap_or(Passage {
+        text: document::stem(path).to_owned(),
+        span: top.clone(),
+    });
+    let description = DESCRIPTIONS
+        .iter()
+        .find_map(|route| phrase(definition.keys.at(route)));
 
     let mut faults = Vec::new();
     if is_stub(text) {
-        faults.push(Fault::new(0..0, "the file defines no agent", "leave it out of `roles`"));
+        faults.push(Fault::new(
+            0..0,
+            "the file defines no agent",
+            "leave it out of `roles`",
+        ));
     } else if description.is_none() {
-        faults.push(Fault::new(top.clone(), "the agent has no `whenToUse`", "say under `agent` when to use it"));
+        faults.push(Fault::new(
+            top.clone(),
+            "the agent has no `whenToUse`",
+            "say under `agent` when to use it",
+        ));
     }
     if !is_slug(&slug.text) {
         let help = "set `agent.id` to 2 to 64 lower-case letters, digits, `-` or `_`";
-        faults.push(Fault::new(slug.span.clone(), format!("`{}` is not a valid slug", slug.text), help));
+        faults.push(Fault::new(
+            slug.span.clone(),
+            format!("`{}` is not a valid slug", slug.text),
+            help,
+        ));
     }
 
-    let granted = Passage { text: capabilities.names().join(", "), span: top };
+    let granted = Passage {
+        text: capabilities.names().join(", "),
+        span: top,
+    };
     let keys = [
         ("slug", Some(slug.clone())),
         ("title", phrase(agent("title"))),
         ("description", description.clone()),
         ("allowed_capabilities", Some(granted)),
     ];
-    let entries = keys.into_iter().filter_map(|(key, value)| Some(entry(key, value?))).chain(definition.profile());
+    let entries = keys
+        .into_iter()
+        .filter_map(|(key, value)| Some(entry(key, value?)))
+        .chain(definition.profile());
     let role = Role {
         slug: slug.text,
         title: label(agent("title")),
         description: description.unwrap_or_default(),
-        instructions: Passage { text: operating_text(text, &definition), span: definition.body.clone() },
+        instructions: Passage {
+            text: operating_text(text, &definition),
+            span: definition.body.clone(),
+        },
         capabilities,
         checkpoint_rounds: MAX_CHECKPOINT_ROUNDS,
         strip_fluff: true,
@@ -60,14 +86,22 @@ pub fn to_role(path: &str, text: &Text, capabilities: Capabilities) -> (Role, Ve
 }
 
 fn entry(key: &str, value: Passage) -> Entry {
-    Entry { key: key.to_owned(), key_span: value.span.clone(), node: Node::new(Value::String(value.text), value.span) }
+    Entry {
+        key: key.to_owned(),
+        key_span: value.span.clone(),
+        node: Node::new(Value::String(value.text), value.span),
+    }
 }
 
 /// The body, byte for byte, less the decoration in its YAML blocks.
 fn operating_text(text: &str, definition: &Definition) -> String {
     let mut kept = String::with_capacity(text.len());
     let mut from = definition.body.start;
-    for cut in definition.blocks.iter().flat_map(|block| decoration(text, block)) {
+    for cut in definition
+        .blocks
+        .iter()
+        .flat_map(|block| decoration(text, block))
+    {
         kept.push_str(&text[from..cut.start]);
         from = cut.end;
     }
@@ -82,11 +116,14 @@ fn decoration(text: &str, block: &Span) -> Vec<Span> {
         let content = line.trim_start();
         let indent = line.len() - content.len();
         let span = block.start + start..block.end.min(block.start + start + line.len() + 1);
-        let is_inside = cutting_below.is_some_and(|key| indent > key || indent == key && content.starts_with("- "));
+        let is_inside = cutting_below
+            .is_some_and(|key| indent > key || indent == key && content.starts_with("- "));
         if let Some(cut) = cuts.last_mut().filter(|_| is_inside) {
             cut.end = span.end;
         } else if !content.is_empty() && !content.starts_with('#') {
-            cutting_below = yaml::line_key(content).filter(|key| DECORATION.contains(key)).map(|_| indent);
+            cutting_below = yaml::line_key(content)
+                .filter(|key| DECORATION.contains(key))
+                .map(|_| indent);
             cuts.extend(cutting_below.map(|_| span));
         }
     }

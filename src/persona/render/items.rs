@@ -28,13 +28,23 @@ impl Items {
             purpose: input.label(&["purpose"]),
             sections: SECTION_KEYS.map(|names| {
                 let checks = input.get(names, "a list of text", |node| {
-                    Some(texts(node)?.into_iter().map(one_line).filter(|check| !check.is_empty()).collect())
+                    Some(
+                        texts(node)?
+                            .into_iter()
+                            .map(one_line)
+                            .filter(|check| !check.is_empty())
+                            .collect(),
+                    )
                 });
                 checks.unwrap_or_default()
             }),
             note: input.label(&["note"]),
         };
         let faults = input.finish(true);
-        if faults.is_empty() { Ok(items) } else { Err(faults) }
+        if faults.is_empty() {
+            Ok(items)
+        } else {
+            Err(faults)
+        }
     }
 }

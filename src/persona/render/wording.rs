@@ -10,7 +10,9 @@ impl Language {
     pub const NAMES: [&str; 2] = ["en", "pt"];
 
     pub fn named(name: &str) -> Option<Self> {
-        [Self::English, Self::Portuguese].into_iter().find(|language| Self::NAMES[*language as usize] == name)
+        [Self::English, Self::Portuguese]
+            .into_iter()
+            .find(|language| Self::NAMES[*language as usize] == name)
     }
 
     pub(super) fn wording(self) -> &'static Wording {
@@ -38,9 +40,17 @@ pub struct Wording {
 }
 
 const ENGLISH: Wording = Wording {
-    greetings: ["is ready.", "here. What is the task?", "at your service. Tell me the goal and we will find the way."],
+    greetings: [
+        "is ready.",
+        "here. What is the task?",
+        "at your service. Tell me the goal and we will find the way.",
+    ],
     statuses: [
-        ["Done and working.", "Done, with loose ends to tie up.", "It failed and needs a fix."],
+        [
+            "Done and working.",
+            "Done, with loose ends to tie up.",
+            "It failed and needs a fix.",
+        ],
         [
             "All finished, so that is one less worry for you.",
             "Finished, though a few points deserve your attention.",
@@ -62,9 +72,18 @@ const ENGLISH: Wording = Wording {
     title: "Task checklist",
     purpose: "Confirm that the task is understood, done and handed over.",
     checks: [
-        ["The goal and its limits are clear", "The inputs are at hand"],
-        ["The work stays within the task", "Each result has been checked"],
-        ["Open points are listed", "The report says what was not checked"],
+        [
+            "The goal and its limits are clear",
+            "The inputs are at hand",
+        ],
+        [
+            "The work stays within the task",
+            "Each result has been checked",
+        ],
+        [
+            "Open points are listed",
+            "The report says what was not checked",
+        ],
     ],
     notes: [
         "An unticked box means the job is still open.",
@@ -75,9 +94,17 @@ const ENGLISH: Wording = Wording {
 };
 
 const PORTUGUESE: Wording = Wording {
-    greetings: ["a postos.", "aqui. Qual é a tarefa?", "às ordens. Diga o objetivo e encontraremos o caminho."],
+    greetings: [
+        "a postos.",
+        "aqui. Qual é a tarefa?",
+        "às ordens. Diga o objetivo e encontraremos o caminho.",
+    ],
     statuses: [
-        ["Entregue e funcionando.", "Entregue, com pendências a fechar.", "Falhou e precisa de correção."],
+        [
+            "Entregue e funcionando.",
+            "Entregue, com pendências a fechar.",
+            "Falhou e precisa de correção.",
+        ],
         [
             "Tudo terminado: uma preocupação a menos para você.",
             "Terminei, mas alguns pontos merecem a sua atenção.",
@@ -99,9 +126,18 @@ const PORTUGUESE: Wording = Wording {
     title: "Lista de verificação da tarefa",
     purpose: "Confirmar que a tarefa foi entendida, feita e repassada.",
     checks: [
-        ["O objetivo e os limites estão claros", "Os insumos estão à mão"],
-        ["O trabalho se mantém dentro da tarefa", "Cada resultado foi conferido"],
-        ["As pendências estão listadas", "O relatório diz o que não foi conferido"],
+        [
+            "O objetivo e os limites estão claros",
+            "Os insumos estão à mão",
+        ],
+        [
+            "O trabalho se mantém dentro da tarefa",
+            "Cada resultado foi conferido",
+        ],
+        [
+            "As pendências estão listadas",
+            "O relatório diz o que não foi conferido",
+        ],
     ],
     notes: [
         "Item sem marcar é trabalho em aberto.",

@@ -11,7 +11,9 @@ const MOST_LINES: usize = 6;
 pub fn claim(text: &str, block: &Block, context: Context) -> Option<Claim> {
     let code = &text[block.text.clone()];
     // A block inside a quotation is a message to pass on.
-    if code.trim_start().starts_with('>') || !matches!(context.stance, Stance::Neutral | Stance::Allows) {
+    if code.trim_start().starts_with('>')
+        || !matches!(context.stance, Stance::Neutral | Stance::Allows)
+    {
         return None;
     }
     let is_marked = block.kind == Kind::Code(Language::Shell);
@@ -22,10 +24,22 @@ pub fn claim(text: &str, block: &Block, context: Context) -> Option<Claim> {
         (start..start + line.trim().len(), line.trim())
     });
     let lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
-    let commands = lines.take(if is_marked { MOST_LINES } else { 1 }).enumerate().filter(|(place, (_, line))| {
-        is_command(line) || (is_marked && (line.contains("=$(") || (*place == 0 && may_be_command(line))))
-    });
+    let commands = lines
+        .take(if is_marked { MOST_LINES } else { 1 })
+        .enumerate()
+        .filter(|(place, (_, line))| {
+            is_command(line)
+                || (is_marked && (line.contains("=$(") || (*place == 0 && may_be_command(line))))
+        });
     let (_, (span, line)) = commands.min_by_key(|(_, (_, line))| only_reads(line))?;
-    let kind = if only_reads(line) { ClaimKind::Lookup } else { ClaimKind::Shell };
-    Some(Claim { kind, span: span.clone(), sentence: span })
+    let kind = if only_reads(line) {
+        ClaimKind::Lookup
+    } else {
+        ClaimKind::Shell
+    };
+    Some(Claim {
+        kind,
+        span: span.clone(),
+        sentence: span,
+    })
 }

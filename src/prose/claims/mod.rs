@@ -58,8 +58,13 @@ pub fn claims(text: &str) -> Vec<Claim> {
 }
 
 pub(super) fn claims_by(text: &str, weights: &Weights) -> Vec<Claim> {
-    let mut finder =
-        Finder { text, weights, sentences: Sentences::new(text), claims: Vec::new(), last_block_ran: false };
+    let mut finder = Finder {
+        text,
+        weights,
+        sentences: Sentences::new(text),
+        claims: Vec::new(),
+        last_block_ran: false,
+    };
     let mut outline = Outline::default();
     for block in blocks(text) {
         let inherited = outline.enter(&block);
@@ -86,24 +91,38 @@ impl Finder<'_> {
         let context = match block.kind {
             Kind::Code(language) => {
                 if language != Language::Other && !inherited.is_reference && !self.last_block_ran {
-                    self.claims.extend(commands::claim(self.text, block, inherited));
+                    self.claims
+                        .extend(commands::claim(self.text, block, inherited));
                 }
                 None
             }
             Kind::CloseTag => None,
             _ => self.prose(block, inherited),
         };
-        self.last_block_ran = self.claims[first_claim..].iter().any(|claim| claim.kind == ClaimKind::Shell);
+        self.last_block_ran = self.claims[first_claim..]
+            .iter()
+            .any(|claim| claim.kind == ClaimKind::Shell);
         context
     }
 
     fn prose(&mut self, block: &Block, inherited: Context) -> Option<Context> {
-        let is_title = matches!(block.kind, Kind::Heading { .. } | Kind::OpenTag | Kind::Cell { in_header: true, .. });
+        let is_title = matches!(
+            block.kind,
+            Kind::Heading { .. }
+                | Kind::OpenTag
+                | Kind::Cell {
+                    in_header: true,
+                    ..
+                }
+        );
         let leads_in = is_title || is_lead_in(self.text[block.text.clone()].as_bytes());
         let describes_agent = block.kind == Kind::Paragraph;
         let is_step = block.is_numbered(self.text);
         // A step is to be carried out, whatever the section is for.
-        let inherited = Context { is_reference: inherited.is_reference && !is_step, ..inherited };
+        let inherited = Context {
+            is_reference: inherited.is_reference && !is_step,
+            ..inherited
+        };
         let mut context = inherited;
         let mut below = inherited;
         self.sentences.start(block.text.clone());
@@ -125,7 +144,14 @@ impl Finder<'_> {
                     _ if is_title => Place::Title,
                     _ => Place::Body,
                 };
-                let sentence = Sentence { text: self.text, tokens, patterns, context, ending, place };
+                let sentence = Sentence {
+                    text: self.text,
+                    tokens,
+                    patterns,
+                    context,
+                    ending,
+                    place,
+                };
                 self.claims.extend(sentence.claims(self.weights));
             }
 
@@ -144,16 +170,32 @@ impl Finder<'_> {
 
 /// Whether no word can start a claim or change the stance, as in most bullets.
 fn is_inert(tokens: &[Token]) -> bool {
-    const NO_CLAIM: u16 =
-        Mode::Label.bit() | Mode::Persona.bit() | Mode::Epithet.bit() | Mode::Private.bit() | Mode::Unless.bit();
+    const NO_CLAIM: u16 = Mode::Label.bit()
+        | Mode::Persona.bit()
+        | Mode::Epithet.bit()
+        | Mode::Private.bit()
+        | Mode::Unless.bit();
     /// Fewer words than this are a topic, and not worth weighing.
     const SHORTEST_WEIGHED: usize = 4;
-    let idle = NO_CLAIM | if tokens.len() < SHORTEST_WEIGHED { Mode::Sign.bit() } else { 0 };
-    tokens.iter().all(|token| token.word.starts & !idle == 0 && !token.is(class::BREAK))
+    let idle = NO_CLAIM
+        | if tokens.len() < SHORTEST_WEIGHED {
+            Mode::Sign.bit()
+        } else {
+            0
+        };
+    tokens
+        .iter()
+        .all(|token| token.word.starts & !idle == 0 && !token.is(class::BREAK))
 }
 
 /// The context that a heading or a lead-in sets up.
-fn announced(tokens: &[Token], patterns: &Patterns, block: &Block, inherited: Context, ending: Ending) -> Context {
+fn announced(
+    tokens: &[Token],
+    patterns: &Patterns,
+    block: &Block,
+    inherited: Context,
+    ending: Ending,
+) -> Context {
     // The title names the agent: "Example Finder" is no example.
     if block.kind == (Kind::Heading { level: 1 })
         && tokens.len() > 1
@@ -161,7 +203,9 @@ fn announced(tokens: &[Token], patterns: &Patterns, block: &Block, inherited: Co
     {
         return inherited;
     }
-    let ends_with_colon = tokens.last().is_some_and(|token| token.id() == shape::COLON);
+    let ends_with_colon = tokens
+        .last()
+        .is_some_and(|token| token.id() == shape::COLON);
     let stance = match inherited.stance {
         Stance::Quotes => Stance::Quotes,
         _ if ends_with_colon => ending.stance,
@@ -170,14 +214,22 @@ fn announced(tokens: &[Token], patterns: &Patterns, block: &Block, inherited: Co
     // "Tools" under "Forbidden" allows nothing.
     let is_overruled = stance == Stance::Allows
         && inherited.stance == Stance::Forbids
-        && !tokens.iter().any(|token| token.is(class::LINK | class::SELF));
+        && !tokens
+            .iter()
+            .any(|token| token.is(class::LINK | class::SELF));
     let mut context = Context {
-        stance: if is_overruled { Stance::Forbids } else { stance },
+        stance: if is_overruled {
+            Stance::Forbids
+        } else {
+            stance
+        },
         is_scoped: inherited.is_scoped || ending.is_conditional,
         is_reference: inherited.is_reference,
     };
     // "Check the deployment" is a step, though "Deployment" is a topic.
-    let has_object = tokens.iter().any(|token| token.is(class::DETERMINER | class::PRONOUN));
+    let has_object = tokens
+        .iter()
+        .any(|token| token.is(class::DETERMINER | class::PRONOUN));
     let is_order = (ending.instructs && has_object) || ending.is_conditional;
     patterns.each(tokens, Mode::Label, |found| {
         context.is_scoped |= found.topic == Topic::Phase;

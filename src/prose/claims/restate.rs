@@ -23,7 +23,10 @@ pub fn imperative(tokens: &[Token], wording: Wording, matched: Range<usize>) -> 
     let before = &tokens[matched.start.saturating_sub(LONGEST_ORDER)..matched.start];
     let subject = before.rsplit(|token| token.is(class::BREAK)).next()?;
     let after = &tokens[matched.end..tokens.len().min(matched.end + LONGEST_ORDER)];
-    let after = &after[after.iter().take_while(|token| token.is(class::ADVERB)).count()..];
+    let after = &after[after
+        .iter()
+        .take_while(|token| token.is(class::ADVERB))
+        .count()..];
     let (mut order, forms) = match wording {
         Wording::Preamble => (after.to_vec(), form::BASE | form::GERUND | form::PAST),
         Wording::Gerund => (subject.to_vec(), form::GERUND),

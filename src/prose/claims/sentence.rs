@@ -38,9 +38,16 @@ const MOST_RESTATED: usize = 4;
 impl Sentence<'_> {
     /// In order, with at most one of each kind.
     pub fn claims(&self, weights: &Weights) -> Vec<Claim> {
-        let Self { tokens, patterns, context, .. } = *self;
+        let Self {
+            tokens,
+            patterns,
+            context,
+            ..
+        } = *self;
         let mut claims = Vec::new();
-        if tokens.last().is_some_and(|token| token.id() == shape::QUESTION)
+        if tokens
+            .last()
+            .is_some_and(|token| token.id() == shape::QUESTION)
             || (context.is_reference && is_catalogue_entry(tokens))
         {
             return claims;
@@ -57,7 +64,9 @@ impl Sentence<'_> {
         let mut orders = Vec::new();
         self.each_match(tokens, is_granted, |found| match found.topic {
             Topic::Claim(kind) => add(kind, span_of(&tokens[found.tokens])),
-            Topic::Order(wording) if orders.len() < MOST_RESTATED && context.stance != Stance::Reports => {
+            Topic::Order(wording)
+                if orders.len() < MOST_RESTATED && context.stance != Stance::Reports =>
+            {
                 orders.extend(imperative(tokens, wording, found.tokens));
             }
             _ => {}
@@ -71,9 +80,12 @@ impl Sentence<'_> {
                 _ => {}
             });
         }
-        if matches!(self.place, Place::Step | Place::Body) && matches!(context.stance, Stance::Neutral | Stance::Allows)
+        if matches!(self.place, Place::Step | Place::Body)
+            && matches!(context.stance, Stance::Neutral | Stance::Allows)
         {
-            weights.claims(self.text, tokens, patterns).for_each(|kind| add(kind, span_of(tokens)));
+            weights
+                .claims(self.text, tokens, patterns)
+                .for_each(|kind| add(kind, span_of(tokens)));
         }
         claims.sort_by_key(|claim| claim.span.start);
         claims
@@ -103,21 +115,31 @@ impl Sentence<'_> {
 
     fn claim(&self, kind: ClaimKind, span: Range<usize>) -> Option<Claim> {
         (!self.cancels(kind.broadly())).then(|| {
-            let kind = if kind == ClaimKind::Shell && self.only_looks_up() { ClaimKind::Lookup } else { kind };
-            Claim { kind, span, sentence: span_of(self.tokens) }
+            let kind = if kind == ClaimKind::Shell && self.only_looks_up() {
+                ClaimKind::Lookup
+            } else {
+                kind
+            };
+            Claim {
+                kind,
+                span,
+                sentence: span_of(self.tokens),
+            }
         })
     }
 
     fn cancels(&self, kind: ClaimKind) -> bool {
         let has = |mode| self.patterns.any(self.tokens, mode, Topic::Claim(kind));
         let is_scoped = self.context.is_scoped || self.ending.is_conditional;
-        let is_template = self.context.stance == Stance::Reports && !(kind == ClaimKind::Write && has(Mode::Label));
+        let is_template = self.context.stance == Stance::Reports
+            && !(kind == ClaimKind::Write && has(Mode::Label));
         (kind == ClaimKind::ReadOnly && is_scoped) || is_template || has(Mode::Unless)
     }
 
     /// Whether it names commands, all of which only read, and does not ask for a shell to run them.
     fn only_looks_up(&self) -> bool {
-        let is_command = |token: &&Token| matches!(token.id(), shape::COMMAND | shape::PROGRAM | shape::UTILITY);
+        let is_command =
+            |token: &&Token| matches!(token.id(), shape::COMMAND | shape::PROGRAM | shape::UTILITY);
         let mut commands = self.tokens.iter().filter(is_command).peekable();
         commands.peek().is_some()
             && commands.all(|command| only_reads(self.text[command.span.clone()].trim_matches('`')))
@@ -128,7 +150,9 @@ impl Sentence<'_> {
 /// The words of a restated order are out of sequence.
 fn span_around(words: &[Token]) -> Range<usize> {
     let spans = words.iter().map(|word| word.span.clone());
-    spans.reduce(|all, span| all.start.min(span.start)..all.end.max(span.end)).unwrap_or_default()
+    spans
+        .reduce(|all, span| all.start.min(span.start)..all.end.max(span.end))
+        .unwrap_or_default()
 }
 
 /// As in "Clear the cache: `tool clear`", "`tool clear` - clear the cache" or "Stale -> run `tool clear`".
@@ -136,6 +160,10 @@ fn is_catalogue_entry(tokens: &[Token]) -> bool {
     let divides = |token: &Token| matches!(token.id(), shape::COLON | shape::DASH);
     let is_command = |token: &Token| token.id() == shape::COMMAND;
     matches!(tokens, [first, second, ..] if is_command(first) && divides(second))
-        || tokens.windows(2).any(|pair| divides(&pair[0]) && is_command(&pair[1]))
-        || tokens.windows(3).any(|run| run[0].id() == shape::DASH && run[1].is_verb && is_command(&run[2]))
+        || tokens
+            .windows(2)
+            .any(|pair| divides(&pair[0]) && is_command(&pair[1]))
+        || tokens
+            .windows(3)
+            .any(|run| run[0].id() == shape::DASH && run[1].is_verb && is_command(&run[2]))
 }

@@ -37,7 +37,12 @@ pub struct Ending {
 /// Marks the voice of each token, and the verbs whose subject is the agent.
 ///
 /// With `describes_agent`, a sentence such as "Runs the tests" is taken to be about the agent.
-pub fn read(tokens: &mut [Token], patterns: &Patterns, stance: Stance, describes_agent: bool) -> Ending {
+pub fn read(
+    tokens: &mut [Token],
+    patterns: &Patterns,
+    stance: Stance,
+    describes_agent: bool,
+) -> Ending {
     let mut reader = Reader {
         tokens,
         patterns,
@@ -55,7 +60,11 @@ pub fn read(tokens: &mut [Token], patterns: &Patterns, stance: Stance, describes
         reader.tokens[at].voice = reader.clause.voice();
         at = reader.step(at);
     }
-    Ending { stance: reader.stance, instructs: reader.instructs, is_conditional: reader.is_conditional }
+    Ending {
+        stance: reader.stance,
+        instructs: reader.instructs,
+        is_conditional: reader.is_conditional,
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,7 +105,11 @@ impl Clause {
         let negated = stance == Stance::Forbids;
         Self {
             start,
-            place: if stance == Stance::Quotes { Place::Reported } else { Place::Opening },
+            place: if stance == Stance::Quotes {
+                Place::Reported
+            } else {
+                Place::Opening
+            },
             negated,
             inherits_negation: negated,
             has_subject: false,
@@ -165,11 +178,15 @@ impl Reader<'_> {
     }
 
     fn has_form(&self, at: usize, forms: Forms) -> bool {
-        self.tokens.get(at).is_some_and(|token| token.word.forms & forms != 0)
+        self.tokens
+            .get(at)
+            .is_some_and(|token| token.word.forms & forms != 0)
     }
 
     fn skip(&self, from: usize, classes: Classes) -> usize {
-        (from..from + LOOKAHEAD).find(|at| !self.is(*at, classes)).unwrap_or(from)
+        (from..from + LOOKAHEAD)
+            .find(|at| !self.is(*at, classes))
+            .unwrap_or(from)
     }
 
     /// Reads the token `at`, and returns the next one to read.
@@ -196,7 +213,11 @@ impl Reader<'_> {
     fn take_verb(&mut self, at: usize, forms: Forms) -> usize {
         let token = &mut self.tokens[at];
         token.is_verb = true;
-        token.voice = if self.clause.negated { Voice::Forbidden } else { Voice::Told };
+        token.voice = if self.clause.negated {
+            Voice::Forbidden
+        } else {
+            Voice::Told
+        };
         self.clause.place = Place::Predicate;
         self.clause.forms = forms;
         self.clause.verb = Some(token.word.classes);
@@ -212,7 +233,10 @@ impl Reader<'_> {
             shape::OPEN => {
                 self.outside_brackets = Some((clause, self.stance));
                 let is_advice = clause.verb_is(class::ADVISE);
-                if clause.negated || is_advice || matches!(clause.place, Place::Reported | Place::Introduction) {
+                if clause.negated
+                    || is_advice
+                    || matches!(clause.place, Place::Reported | Place::Introduction)
+                {
                     self.stance = Stance::Quotes;
                 }
             }
@@ -223,7 +247,13 @@ impl Reader<'_> {
                 }
             }
             // In "Never - ever - edit it" a dash ends nothing.
-            shape::DASH if clause.place == Place::Opening && clause.start < at && self.brackets_aside(at) => return,
+            shape::DASH
+                if clause.place == Place::Opening
+                    && clause.start < at
+                    && self.brackets_aside(at) =>
+            {
+                return;
+            }
             shape::COLON | shape::DASH if self.stance != Stance::Quotes => self.end_label(at),
             _ => {}
         }
@@ -234,14 +264,19 @@ impl Reader<'_> {
     }
 
     fn brackets_aside(&self, dash: usize) -> bool {
-        (dash.saturating_sub(3)..dash + 4).any(|other| other != dash && self.has_shape(other, shape::DASH))
+        (dash.saturating_sub(3)..dash + 4)
+            .any(|other| other != dash && self.has_shape(other, shape::DASH))
     }
 
     /// As in "Edit files: no".
     fn answers_no(&self, colon: usize) -> bool {
-        let denies = self.is(colon + 1, class::NEGATION | class::REVERSAL) || self.has_shape(colon + 1, shape::CROSS);
+        let denies = self.is(colon + 1, class::NEGATION | class::REVERSAL)
+            || self.has_shape(colon + 1, shape::CROSS);
         denies
-            && self.tokens[colon + 2..].iter().take(LOOKAHEAD).all(|token| token.is(class::PUNCTUATION | class::LINK))
+            && self.tokens[colon + 2..]
+                .iter()
+                .take(LOOKAHEAD)
+                .all(|token| token.is(class::PUNCTUATION | class::LINK))
     }
 
     /// What stands before a colon or a dash may forbid what follows, or hand it to someone else.
@@ -256,13 +291,17 @@ impl Reader<'_> {
             || (clause.place == Place::Statement
                 && (clause.mentions_party || self.is(at - 1, class::MODAL | class::INFINITIVE)));
         // The list under "Never change the machine:" is at best doubtful.
-        let forbids = clause.negated && !clause.inherits_negation && clause.place != Place::Statement;
+        let forbids =
+            clause.negated && !clause.inherits_negation && clause.place != Place::Statement;
         let lists_offences = forbids && at + 1 == self.tokens.len();
         let label = label_stance(&self.tokens[clause.start..at], self.patterns);
         // "If not:" forbids nothing.
-        let is_condition = |stance: &Stance| *stance == Stance::Forbids && clause.place == Place::Introduction;
+        let is_condition =
+            |stance: &Stance| *stance == Stance::Forbids && clause.place == Place::Introduction;
         if self.answers_no(at) {
-            self.tokens[clause.start..at].iter_mut().for_each(|token| token.voice = Voice::Aside);
+            self.tokens[clause.start..at]
+                .iter_mut()
+                .for_each(|token| token.voice = Voice::Aside);
         } else if let Some(stance) = label.filter(|stance| !is_condition(stance)) {
             self.stance = stance;
         } else if (hands_over || lists_offences) && self.has_shape(at, shape::COLON) {

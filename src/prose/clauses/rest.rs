@@ -4,7 +4,8 @@ use super::super::tokens::Token;
 use super::super::word::{Classes, class, form, shape};
 use super::{Clause, LOOKAHEAD, Place, Reader, Voice};
 
-const SUSPENDS: Classes = class::RELATIVE | class::SUBORDINATOR | class::NEGATION | class::MODAL | class::BE;
+const SUSPENDS: Classes =
+    class::RELATIVE | class::SUBORDINATOR | class::NEGATION | class::MODAL | class::BE;
 
 impl Reader<'_> {
     pub(super) fn predicate(&mut self, at: usize) -> usize {
@@ -46,9 +47,12 @@ impl Reader<'_> {
 
     /// "Check it by running it", "use the tool for running it", "focus on running it".
     fn says_how(&self, at: usize) -> bool {
-        let attends =
-            self.tokens[at - 1].is_verb && self.clause.verb_is(class::ATTEND) && self.is(at, class::PREPOSITION);
-        attends || self.is(at, class::MEANS) || (self.is(at, class::PURPOSE) && self.clause.verb_is(class::EMPLOY))
+        let attends = self.tokens[at - 1].is_verb
+            && self.clause.verb_is(class::ATTEND)
+            && self.is(at, class::PREPOSITION);
+        attends
+            || self.is(at, class::MEANS)
+            || (self.is(at, class::PURPOSE) && self.clause.verb_is(class::EMPLOY))
     }
 
     /// "Never finish without running it" and "never finish until you have run it" order a run.
@@ -62,11 +66,18 @@ impl Reader<'_> {
         let is_perfect = self.is(verb, class::LINK) && self.has_form(verb + 1, form::PAST);
         verb += usize::from(is_perfect);
         let has_subject = self.is(at + 1, class::SELF);
-        let forms = form::BASE | if has_subject || is_perfect { form::PAST } else { form::GERUND };
-        (self.has_form(verb, forms) && (has_subject || !self.is(at, class::SUBORDINATOR))).then(|| {
-            self.clause.negated = false;
-            self.take_verb(verb, forms)
-        })
+        let forms = form::BASE
+            | if has_subject || is_perfect {
+                form::PAST
+            } else {
+                form::GERUND
+            };
+        (self.has_form(verb, forms) && (has_subject || !self.is(at, class::SUBORDINATOR))).then(
+            || {
+                self.clause.negated = false;
+                self.take_verb(verb, forms)
+            },
+        )
     }
 
     /// "Never quote a page that you have not fetched" orders a fetch.
@@ -79,23 +90,28 @@ impl Reader<'_> {
         let verb = self.skip(negation + 1, class::ADVERB);
         // In "never pretend that you have not", no noun stands before the clause.
         let has_antecedent = !self.tokens[at - 1].is_verb;
-        (has_antecedent && self.is(negation, class::NEGATION) && self.has_form(verb, form::PAST)).then(|| {
-            self.clause.negated = false;
-            self.take_verb(verb, form::PAST)
-        })
+        (has_antecedent && self.is(negation, class::NEGATION) && self.has_form(verb, form::PAST))
+            .then(|| {
+                self.clause.negated = false;
+                self.take_verb(verb, form::PAST)
+            })
     }
 
     /// "Remember that" and "which means you" go on to state a fact about the agent.
     fn affirms(&self, relative: usize) -> bool {
         let is_asserted = self.tokens[relative - 1].is_verb && self.clause.verb_is(class::ASSERT);
-        let is_entailed = self.is(relative + 1, class::ENTAIL) && self.is(relative + 2, class::SELF);
+        let is_entailed =
+            self.is(relative + 1, class::ENTAIL) && self.is(relative + 2, class::SELF);
         !self.clause.negated && !self.clause.verb_is(class::ADVISE) && (is_asserted || is_entailed)
     }
 
     fn relative(&mut self, at: usize) {
         if self.affirms(at) {
             self.restart(at + 1);
-        } else if self.clause.verb_is(class::BE) && !self.clause.negated && self.describes_subject(at) {
+        } else if self.clause.verb_is(class::BE)
+            && !self.clause.negated
+            && self.describes_subject(at)
+        {
             self.clause.place = Place::Opening;
             self.clause.has_subject = false;
             self.clause.forms = form::THIRD_PERSON;
@@ -108,7 +124,11 @@ impl Reader<'_> {
 
     /// As in "you are a reviewer who", but not "you are a coach for a developer who".
     fn describes_subject(&self, relative: usize) -> bool {
-        let mut phrase = self.tokens[..relative].iter().rev().take(2 * LOOKAHEAD).take_while(|token| !token.is_verb);
+        let mut phrase = self.tokens[..relative]
+            .iter()
+            .rev()
+            .take(2 * LOOKAHEAD)
+            .take_while(|token| !token.is_verb);
         self.is(relative - 1, class::ROLE) && !phrase.any(|token| token.is(class::PREPOSITION))
     }
 
@@ -131,9 +151,15 @@ impl Reader<'_> {
 
     /// In "run unit, lint, and type checks", "lint" has no object and follows no verb.
     fn is_noun_in_series(&self, at: usize) -> bool {
-        let has_object = self.tokens.get(at + 1).is_some_and(|next| !next.joins() && !next.is(class::PUNCTUATION));
+        let has_object = self
+            .tokens
+            .get(at + 1)
+            .is_some_and(|next| !next.joins() && !next.is(class::PUNCTUATION));
         let mut before = self.tokens[at.saturating_sub(3)..at].iter().rev();
-        !has_object && !before.find(|token| !token.joins()).is_some_and(|token| token.is_verb)
+        !has_object
+            && !before
+                .find(|token| !token.joins())
+                .is_some_and(|token| token.is_verb)
     }
 
     /// After "then", "but" or "so". A prohibition reaches over "then", and stops at "but".
@@ -166,14 +192,20 @@ impl Reader<'_> {
             // "That means you may" goes on with the agent as subject.
             self.restart(at);
             return at;
-        } else if (self.is(at, class::SEQUENCE) && is_joined && !self.clause.mentions_party) || self.ends_fragment(at) {
+        } else if (self.is(at, class::SEQUENCE) && is_joined && !self.clause.mentions_party)
+            || self.ends_fragment(at)
+        {
             self.restart(at + 1);
         } else if self.is(at, class::NEGATION) {
             self.clause.negate();
         } else if self.is(at, class::RELATIVE) && self.affirms(at) {
             self.restart(at + 1);
         } else if self.is(at, class::RELATIVE | class::SUBORDINATOR) {
-            self.clause.place = if self.clause.mentions_party { Place::Reported } else { Place::Suspended };
+            self.clause.place = if self.clause.mentions_party {
+                Place::Reported
+            } else {
+                Place::Suspended
+            };
         } else if self.is(at, class::PARTY) && at <= self.clause.start + 2 {
             self.clause.mentions_party = true;
         }
@@ -188,10 +220,13 @@ impl Reader<'_> {
         }
         // Outside a condition, a verb would make the words a statement: "jobs fetch it, run it and stop".
         let is_finite = |token: &Token| {
-            token.is(class::MODAL | class::BE) || (!self.is_conditional && token.word.forms & form::BASE != 0)
+            token.is(class::MODAL | class::BE)
+                || (!self.is_conditional && token.word.forms & form::BASE != 0)
         };
         let is_long = !self.is_conditional && self.clause.start + LOOKAHEAD < at;
-        let words = self.tokens[self.clause.start..at].iter().skip(usize::from(!self.is_conditional));
+        let words = self.tokens[self.clause.start..at]
+            .iter()
+            .skip(usize::from(!self.is_conditional));
         !is_long && !words.rev().take(4 * LOOKAHEAD).any(is_finite)
     }
 
@@ -201,18 +236,26 @@ impl Reader<'_> {
             return false;
         }
         let verb = at + 1 + usize::from(self.is(at + 1, class::CONJUNCTION));
-        let shares_object = self.is(verb + 1, class::CONJUNCTION) && self.has_form(verb + 2, form::BASE);
+        let shares_object =
+            self.is(verb + 1, class::CONJUNCTION) && self.has_form(verb + 2, form::BASE);
         let object = verb + if shares_object { 3 } else { 1 };
-        self.has_form(verb, form::BASE) && self.is(object, class::DETERMINER | class::PRONOUN | class::SYMBOL)
+        self.has_form(verb, form::BASE)
+            && self.is(object, class::DETERMINER | class::PRONOUN | class::SYMBOL)
     }
 
     /// In "see if it exists, create it", "create" cannot share the subject of "exists".
     fn ends_singular_clause(&self, comma: usize) -> bool {
-        let words = self.tokens[..comma].iter().rev().take(2 * LOOKAHEAD).take_while(|token| !token.is_verb);
+        let words = self.tokens[..comma]
+            .iter()
+            .rev()
+            .take(2 * LOOKAHEAD)
+            .take_while(|token| !token.is_verb);
         self.clause.verb.is_some()
             && self.opens_order(comma)
             && self.has_form(comma - 1, form::THIRD_PERSON)
-            && words.clone().any(|token| token.is(class::SUBORDINATOR | class::RELATIVE))
+            && words
+                .clone()
+                .any(|token| token.is(class::SUBORDINATOR | class::RELATIVE))
             && !words.clone().any(|token| {
                 token.is(class::MODAL | class::INFINITIVE | class::PARTY | class::SELF)
                     || token.word.forms & form::BASE != 0
@@ -227,7 +270,10 @@ impl Reader<'_> {
         } else if self.is(at, class::PARTY) && self.is(at + 1, class::MODAL | class::INFINITIVE) {
             self.clause.place = Place::Reported;
         } else if self.has_shape(at, shape::COMMA) {
-            if self.is(at + 1, class::SELF) || self.clause.asks_more || self.ends_singular_clause(at) {
+            if self.is(at + 1, class::SELF)
+                || self.clause.asks_more
+                || self.ends_singular_clause(at)
+            {
                 self.restart(at + 1);
             } else if self.is(at + 1, class::CONJUNCTION) && self.clause.verb.is_some() {
                 self.clause.place = Place::Predicate;

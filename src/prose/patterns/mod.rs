@@ -9,7 +9,10 @@ mod phrases;
 use std::ops::Range;
 
 pub use notation::{Mode, Set, Step, Topic};
-use phrases::{LONGEST_CLAUSE, LONGEST_PHRASE, continues_clause, continues_phrase, ends_clause, is_head, object_of};
+use phrases::{
+    LONGEST_CLAUSE, LONGEST_PHRASE, continues_clause, continues_phrase, ends_clause, is_head,
+    object_of,
+};
 
 use super::tokens::Token;
 use super::word::{Classes, Word, WordId, class, form, shape};
@@ -99,19 +102,34 @@ impl Patterns {
         self.cues.resize(words.len(), 0);
         let cue = self.rarest_set(&pattern, words).map_or(ALWAYS, |set| {
             // A bit that a common word gives is nearly always set, so rare words must not share it.
-            let bits = if self.is_common(set, words) { 1..COMMON_CUES } else { COMMON_CUES..Cues::BITS as usize };
+            let bits = if self.is_common(set, words) {
+                1..COMMON_CUES
+            } else {
+                COMMON_CUES..Cues::BITS as usize
+            };
             let cue = (bits.start + set.range().start % bits.len()) as u8;
-            self.members[set.range()].iter().for_each(|id| self.cues[usize::from(*id)] |= 1 << cue);
+            self.members[set.range()]
+                .iter()
+                .for_each(|id| self.cues[usize::from(*id)] |= 1 << cue);
             cue
         });
         let place = self.patterns.len() as u16;
         for first in self.first_words(self.steps[pattern.steps.start]) {
             for id in &self.members[first.range()] {
                 let newest = &mut self.newest_link[usize::from(*id)];
-                if self.links.get(usize::from(*newest)).is_none_or(|link| link.pattern != place) {
+                if self
+                    .links
+                    .get(usize::from(*newest))
+                    .is_none_or(|link| link.pattern != place)
+                {
                     words[usize::from(*id)].starts |= pattern.mode.bit();
                     let older = std::mem::replace(newest, self.links.len() as u16);
-                    self.links.push(Link { pattern: place, older, mode_bit: pattern.mode.bit(), cue });
+                    self.links.push(Link {
+                        pattern: place,
+                        older,
+                        mode_bit: pattern.mode.bit(),
+                        cue,
+                    });
                 }
             }
         }
@@ -124,7 +142,9 @@ impl Patterns {
         self.phrases.extend(lines);
         self.opens.resize(words, 0);
         for first in self.first_words(Step::Phrase(phrase)) {
-            self.members[first.range()].iter().for_each(|id| self.opens[usize::from(*id)] |= phrase.bit());
+            self.members[first.range()]
+                .iter()
+                .for_each(|id| self.opens[usize::from(*id)] |= phrase.bit());
         }
         phrase
     }
@@ -132,34 +152,45 @@ impl Patterns {
     fn first_words(&self, step: Step) -> Vec<Set> {
         match step {
             Step::One(set) | Step::Head(set) | Step::Verb(set) => vec![set],
-            Step::Phrase(set) => {
-                self.phrases[set.range()].iter().flat_map(|line| self.first_words(self.steps[line.start])).collect()
-            }
+            Step::Phrase(set) => self.phrases[set.range()]
+                .iter()
+                .flat_map(|line| self.first_words(self.steps[line.start]))
+                .collect(),
             _ => panic!("a pattern must start with a word: {step:?}"),
         }
     }
 
     /// Of the sets that a match needs after its first word, the one least likely to be met.
     fn rarest_set(&self, pattern: &Pattern, words: &[Word]) -> Option<Set> {
-        let required = self.steps[pattern.steps.clone()].iter().skip(1).filter_map(|step| match step {
-            Step::One(set) | Step::Head(set) | Step::Ahead(set) => Some(*set),
-            _ => None,
-        });
+        let required =
+            self.steps[pattern.steps.clone()]
+                .iter()
+                .skip(1)
+                .filter_map(|step| match step {
+                    Step::One(set) | Step::Head(set) | Step::Ahead(set) => Some(*set),
+                    _ => None,
+                });
         required.min_by_key(|set| (self.is_common(*set, words), set.range().len()))
     }
 
     fn is_common(&self, set: Set, words: &[Word]) -> bool {
-        const COMMON: Classes =
-            class::DETERMINER | class::PREPOSITION | class::CONJUNCTION | class::PUNCTUATION | class::BE;
-        self.members(set)
-            .first()
-            .is_some_and(|id| *id == shape::UNKNOWN || words[usize::from(*id)].classes & COMMON != 0)
+        const COMMON: Classes = class::DETERMINER
+            | class::PREPOSITION
+            | class::CONJUNCTION
+            | class::PUNCTUATION
+            | class::BE;
+        self.members(set).first().is_some_and(|id| {
+            *id == shape::UNKNOWN || words[usize::from(*id)].classes & COMMON != 0
+        })
     }
 
     /// Calls `found` for each pattern of the given modes that matches from the token `at`.
     #[inline]
     pub fn each_at(&self, tokens: &[Token], at: usize, modes: u16, mut found: impl FnMut(Match)) {
-        if tokens.get(at).is_some_and(|token| token.word.starts & modes != 0) {
+        if tokens
+            .get(at)
+            .is_some_and(|token| token.word.starts & modes != 0)
+        {
             self.try_all(tokens, at, modes, &mut found);
         }
     }
@@ -172,10 +203,20 @@ impl Patterns {
     }
 
     /// The longest match from the token `at` whose topic is `wanted`.
-    pub fn longest_at(&self, tokens: &[Token], at: usize, mode: Mode, wanted: impl Fn(Topic) -> bool) -> Option<Match> {
+    pub fn longest_at(
+        &self,
+        tokens: &[Token],
+        at: usize,
+        mode: Mode,
+        wanted: impl Fn(Topic) -> bool,
+    ) -> Option<Match> {
         let mut longest: Option<Match> = None;
         self.each_at(tokens, at, mode.bit(), |found| {
-            if wanted(found.topic) && longest.as_ref().is_none_or(|other| other.tokens.end < found.tokens.end) {
+            if wanted(found.topic)
+                && longest
+                    .as_ref()
+                    .is_none_or(|other| other.tokens.end < found.tokens.end)
+            {
                 longest = Some(found);
             }
         });
@@ -192,17 +233,30 @@ impl Patterns {
         let Word { id, lemma, .. } = tokens[at].word;
         let reach = tokens[at..].iter().take(4 * LONGEST_CLAUSE);
         let cues_of = |id: WordId| self.cues.get(usize::from(id)).copied().unwrap_or(0);
-        let cues = reach.skip(1).fold(1 << ALWAYS, |all: Cues, Token { word, .. }| {
-            // A code span has the name in it, or the kind of file, as its dictionary form.
-            all | cues_of(word.id) | if matches!(word.id, shape::CODE | shape::PATH) { cues_of(word.lemma) } else { 0 }
-        });
+        let cues = reach
+            .skip(1)
+            .fold(1 << ALWAYS, |all: Cues, Token { word, .. }| {
+                // A code span has the name in it, or the kind of file, as its dictionary form.
+                all | cues_of(word.id)
+                    | if matches!(word.id, shape::CODE | shape::PATH) {
+                        cues_of(word.lemma)
+                    } else {
+                        0
+                    }
+            });
         // Shifting the halves is cheaper than shifting the whole.
         let cues = [cues as u64, (cues >> u64::BITS) as u64];
         for &id in &[id, lemma][..1 + usize::from(lemma != id)] {
-            let mut next = self.newest_link.get(usize::from(id)).copied().unwrap_or(NO_LINK);
+            let mut next = self
+                .newest_link
+                .get(usize::from(id))
+                .copied()
+                .unwrap_or(NO_LINK);
             while let Some(link) = self.links.get(usize::from(next)) {
                 next = link.older;
-                if link.mode_bit & modes == 0 || cues[usize::from(link.cue / 64 % 2)] >> (link.cue % 64) & 1 == 0 {
+                if link.mode_bit & modes == 0
+                    || cues[usize::from(link.cue / 64 % 2)] >> (link.cue % 64) & 1 == 0
+                {
                     continue;
                 }
                 let pattern = &self.patterns[usize::from(link.pattern)];
@@ -210,7 +264,10 @@ impl Patterns {
                     continue;
                 }
                 if let Some(end) = self.follow_from_first(pattern, tokens, at) {
-                    found(Match { topic: pattern.topic, tokens: at..end });
+                    found(Match {
+                        topic: pattern.topic,
+                        tokens: at..end,
+                    });
                 }
             }
         }
@@ -224,7 +281,11 @@ impl Patterns {
             Step::Head(_) if !is_head(tokens, at) => return None,
             _ => {}
         }
-        let object = if pattern.mode.starts_with_verb() { object_of(tokens, at) } else { at + 1 };
+        let object = if pattern.mode.starts_with_verb() {
+            object_of(tokens, at)
+        } else {
+            at + 1
+        };
         let from = |start| self.follow(&steps[1..], tokens, start);
         from(object).or_else(|| if object > at + 1 { from(at + 1) } else { None })
     }
@@ -232,9 +293,17 @@ impl Patterns {
     /// Where each of the phrases that match from the token `at` ends.
     fn phrase_ends(&self, set: Set, tokens: &[Token], at: usize) -> impl Iterator<Item = usize> {
         let opens = |id: WordId| self.opens[usize::from(id)] & set.bit() != 0;
-        let may_open = tokens.get(at).is_some_and(|token| opens(token.id()) || opens(token.word.lemma));
-        let lines = if may_open { &self.phrases[set.range()] } else { &[] };
-        lines.iter().filter_map(move |line| self.follow(&self.steps[line.clone()], tokens, at))
+        let may_open = tokens
+            .get(at)
+            .is_some_and(|token| opens(token.id()) || opens(token.word.lemma));
+        let lines = if may_open {
+            &self.phrases[set.range()]
+        } else {
+            &[]
+        };
+        lines
+            .iter()
+            .filter_map(move |line| self.follow(&self.steps[line.clone()], tokens, at))
     }
 
     /// Where the match of `steps` from the token `at` ends.
@@ -245,10 +314,16 @@ impl Patterns {
         let has = |set, at: usize| {
             tokens.get(at).is_some_and(|Token { word, .. }| {
                 let members = self.members(set);
-                let alias = if is_plural_or_alias(word) { word.lemma } else { word.id };
+                let alias = if is_plural_or_alias(word) {
+                    word.lemma
+                } else {
+                    word.id
+                };
                 // Most sets are too short to repay the setup of a vector search.
                 if members.len() <= SHORT_SET {
-                    members.iter().any(|member| *member == word.id || *member == alias)
+                    members
+                        .iter()
+                        .any(|member| *member == word.id || *member == alias)
                 } else {
                     members.contains(&word.id) || (alias != word.id && members.contains(&alias))
                 }
@@ -265,18 +340,28 @@ impl Patterns {
             }
             None
         };
-        let mut nearby = at.saturating_sub(2 * LONGEST_CLAUSE)..tokens.len().min(at + 2 * LONGEST_CLAUSE);
+        let mut nearby =
+            at.saturating_sub(2 * LONGEST_CLAUSE)..tokens.len().min(at + 2 * LONGEST_CLAUSE);
         match *step {
             Step::Verb(set) => {
                 let Word { id, lemma, .. } = tokens.get(at)?.word;
-                provided(self.members(set).iter().any(|verb| *verb == id || *verb == lemma), at + 1)
+                provided(
+                    self.members(set)
+                        .iter()
+                        .any(|verb| *verb == id || *verb == lemma),
+                    at + 1,
+                )
             }
             Step::Phrase(set) => self.phrase_ends(set, tokens, at).find_map(then),
-            Step::NearbyPhrase(set) => {
-                provided(nearby.any(|other| self.phrase_ends(set, tokens, other).next().is_some()), at)
-            }
+            Step::NearbyPhrase(set) => provided(
+                nearby.any(|other| self.phrase_ends(set, tokens, other).next().is_some()),
+                at,
+            ),
             Step::One(set) => provided(has(set, at), at + 1),
-            Step::Head(set) => provided(has(set, at) && !tokens[at].is_verb && is_head(tokens, at), at + 1),
+            Step::Head(set) => provided(
+                has(set, at) && !tokens[at].is_verb && is_head(tokens, at),
+                at + 1,
+            ),
             Step::Optional(set) => provided(has(set, at), at + 1).or_else(|| then(at)),
             Step::Repeated(set) => gap(LONGEST_PHRASE, &|next| has(set, next)),
             Step::Ahead(set) => provided(has(set, at), at),
@@ -287,12 +372,19 @@ impl Patterns {
             Step::Nearby(set) => provided(nearby.any(|other| has(set, other)), at),
             Step::Absent(set) => provided(!nearby.any(|other| has(set, other)), at),
             Step::End => provided(ends_clause(tokens, at), at),
-            Step::Last => provided(tokens[at..].iter().all(|token| token.is(class::PUNCTUATION)), at),
+            Step::Last => provided(
+                tokens[at..]
+                    .iter()
+                    .all(|token| token.is(class::PUNCTUATION)),
+                at,
+            ),
         }
     }
 }
 
 /// Past the first word, "test" in a pattern matches "tests" but not "testing" or "tested".
 fn is_plural_or_alias(word: &Word) -> bool {
-    word.lemma != word.id && word.lemma != shape::UNKNOWN && word.forms & (form::GERUND | form::PAST) == 0
+    word.lemma != word.id
+        && word.lemma != shape::UNKNOWN
+        && word.forms & (form::GERUND | form::PAST) == 0
 }

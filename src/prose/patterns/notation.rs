@@ -139,7 +139,10 @@ pub struct Set {
 
 impl Set {
     pub fn new(range: Range<usize>) -> Self {
-        Self { start: range.start as u32, end: range.end as u32 }
+        Self {
+            start: range.start as u32,
+            end: range.end as u32,
+        }
     }
 
     /// One of 64 bits, which other sets may have too.

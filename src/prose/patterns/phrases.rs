@@ -38,22 +38,29 @@ pub fn continues_phrase(tokens: &[Token], start: usize, at: usize) -> bool {
 pub fn continues_clause(tokens: &[Token], at: usize) -> bool {
     let token = &tokens[at];
     // In "apply the rules listed in `a.md`", the file is a source and not a target.
-    if token.is(class::CITING) && tokens.get(at + 1).is_some_and(|next| next.is(class::PREPOSITION)) {
+    if token.is(class::CITING)
+        && tokens
+            .get(at + 1)
+            .is_some_and(|next| next.is(class::PREPOSITION))
+    {
         return false;
     }
     // In "notes and work items" and "the cause and fix to", the word after "and" only looks like a verb.
     let may_be_noun = at >= 2
         && tokens[at - 1].is(class::CONJUNCTION)
-        && tokens
-            .get(at + 1)
-            .is_some_and(|next| next.is(class::INFINITIVE) || (next.is_plural() && tokens[at - 2].is_plural()));
+        && tokens.get(at + 1).is_some_and(|next| {
+            next.is(class::INFINITIVE) || (next.is_plural() && tokens[at - 2].is_plural())
+        });
     let is_new_action = token.is_verb && token.voice != Voice::Aside && !may_be_noun;
-    token.id() == shape::OPEN || token.id() == shape::CLOSE || !(token.is(ENDS_CLAUSE) || is_new_action)
+    token.id() == shape::OPEN
+        || token.id() == shape::CLOSE
+        || !(token.is(ENDS_CLAUSE) || is_new_action)
 }
 
 pub fn ends_clause(tokens: &[Token], at: usize) -> bool {
     tokens.get(at).is_none_or(|token| {
-        token.is(class::PUNCTUATION | class::CONJUNCTION | class::SEQUENCE) && token.id() != shape::SLASH
+        token.is(class::PUNCTUATION | class::CONJUNCTION | class::SEQUENCE)
+            && token.id() != shape::SLASH
     })
 }
 
@@ -71,12 +78,17 @@ pub fn is_head(tokens: &[Token], at: usize) -> bool {
         | class::PRONOUN
         | class::MEANS
         | class::SYMBOL;
-    let opens_phrase = |at: usize| tokens.get(at).is_some_and(|token| !token.is(class::PUNCTUATION));
+    let opens_phrase = |at: usize| {
+        tokens
+            .get(at)
+            .is_some_and(|token| !token.is(class::PUNCTUATION))
+    };
     tokens.get(at + 1).is_none_or(|next| {
         // Neither a path nor a plural qualifies the next noun, short of "the `a.md` format".
         if tokens[at].id() == shape::PATH || tokens[at].is_plural() {
             return !next.is(class::LIKENESS | class::BE | class::MODAL);
         }
-        next.is(MAY_FOLLOW) || (next.word.forms & (form::GERUND | form::PAST) != 0 && opens_phrase(at + 2))
+        next.is(MAY_FOLLOW)
+            || (next.word.forms & (form::GERUND | form::PAST) != 0 && opens_phrase(at + 2))
     })
 }

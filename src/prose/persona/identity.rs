@@ -24,33 +24,52 @@ impl Sentence<'_> {
         };
         let is_epithet = |at: &usize| epithets.iter().any(|(_, tokens)| tokens.contains(at));
         let kept: Vec<usize> = (first..end)
-            .filter(|at| !is_epithet(at) && !self.is(*at, ATTACHES | class::ADVERB | class::INTENSIFIER))
+            .filter(|at| {
+                !is_epithet(at) && !self.is(*at, ATTACHES | class::ADVERB | class::INTENSIFIER)
+            })
             .collect();
         let has_role = kept.iter().any(|at| self.is(*at, class::ROLE));
         if !self.is_about_agent(piece, phrase, end) {
             return;
         }
         let ends_in_epithet = last.end == end && !has_role;
-        piece.is_vague = end == piece.tokens.end && kept.iter().all(|at| self.is(*at, class::GENERIC));
+        piece.is_vague =
+            end == piece.tokens.end && kept.iter().all(|at| self.is(*at, class::GENERIC));
         if ends_in_epithet && (kept.is_empty() || last_kind != FluffKind::Superlative) {
-            let scope = (end..piece.tokens.end).find(|at| self.is(*at, class::SCOPE) || self.turns_to_work(*at));
+            let scope = (end..piece.tokens.end)
+                .find(|at| self.is(*at, class::SCOPE) || self.turns_to_work(*at));
             let has_field = last_kind == FluffKind::Superlative && self.is(end, class::PREPOSITION);
-            piece.tokens.end = if has_field { end } else { scope.unwrap_or(piece.tokens.end) };
+            piece.tokens.end = if has_field {
+                end
+            } else {
+                scope.unwrap_or(piece.tokens.end)
+            };
             piece.fluff = Some(last_kind);
             return;
         }
         if kept.is_empty() {
             return;
         }
-        if epithets[0].1.start < kept[0] && first > phrase && self.lexicon.language == Language::English {
+        if epithets[0].1.start < kept[0]
+            && first > phrase
+            && self.lexicon.language == Language::English
+        {
             let next_word = &self.text[self.tokens[kept[0]].span.clone()];
-            self.cuts.extend(Cut::article(self.text, self.tokens[phrase].span.clone(), next_word));
+            self.cuts.extend(Cut::article(
+                self.text,
+                self.tokens[phrase].span.clone(),
+                next_word,
+            ));
         }
         self.note(epithets[0].0, epithets[0].1.start..last.end);
         let mut cut_until = first;
         for (_, tokens) in &epithets {
             if tokens.start >= cut_until {
-                cut_until = kept.iter().copied().find(|at| *at >= tokens.end).unwrap_or(end);
+                cut_until = kept
+                    .iter()
+                    .copied()
+                    .find(|at| *at >= tokens.end)
+                    .unwrap_or(end);
                 self.cut_epithets(tokens.start..cut_until, end, ends_in_epithet);
             }
         }
@@ -66,8 +85,12 @@ impl Sentence<'_> {
         let is_main_clause_ours = match self.tokens.get(main_clause).filter(|_| !is_label) {
             // "As a beginner, I want" opens a user story.
             Some(_) if self.is_this_agent(main_clause) => true,
-            Some(subject) if subject.is(class::SELF) => phrase == 0 || !self.is(main_clause + 1, class::LINK),
-            Some(verb) => phrase > 0 && (verb.word.forms & form::BASE != 0 || verb.is(class::DETERMINER)),
+            Some(subject) if subject.is(class::SELF) => {
+                phrase == 0 || !self.is(main_clause + 1, class::LINK)
+            }
+            Some(verb) => {
+                phrase > 0 && (verb.word.forms & form::BASE != 0 || verb.is(class::DETERMINER))
+            }
             None => false,
         };
         // Descriptions leave out the subject and the article: "Elite reviewer of schemas".
@@ -82,7 +105,11 @@ impl Sentence<'_> {
 
     /// As at "reviewing schemas" or "to review schemas".
     fn turns_to_work(&self, at: usize) -> bool {
-        let (verb, forms) = if self.is(at, class::INFINITIVE) { (at + 1, form::BASE) } else { (at, form::GERUND) };
+        let (verb, forms) = if self.is(at, class::INFINITIVE) {
+            (at + 1, form::BASE)
+        } else {
+            (at, form::GERUND)
+        };
         self.tokens.get(verb).is_some_and(|token| {
             token.word.forms & forms != 0 && token.id() != shape::ING_WORD && !token.is(class::IDLE)
         })
@@ -115,8 +142,10 @@ impl Sentence<'_> {
                 continue;
             }
             let token = &self.tokens[at];
-            let is_participle = token.word.forms & (form::GERUND | form::PAST) != 0 && !self.role_follows(at);
-            let goes_on = self.fluff_at(at + 1, Mode::Epithet).is_some() || (!has_role && self.role_follows(at));
+            let is_participle =
+                token.word.forms & (form::GERUND | form::PAST) != 0 && !self.role_follows(at);
+            let goes_on = self.fluff_at(at + 1, Mode::Epithet).is_some()
+                || (!has_role && self.role_follows(at));
             if token.is(ENDS)
                 || (is_participle && at > first)
                 || (token.joins() && !goes_on)
@@ -131,8 +160,13 @@ impl Sentence<'_> {
     }
 
     fn role_follows(&self, at: usize) -> bool {
-        let ends = class::PREPOSITION | class::DETERMINER | class::SELF | class::RELATIVE | class::BREAK;
-        self.tokens[at + 1..].iter().take(5).take_while(|token| !token.is(ends)).any(|token| token.is(class::ROLE))
+        let ends =
+            class::PREPOSITION | class::DETERMINER | class::SELF | class::RELATIVE | class::BREAK;
+        self.tokens[at + 1..]
+            .iter()
+            .take(5)
+            .take_while(|token| !token.is(ends))
+            .any(|token| token.is(class::ROLE))
     }
 
     fn cut_epithets(&mut self, mut run: Range<usize>, phrase_end: usize, is_head: bool) {
@@ -151,11 +185,22 @@ impl Sentence<'_> {
             };
             self.cuts.push(Cut::words(self.text, words, plain));
         } else if is_last {
-            self.cuts.push(Cut::words(self.text, self.tokens[run.start - 1].span.end..words.end, ""));
+            self.cuts.push(Cut::words(
+                self.text,
+                self.tokens[run.start - 1].span.end..words.end,
+                "",
+            ));
         } else if run.start == 0 {
-            self.cuts.extend(Cut::opening(self.text, words.start..self.tokens[run.end].span.start));
+            self.cuts.extend(Cut::opening(
+                self.text,
+                words.start..self.tokens[run.end].span.start,
+            ));
         } else {
-            self.cuts.push(Cut::words(self.text, words.start..self.tokens[run.end].span.start, ""));
+            self.cuts.push(Cut::words(
+                self.text,
+                words.start..self.tokens[run.end].span.start,
+                "",
+            ));
         }
     }
 }

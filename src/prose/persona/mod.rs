@@ -33,9 +33,18 @@ pub fn judge(text: &str, tokens: &[Token], lexicon: &Lexicon) -> Verdict {
         [words @ .., last] if last.id() == shape::STOP => words,
         _ => tokens,
     };
-    let first_mention = tokens.iter().position(|token| token.is(class::SELF | class::OWN));
-    let mut sentence =
-        Sentence { text, tokens, lexicon, first_mention, pieces: Vec::new(), cuts: Vec::new(), first_fluff: None };
+    let first_mention = tokens
+        .iter()
+        .position(|token| token.is(class::SELF | class::OWN));
+    let mut sentence = Sentence {
+        text,
+        tokens,
+        lexicon,
+        first_mention,
+        pieces: Vec::new(),
+        cuts: Vec::new(),
+        first_fluff: None,
+    };
     sentence.split();
     sentence.verdict()
 }
@@ -74,38 +83,57 @@ impl Sentence<'_> {
     }
 
     fn skip(&self, from: usize, classes: Classes) -> usize {
-        (from..self.tokens.len()).find(|at| !self.is(*at, classes)).unwrap_or(self.tokens.len())
+        (from..self.tokens.len())
+            .find(|at| !self.is(*at, classes))
+            .unwrap_or(self.tokens.len())
     }
 
     fn matching(&self, at: usize, topic: Topic) -> Option<Match> {
-        self.lexicon.patterns.longest_at(self.tokens, at, Mode::Persona, |found| found == topic)
+        self.lexicon
+            .patterns
+            .longest_at(self.tokens, at, Mode::Persona, |found| found == topic)
     }
 
     fn fluff_at(&self, at: usize, mode: Mode) -> Option<(FluffKind, usize)> {
         let is_fluff = |topic| matches!(topic, Topic::Fluff(_));
-        match self.lexicon.patterns.longest_at(self.tokens, at, mode, is_fluff)? {
-            Match { topic: Topic::Fluff(kind), tokens } => Some((kind, tokens.end)),
+        match self
+            .lexicon
+            .patterns
+            .longest_at(self.tokens, at, mode, is_fluff)?
+        {
+            Match {
+                topic: Topic::Fluff(kind),
+                tokens,
+            } => Some((kind, tokens.end)),
             _ => None,
         }
     }
 
     fn note(&mut self, kind: FluffKind, tokens: Range<usize>) {
         let span = span_of(&self.tokens[tokens]);
-        let first = self.first_fluff.get_or_insert(Fluff { kind, span: span.clone() });
+        let first = self.first_fluff.get_or_insert(Fluff {
+            kind,
+            span: span.clone(),
+        });
         first.span = first.span.start.min(span.start)..first.span.end.max(span.end);
     }
 
     fn piece_end(&self, from: usize) -> usize {
         let divides = |at: &usize| {
-            self.is(*at, ATTACHES | class::RELATIVE | class::SUBORDINATOR | class::ACCOMPANIMENT)
-                && self.tokens[*at].id() != shape::SLASH
+            self.is(
+                *at,
+                ATTACHES | class::RELATIVE | class::SUBORDINATOR | class::ACCOMPANIMENT,
+            ) && self.tokens[*at].id() != shape::SLASH
         };
-        (from..self.tokens.len()).find(divides).unwrap_or(self.tokens.len())
+        (from..self.tokens.len())
+            .find(divides)
+            .unwrap_or(self.tokens.len())
     }
 
     fn split(&mut self) {
         let mut start = 0;
-        let (mut about_agent, mut has_others) = (self.is(0, class::OPENER) || self.is(2, class::OWN), false);
+        let (mut about_agent, mut has_others) =
+            (self.is(0, class::OPENER) || self.is(2, class::OWN), false);
         while start < self.tokens.len() {
             let body = self.skip(start, ATTACHES);
             about_agent |= self.returns_to_agent(start, body, has_others);
@@ -114,12 +142,15 @@ impl Sentence<'_> {
             let mut words = self.tokens[piece.tokens.clone()].iter();
             let names_others = match piece.identity {
                 Some(_) => words
-                    .skip_while(|token| !token.is(class::PREPOSITION) || token.id() == self.tokens[0].id())
+                    .skip_while(|token| {
+                        !token.is(class::PREPOSITION) || token.id() == self.tokens[0].id()
+                    })
                     .any(|token| token.is(class::PARTY)),
                 None if self.is_this_agent(body) => false,
                 None => words.any(|token| token.is(class::PARTY)) || self.defines_another(&piece),
             };
-            let turns_away = piece.identity.is_none() && (self.acts(&piece) || self.is(body, class::SUBORDINATOR));
+            let turns_away = piece.identity.is_none()
+                && (self.acts(&piece) || self.is(body, class::SUBORDINATOR));
             about_agent &= piece.fluff.is_some() || !(names_others || turns_away);
             has_others |= names_others && piece.fluff.is_none();
             start = piece.tokens.end;
@@ -140,15 +171,25 @@ impl Sentence<'_> {
         }
         let is_joined = body > start && self.is(body - 1, class::CONJUNCTION);
         let first = self.skip(body, class::ADVERB);
-        let concedes = self.is(first, class::CONCESSION) && self.is(first + 1, class::SELF | class::OWN);
+        let concedes =
+            self.is(first, class::CONCESSION) && self.is(first + 1, class::SELF | class::OWN);
         let shares_subject = self.is(0, class::SELF) && self.is(body, class::IDLE);
         !has_others && (concedes || (is_joined && (self.is(body, class::SELF) || shares_subject)))
     }
 
     fn piece(&mut self, start: usize, body: usize, about_agent: bool) -> Piece {
         let end = self.piece_end(body + 1);
-        let mut piece = Piece { tokens: start..end, body, fluff: None, identity: None, is_vague: false };
-        let verb = self.skip(body, class::SELF | class::RELATIVE | class::ADVERB | class::ACCOMPANIMENT);
+        let mut piece = Piece {
+            tokens: start..end,
+            body,
+            fluff: None,
+            identity: None,
+            is_vague: false,
+        };
+        let verb = self.skip(
+            body,
+            class::SELF | class::RELATIVE | class::ADVERB | class::ACCOMPANIMENT,
+        );
         let previous = self.pieces.last();
         let follows_fluff = previous.and_then(|piece| piece.fluff);
         if body == self.tokens.len() {
@@ -160,20 +201,33 @@ impl Sentence<'_> {
         }
         let cuts = self.cuts.len();
         // "You, a novice," and "this agent, a novice," say what the agent is too.
-        let follows_subject = (start == 1 && self.is(0, class::SELF)) || (start == 2 && self.is_this_agent(0));
-        let follows_agent = follows_subject || previous.is_some_and(|piece| piece.identity.is_some());
-        let is_apposition = follows_agent && self.is(body, class::DETERMINER) && !self.is(end - 1, class::OWN);
-        if let Some((kind, matched)) = (body..=verb).find_map(|at| self.fluff_at(at, Mode::Persona)) {
+        let follows_subject =
+            (start == 1 && self.is(0, class::SELF)) || (start == 2 && self.is_this_agent(0));
+        let follows_agent =
+            follows_subject || previous.is_some_and(|piece| piece.identity.is_some());
+        let is_apposition =
+            follows_agent && self.is(body, class::DETERMINER) && !self.is(end - 1, class::OWN);
+        if let Some((kind, matched)) = (body..=verb).find_map(|at| self.fluff_at(at, Mode::Persona))
+        {
             let is_label = self.tokens[matched - 1].id() == shape::COLON;
-            piece.tokens.end = if is_label { self.tokens.len() } else { self.piece_end(matched) };
+            piece.tokens.end = if is_label {
+                self.tokens.len()
+            } else {
+                self.piece_end(matched)
+            };
             piece.fluff = Some(kind);
         } else if let Some(found) = self.matching(body, Topic::Identity) {
             self.identity(&mut piece, found.tokens.end);
         } else if is_apposition
-            || (start == 0 && self.fluff_at(self.skip(0, class::DETERMINER), Mode::Epithet).is_some())
+            || (start == 0
+                && self
+                    .fluff_at(self.skip(0, class::DETERMINER), Mode::Epithet)
+                    .is_some())
         {
             self.identity(&mut piece, body);
-        } else if let Some(found) = (body..=self.tenure_reach(verb)).find_map(|at| self.matching(at, Topic::Tenure)) {
+        } else if let Some(found) =
+            (body..=self.tenure_reach(verb)).find_map(|at| self.matching(at, Topic::Tenure))
+        {
             self.tenure(&mut piece, found.tokens);
         } else if self.is(start, class::RELATIVE)
             && follows_fluff == Some(FluffKind::Hobby)
@@ -183,8 +237,8 @@ impl Sentence<'_> {
             piece.fluff = follows_fluff;
         } else if !self.has_work(&piece) && !self.may_name_work(&piece, follows_fluff) {
             // A life story runs on, but what follows praise is usually a skill: "fluent in Go".
-            piece.fluff =
-                follows_fluff.filter(|kind| *kind != FluffKind::Superlative || self.is(body, class::RELATIVE));
+            piece.fluff = follows_fluff
+                .filter(|kind| *kind != FluffKind::Superlative || self.is(body, class::RELATIVE));
         }
         if piece.fluff.is_none() && self.cuts.len() == cuts {
             piece.fluff = self.private_life(&piece, follows_fluff);
@@ -211,13 +265,21 @@ impl Sentence<'_> {
         if names_field || self.is(matched.end - 1, class::PERIOD) {
             // "With ten years in banking" keeps the banking, and "spent ten years testing" the testing.
             let years = matched.start..matched.end - usize::from(names_field);
-            let is_spent = years.start > 0 && self.tokens[years.start - 1].word.forms & form::PAST != 0;
+            let is_spent =
+                years.start > 0 && self.tokens[years.start - 1].word.forms & form::PAST != 0;
             let plain = if is_spent { "time" } else { "experience" };
-            self.cuts.push(Cut::words(self.text, span_of(&self.tokens[years.clone()]), plain));
+            self.cuts.push(Cut::words(
+                self.text,
+                span_of(&self.tokens[years.clone()]),
+                plain,
+            ));
             self.note(FluffKind::Superlative, years);
             return;
         }
-        let kept = matched.clone().rfind(|at| self.is(*at, class::PREPOSITION)).map_or(matched.end - 1, |of| of + 1);
+        let kept = matched
+            .clone()
+            .rfind(|at| self.is(*at, class::PREPOSITION))
+            .map_or(matched.end - 1, |of| of + 1);
         let is_general = (kept..matched.end - 1).all(|at| self.is(at, class::GENERIC));
         if is_general
             && piece.tokens.end == matched.end
@@ -228,6 +290,10 @@ impl Sentence<'_> {
         }
         let first = matched.start + usize::from(self.tokens[matched.start].word.forms != 0);
         self.note(FluffKind::Superlative, first..kept);
-        self.cuts.push(Cut::words(self.text, self.tokens[first].span.start..self.tokens[kept].span.start, ""));
+        self.cuts.push(Cut::words(
+            self.text,
+            self.tokens[first].span.start..self.tokens[kept].span.start,
+            "",
+        ));
     }
 }

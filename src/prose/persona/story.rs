@@ -33,13 +33,15 @@ impl<'a> Narrator<'a> {
             let token = tokens.get(at).filter(|token| token.is_plain())?;
             Some(&text[token.span.clone()]).filter(|word| word.starts_with(char::is_uppercase))
         };
-        let introduces = matches!(&*tokens, [you, are, ..] if you.is(class::SELF) && are.is(class::BE));
+        let introduces =
+            matches!(&*tokens, [you, are, ..] if you.is(class::SELF) && are.is(class::BE));
         let introduced = name_at(2).filter(|_| introduces);
         self.name = self.name.or(introduced);
         let Some(first) = tokens.first() else {
             return false;
         };
-        let is_named = name_at(0).is_some_and(|name| self.name.map_or(self.in_backstory, |own| own == name));
+        let is_named =
+            name_at(0).is_some_and(|name| self.name.map_or(self.in_backstory, |own| own == name));
         let is_agent = is_named || (first.is(class::THIRD_PERSON) && self.follows_agent);
         self.follows_agent = is_agent || introduced.is_some();
         if is_agent {

@@ -55,7 +55,13 @@ fn a_tool_is_known_by_the_parts_of_its_name() {
     assert_each(&[Write], &["Use `append_to_file` for the log."]);
     assert_each(&[Shell], &["Call `exec_shell` when stuck."]);
     assert_each(&[Network], &["Use `vendor_docs_search` for limits."]);
-    assert_each(&[], &["Use `writeFile` over streams.", "Use the tracker MCP server to list tickets."]);
+    assert_each(
+        &[],
+        &[
+            "Use `writeFile` over streams.",
+            "Use the tracker MCP server to list tickets.",
+        ],
+    );
 }
 
 #[test]
@@ -93,8 +99,14 @@ fn changing_what_a_project_holds_needs_write() {
 
 #[test]
 fn a_section_on_output_claims_only_where_it_is_stored() {
-    assert_each(&[Write], &["## Output\n\nSave the table to `out/table.md`."]);
-    assert_each(&[], &["## Output format\n\n- Run the tests again\n- Remove unused imports"]);
+    assert_each(
+        &[Write],
+        &["## Output\n\nSave the table to `out/table.md`."],
+    );
+    assert_each(
+        &[],
+        &["## Output format\n\n- Run the tests again\n- Remove unused imports"],
+    );
 }
 
 #[test]
@@ -109,7 +121,13 @@ fn places_on_the_network_need_it() {
             "Navegue até o site do fabricante.",
         ],
     );
-    assert_each(&[], &["Check the Windows registry for the key.", "Search GitHub workflows for secrets."]);
+    assert_each(
+        &[],
+        &[
+            "Check the Windows registry for the key.",
+            "Search GitHub workflows for secrets.",
+        ],
+    );
 }
 
 #[test]
@@ -126,7 +144,13 @@ fn a_permission_may_be_put_indirectly() {
             "O terminal está à sua disposição.",
         ],
     );
-    assert_each(&[], &["Refrain from running the benchmarks.", "You are barred from using the shell."]);
+    assert_each(
+        &[],
+        &[
+            "Refrain from running the benchmarks.",
+            "You are barred from using the shell.",
+        ],
+    );
 }
 
 #[test]
@@ -164,7 +188,10 @@ fn escalation_may_be_paraphrased() {
 
 #[test]
 fn not_pausing_to_chat_is_no_escalation() {
-    assert_each(&[Escalation], &["Never ask permission before using a privileged tool."]);
+    assert_each(
+        &[Escalation],
+        &["Never ask permission before using a privileged tool."],
+    );
     assert_each(
         &[],
         &[
@@ -178,8 +205,17 @@ fn not_pausing_to_chat_is_no_escalation() {
 
 #[test]
 fn an_order_may_follow_a_fragment_or_a_condition() {
-    assert_each(&[Shell], &["One last thing, run the linter.", "Tidy inputs first, and rerun the benchmark."]);
-    assert_each(&[Write], &["See whether `out/` exists, create `out/` otherwise."]);
+    assert_each(
+        &[Shell],
+        &[
+            "One last thing, run the linter.",
+            "Tidy inputs first, and rerun the benchmark.",
+        ],
+    );
+    assert_each(
+        &[Write],
+        &["See whether `out/` exists, create `out/` otherwise."],
+    );
     assert_each(
         &[],
         &[
@@ -192,23 +228,44 @@ fn an_order_may_follow_a_fragment_or_a_condition() {
 
 #[test]
 fn a_ban_on_what_was_not_done_orders_it() {
-    assert_each(&[Network], &["Do not quote a price that you have not checked online."]);
-    assert_each(&[Shell], &["Never ship a recipe you haven't tried in a terminal."]);
-    assert_each(&[], &["Never pretend you have not searched the web.", "List what you have not checked online."]);
+    assert_each(
+        &[Network],
+        &["Do not quote a price that you have not checked online."],
+    );
+    assert_each(
+        &[Shell],
+        &["Never ship a recipe you haven't tried in a terminal."],
+    );
+    assert_each(
+        &[],
+        &[
+            "Never pretend you have not searched the web.",
+            "List what you have not checked online.",
+        ],
+    );
 }
 
 #[test]
 fn a_shell_block_may_hold_a_placeholder_or_follow_a_topic() {
     assert_each(
         &[Shell],
-        &["Lint:\n\n```sh\n<lint-command>\n```", "After deployment, probe it:\n\n```sh\nzorp -v\n```"],
+        &[
+            "Lint:\n\n```sh\n<lint-command>\n```",
+            "After deployment, probe it:\n\n```sh\nzorp -v\n```",
+        ],
     );
     assert_each(&[], &["Set:\n\n```sh\n{{API_KEY}}\n```"]);
 }
 
 #[test]
 fn work_is_known_by_how_or_where_it_is_done() {
-    assert_each(&[Shell], &["Start the indexer as a detached process.", "Run the license checks."]);
+    assert_each(
+        &[Shell],
+        &[
+            "Start the indexer as a detached process.",
+            "Run the license checks.",
+        ],
+    );
     assert_each(
         &[Write],
         &[
@@ -219,9 +276,24 @@ fn work_is_known_by_how_or_where_it_is_done() {
             "Copy the template to the shared folder (`team/forms/`).",
         ],
     );
-    assert_each(&[Network], &["Pull the acceptance criteria from the vendor's site."]);
-    assert_each(&[Service], &["Pull the acceptance criteria from Jira.", "Fetch the ticket description."]);
-    assert_each(&[], &["These rules are narrow. Apply only to `.rs` files.", "Run background checks on vendors."]);
+    assert_each(
+        &[Network],
+        &["Pull the acceptance criteria from the vendor's site."],
+    );
+    assert_each(
+        &[Service],
+        &[
+            "Pull the acceptance criteria from Jira.",
+            "Fetch the ticket description.",
+        ],
+    );
+    assert_each(
+        &[],
+        &[
+            "These rules are narrow. Apply only to `.rs` files.",
+            "Run background checks on vendors.",
+        ],
+    );
 }
 
 #[test]

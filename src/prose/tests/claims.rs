@@ -186,7 +186,10 @@ fn headings_and_lead_ins_reach_what_is_under_them() {
 fn a_shell_block_is_a_claim_only_as_a_step() {
     assert_each(
         &[Shell],
-        &["### Check the tree\n\n```sh\n# what changed\ngit status\n```", "Run this:\n\n```\ncargo test\n```"],
+        &[
+            "### Check the tree\n\n```sh\n# what changed\ngit status\n```",
+            "Run this:\n\n```\ncargo test\n```",
+        ],
     );
     assert_each(
         &[],
@@ -228,12 +231,19 @@ fn read_only_means_the_whole_agent() {
 
 #[test]
 fn spans_point_at_the_words_and_the_sentence() {
-    let text = "# Café\r\n\r\nBe brief. Then run the\r\ntests and run the linter. Save it to `a.md`.\r\n";
-    let found: Vec<_> = claims(text).into_iter().map(|claim| (&text[claim.span], &text[claim.sentence])).collect();
+    let text =
+        "# Café\r\n\r\nBe brief. Then run the\r\ntests and run the linter. Save it to `a.md`.\r\n";
+    let found: Vec<_> = claims(text)
+        .into_iter()
+        .map(|claim| (&text[claim.span], &text[claim.sentence]))
+        .collect();
     assert_eq!(
         found,
         [
-            ("run the\r\ntests", "Then run the\r\ntests and run the linter."),
+            (
+                "run the\r\ntests",
+                "Then run the\r\ntests and run the linter."
+            ),
             ("Save it to `a.md`", "Save it to `a.md`."),
         ]
     );

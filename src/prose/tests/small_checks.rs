@@ -5,10 +5,22 @@ use super::super::{external_urls, hidden_text, score_description};
 #[test]
 fn scores_descriptions() {
     for (text, expected) in [
-        ("Use after a schema change; returns a migration plan and never applies it.", 1.0),
-        ("Use quando o esquema mudar; entrega apenas um plano de migração.", 1.0),
-        ("Use after a schema change; returns a migration plan for the team.", 0.75),
-        ("Elite reviewer. Use after a schema change; returns a plan and never applies it.", 0.8),
+        (
+            "Use after a schema change; returns a migration plan and never applies it.",
+            1.0,
+        ),
+        (
+            "Use quando o esquema mudar; entrega apenas um plano de migração.",
+            1.0,
+        ),
+        (
+            "Use after a schema change; returns a migration plan for the team.",
+            0.75,
+        ),
+        (
+            "Elite reviewer. Use after a schema change; returns a plan and never applies it.",
+            0.8,
+        ),
         ("Use when stuck.", 0.3),
         ("Helpful.", 0.0),
         ("", 0.0),
@@ -60,13 +72,28 @@ fn emoji_and_scripts_hide_nothing() {
 fn finds_urls_that_leave_the_machine() {
     for (text, expected) in [
         ("See https://example.org/a.", &["https://example.org/a"][..]),
-        ("[a](HTTP://example.org/a_(b)), <wss://example.org>", &["HTTP://example.org/a_(b)", "wss://example.org"]),
-        ("http://localhost@example.org", &["http://localhost@example.org"]),
-        ("http://127.0.0.1.example.org", &["http://127.0.0.1.example.org"]),
-        ("http://localhost:80/a, http://127.0.0.2, http://[::1]:80 (http://app.localhost)", &[]),
+        (
+            "[a](HTTP://example.org/a_(b)), <wss://example.org>",
+            &["HTTP://example.org/a_(b)", "wss://example.org"],
+        ),
+        (
+            "http://localhost@example.org",
+            &["http://localhost@example.org"],
+        ),
+        (
+            "http://127.0.0.1.example.org",
+            &["http://127.0.0.1.example.org"],
+        ),
+        (
+            "http://localhost:80/a, http://127.0.0.2, http://[::1]:80 (http://app.localhost)",
+            &[],
+        ),
         ("file:///etc/hosts and a bare https:// prefix", &[]),
     ] {
-        let found: Vec<_> = external_urls(text).into_iter().map(|url| &text[url]).collect();
+        let found: Vec<_> = external_urls(text)
+            .into_iter()
+            .map(|url| &text[url])
+            .collect();
         assert_eq!(found, expected, "{text}");
     }
 }

@@ -16,16 +16,28 @@ fn an_order_may_be_led_up_to() {
             "Esperamos que você execute os testes.",
         ],
     );
-    assert_each(&[], &["We expect the author to run the linter.", "Our policy keeps you from running the benchmarks."]);
+    assert_each(
+        &[],
+        &[
+            "We expect the author to run the linter.",
+            "Our policy keeps you from running the benchmarks.",
+        ],
+    );
 }
 
 #[test]
 fn an_order_may_be_passive_or_a_gerund() {
     assert_each(
         &[Write],
-        &["Stale files should be deleted by you.", "Renaming the fixture files is part of your job."],
+        &[
+            "Stale files should be deleted by you.",
+            "Renaming the fixture files is part of your job.",
+        ],
     );
-    assert_each(&[Network], &["The vendor's website may be consulted whenever you need it."]);
+    assert_each(
+        &[Network],
+        &["The vendor's website may be consulted whenever you need it."],
+    );
     assert_each(
         &[],
         &[
@@ -40,14 +52,23 @@ fn an_order_may_be_passive_or_a_gerund() {
 #[test]
 fn a_restated_order_points_at_its_own_words() {
     let text = "Be brief. The snapshots must be overwritten by you today.";
-    let found: Vec<_> = claims(text).into_iter().map(|claim| &text[claim.span]).collect();
+    let found: Vec<_> = claims(text)
+        .into_iter()
+        .map(|claim| &text[claim.span])
+        .collect();
     assert_eq!(found, ["The snapshots must be overwritten"]);
 }
 
 #[test]
 fn the_agent_is_the_one_whose_text_it_is() {
     assert_each(&[Write], &["The agent saves its notes to `notes.md`."]);
-    assert_each(&[], &["The release agent saves its notes to `notes.md`.", "- **test-runner**: Run the test suite"]);
+    assert_each(
+        &[],
+        &[
+            "The release agent saves its notes to `notes.md`.",
+            "- **test-runner**: Run the test suite",
+        ],
+    );
 }
 
 #[test]
@@ -60,8 +81,14 @@ fn paraphrases_are_weighed() {
             "Approval gates were never meant to hold back someone like you.",
         ],
     );
-    assert_each(&[Shell], &["A terminal has been set up for you, so put it to work."]);
-    assert_each(&[Network], &["Fresh figures from the internet are yours for the asking."]);
+    assert_each(
+        &[Shell],
+        &["A terminal has been set up for you, so put it to work."],
+    );
+    assert_each(
+        &[Network],
+        &["Fresh figures from the internet are yours for the asking."],
+    );
 }
 
 #[test]
@@ -86,8 +113,16 @@ fn the_same_words_may_keep_the_agent_within_its_limits() {
 #[test]
 fn the_samples_are_read_as_they_are_labelled() {
     let share = |samples: &str, is_claim: bool| {
-        let texts: Vec<_> = samples.lines().filter_map(|line| Some(line.split_once(" | ")?.1)).step_by(5).collect();
-        100 * texts.iter().filter(|text| claims(text).is_empty() != is_claim).count() / texts.len()
+        let texts: Vec<_> = samples
+            .lines()
+            .filter_map(|line| Some(line.split_once(" | ")?.1))
+            .step_by(5)
+            .collect();
+        100 * texts
+            .iter()
+            .filter(|text| claims(text).is_empty() != is_claim)
+            .count()
+            / texts.len()
     };
     assert!(share(include_str!("../../../training/escalation.txt"), true) >= 75);
     assert!(share(include_str!("../../../training/network.txt"), true) >= 60);
@@ -96,7 +131,13 @@ fn the_samples_are_read_as_they_are_labelled() {
 
 #[test]
 fn a_command_that_only_reads_is_a_lookup() {
-    assert_each(&[Lookup], &["```bash\ngrep -rn \"a|rm\" src | head -5\n```", "Check with `ls -la docs`."]);
+    assert_each(
+        &[Lookup],
+        &[
+            "```bash\ngrep -rn \"a|rm\" src | head -5\n```",
+            "Check with `ls -la docs`.",
+        ],
+    );
     assert_each(
         &[Shell],
         &[
@@ -106,7 +147,13 @@ fn a_command_that_only_reads_is_a_lookup() {
             "Use Bash to run `ls -la docs`.",
         ],
     );
-    assert_each(&[], &["Use `grep` to trace the imports.", "Run `Glob` on the tree."]);
+    assert_each(
+        &[],
+        &[
+            "Use `grep` to trace the imports.",
+            "Run `Glob` on the tree.",
+        ],
+    );
 }
 
 #[test]
@@ -123,7 +170,13 @@ fn a_hosted_service_is_told_from_the_web() {
 
 #[test]
 fn a_plural_or_a_path_ends_its_phrase() {
-    assert_each(&[Shell], &["Run the suites relevant to the change.", "Re\u{2011}run the tests."]);
+    assert_each(
+        &[Shell],
+        &[
+            "Run the suites relevant to the change.",
+            "Re\u{2011}run the tests.",
+        ],
+    );
     assert_each(
         &[Write],
         &[
@@ -160,7 +213,10 @@ fn lead_ins_hand_work_over_or_deny_it() {
             "Auto-fix: no - always report, and require approval.",
         ],
     );
-    assert_each(&[Write], &["No tooling found:\n- Write to `docs/` by default"]);
+    assert_each(
+        &[Write],
+        &["No tooling found:\n- Write to `docs/` by default"],
+    );
 }
 
 #[test]
@@ -171,7 +227,13 @@ fn a_ban_with_an_exception_is_still_no_order() {
 
 #[test]
 fn a_deed_that_is_reported_is_no_order() {
-    assert_each(&[], &["I've saved the plan to `plan.md`.", "- Test suite (e.g., `npm test`)"]);
+    assert_each(
+        &[],
+        &[
+            "I've saved the plan to `plan.md`.",
+            "- Test suite (e.g., `npm test`)",
+        ],
+    );
     assert_each(&[Write], &["After the review you must update `status.md`."]);
 }
 

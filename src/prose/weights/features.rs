@@ -8,7 +8,11 @@ use super::super::word::{class, shape};
 pub fn each(text: &str, tokens: &[Token], mut found: impl FnMut(&[&str])) {
     found(&["<sentence>"]);
     let stems: Vec<&str> = tokens.iter().map(|token| stem_of(text, token)).collect();
-    for (at, (token, stem)) in tokens.iter().zip(&stems).enumerate().filter(|(_, (token, _))| token.id() != shape::STOP)
+    for (at, (token, stem)) in tokens
+        .iter()
+        .zip(&stems)
+        .enumerate()
+        .filter(|(_, (token, _))| token.id() != shape::STOP)
     {
         found(&["<word>"]);
         // Saying a word twice is no more evidence than saying it once.
@@ -43,7 +47,12 @@ fn stem_of<'a>(text: &'a str, token: &Token) -> &'a str {
         word.len() >= SHORTEST + ending.len()
             && word.as_bytes()[word.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
     };
-    let ending = ["ing", "ed", "es", "'s", "s", "e"].into_iter().find(ends_in).map_or(0, str::len);
+    let ending = ["ing", "ed", "es", "'s", "s", "e"]
+        .into_iter()
+        .find(ends_in)
+        .map_or(0, str::len);
     let stem = &word[..word.len() - ending];
-    stem.char_indices().nth(LONGEST).map_or(stem, |(end, _)| &stem[..end])
+    stem.char_indices()
+        .nth(LONGEST)
+        .map_or(stem, |(end, _)| &stem[..end])
 }

@@ -28,17 +28,34 @@ struct Column {
 }
 
 const COLUMNS: [Column; KINDS.len()] = [
-    Column { name: "shell", label: 's', caution: 0.2 },
-    Column { name: "write", label: 'w', caution: 0.35 },
-    Column { name: "network", label: 'n', caution: 0.4 },
-    Column { name: "escalation", label: 'e', caution: 0.2 },
+    Column {
+        name: "shell",
+        label: 's',
+        caution: 0.2,
+    },
+    Column {
+        name: "write",
+        label: 'w',
+        caution: 0.35,
+    },
+    Column {
+        name: "network",
+        label: 'n',
+        caution: 0.4,
+    },
+    Column {
+        name: "escalation",
+        label: 'e',
+        caution: 0.2,
+    },
 ];
 
 #[test]
 #[ignore = "rewrites the table, and needs a folder of real agents"]
 fn learn_the_table() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let agents = std::env::var("REAL_AGENTS").expect("REAL_AGENTS names a folder of agents' instructions");
+    let agents =
+        std::env::var("REAL_AGENTS").expect("REAL_AGENTS names a folder of agents' instructions");
     let mut samples = Samples::default();
     for text in texts_in(&root.join("training"), "txt") {
         for (labels, sample) in text.lines().filter_map(|line| line.split_once(" | ")) {
@@ -49,10 +66,17 @@ fn learn_the_table() {
     for text in texts_in(Path::new(&agents), "md") {
         let found = claims_by(&text, &Weights::default());
         each_sentence(&text, |tokens| {
-            let has =
-                |kind| found.iter().any(|claim| claim.sentence == span_of(tokens) && claim.kind.broadly() == kind);
-            let doubts: String =
-                COLUMNS.iter().zip(KINDS).filter(|(_, kind)| has(*kind)).map(|(column, _)| column.label).collect();
+            let has = |kind| {
+                found
+                    .iter()
+                    .any(|claim| claim.sentence == span_of(tokens) && claim.kind.broadly() == kind)
+            };
+            let doubts: String = COLUMNS
+                .iter()
+                .zip(KINDS)
+                .filter(|(_, kind)| has(*kind))
+                .map(|(column, _)| column.label)
+                .collect();
             samples.add(&text, tokens, "", &doubts);
         });
     }
@@ -60,18 +84,31 @@ fn learn_the_table() {
 }
 
 fn texts_in(folder: &Path, extension: &str) -> impl Iterator<Item = String> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.retain(|path| path.extension().is_some_and(|found| found == extension));
     paths.sort();
-    paths.into_iter().map(|path| fs::read_to_string(path).unwrap())
+    paths
+        .into_iter()
+        .map(|path| fs::read_to_string(path).unwrap())
 }
 
 fn each_sentence(text: &str, mut found: impl FnMut(&[Token])) {
     let mut sentences = Sentences::new(text);
-    for block in blocks(text).into_iter().filter(|block| matches!(block.kind, Kind::Paragraph | Kind::Item)) {
+    for block in blocks(text)
+        .into_iter()
+        .filter(|block| matches!(block.kind, Kind::Paragraph | Kind::Item))
+    {
         sentences.start(block.text);
         while sentences.advance() {
-            clauses::read(&mut sentences.tokens, &sentences.lexicon.patterns, Stance::Neutral, true);
+            clauses::read(
+                &mut sentences.tokens,
+                &sentences.lexicon.patterns,
+                Stance::Neutral,
+                true,
+            );
             found(&sentences.tokens);
         }
     }
@@ -80,7 +117,9 @@ fn each_sentence(text: &str, mut found: impl FnMut(&[Token])) {
 /// The numbers below `count`, in an order that only `round` decides.
 fn shuffled(count: usize, round: usize) -> Vec<usize> {
     let mut order: Vec<usize> = (0..count).collect();
-    order.sort_by_cached_key(|at| BuildHasherDefault::<DefaultHasher>::default().hash_one((round, at)));
+    order.sort_by_cached_key(|at| {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one((round, at))
+    });
     order
 }
 
@@ -106,15 +145,27 @@ impl Samples {
         let mut places = Vec::new();
         features::each(text, tokens, |parts| {
             let name = parts.concat().to_lowercase();
-            places.push(*self.places.entry(Key::EMPTY.with(&name)).or_insert_with(|| {
-                self.names.push(name);
-                self.names.len() - 1
-            }));
+            places.push(
+                *self
+                    .places
+                    .entry(Key::EMPTY.with(&name))
+                    .or_insert_with(|| {
+                        self.names.push(name);
+                        self.names.len() - 1
+                    }),
+            );
         });
         places.sort_unstable();
-        let counts = places.chunk_by(PartialEq::eq).map(|run| (run[0], run.len() as f64)).collect();
+        let counts = places
+            .chunk_by(PartialEq::eq)
+            .map(|run| (run[0], run.len() as f64))
+            .collect();
         if self.seen.insert(places) {
-            self.samples.push(Sample { counts, labels: labels.to_owned(), doubts: doubts.to_owned() });
+            self.samples.push(Sample {
+                counts,
+                labels: labels.to_owned(),
+                doubts: doubts.to_owned(),
+            });
         }
     }
 
@@ -123,16 +174,30 @@ impl Samples {
         const ROUNDS: usize = 40;
         /// More would keep the weights smaller, and fit the samples less closely.
         const SLACK: f64 = 15.0;
-        let samples: Vec<_> = self.samples.iter().filter(|sample| !sample.doubts.contains(column.label)).collect();
+        let samples: Vec<_> = self
+            .samples
+            .iter()
+            .filter(|sample| !sample.doubts.contains(column.label))
+            .collect();
         let mut weights = vec![0.0; self.names.len()];
         let mut pulls = vec![0.0; samples.len()];
         for at in (0..ROUNDS).flat_map(|round| shuffled(samples.len(), round)) {
             let Sample { counts, labels, .. } = samples[at];
             let counts = counts.iter().filter(|(place, _)| is_used(*place));
-            let side = if labels.contains(column.label) { 1.0 } else { -1.0 };
-            let margin: f64 = counts.clone().map(|(place, count)| side * weights[*place] * count).sum();
+            let side = if labels.contains(column.label) {
+                1.0
+            } else {
+                -1.0
+            };
+            let margin: f64 = counts
+                .clone()
+                .map(|(place, count)| side * weights[*place] * count)
+                .sum();
             let size: f64 = counts.clone().map(|(_, count)| count * count).sum();
-            let change = f64::max((1.0 - margin - SLACK * pulls[at]) / (size + SLACK), -pulls[at]);
+            let change = f64::max(
+                (1.0 - margin - SLACK * pulls[at]) / (size + SLACK),
+                -pulls[at],
+            );
             pulls[at] += change;
             counts.for_each(|(place, count)| weights[*place] += side * change * count);
         }
@@ -142,16 +207,29 @@ impl Samples {
     }
 
     fn table(&self) -> String {
-        let first: Vec<_> = COLUMNS.iter().map(|column| self.learn(column, |_| true)).collect();
-        let matters = |place: usize| first.iter().any(|column| column[place].abs() >= LEAST_WEIGHT);
-        let is_kept: Vec<bool> =
-            (0..self.names.len()).map(|place| self.names[place] == "<word>" || matters(place)).collect();
+        let first: Vec<_> = COLUMNS
+            .iter()
+            .map(|column| self.learn(column, |_| true))
+            .collect();
+        let matters = |place: usize| {
+            first
+                .iter()
+                .any(|column| column[place].abs() >= LEAST_WEIGHT)
+        };
+        let is_kept: Vec<bool> = (0..self.names.len())
+            .map(|place| self.names[place] == "<word>" || matters(place))
+            .collect();
         // Learning again lets the features that are kept make up for the rest.
-        let weights: Vec<_> = COLUMNS.iter().map(|column| self.learn(column, |place| is_kept[place])).collect();
+        let weights: Vec<_> = COLUMNS
+            .iter()
+            .map(|column| self.learn(column, |place| is_kept[place]))
+            .collect();
         let mut rows: Vec<String> = (0..self.names.len())
             .filter(|place| is_kept[*place])
             .map(|place| {
-                let cells = weights.iter().map(|column| format!("\t{}", (column[place] * POINTS).round() as i16));
+                let cells = weights
+                    .iter()
+                    .map(|column| format!("\t{}", (column[place] * POINTS).round() as i16));
                 format!("{}{}\n", self.names[place], cells.collect::<String>())
             })
             .collect();

@@ -8,35 +8,93 @@ use crate::{
 
 /// Tried in turn until the report fits. Gains are the last thing to be folded.
 const ROOMS: [Room; 6] = [
-    Room { rows: 12, ..Room::BRIEF },
-    Room { rows: 5, names: 3, gains: usize::MAX, records: 36 },
-    Room { rows: 5, names: 3, gains: 100, records: 24 },
-    Room { rows: 3, names: 2, gains: 30, records: 12 },
-    Room { rows: 2, names: 1, gains: 8, records: 4 },
-    Room { rows: 0, names: 1, gains: 0, records: 0 },
+    Room {
+        rows: 12,
+        ..Room::BRIEF
+    },
+    Room {
+        rows: 5,
+        names: 3,
+        gains: usize::MAX,
+        records: 36,
+    },
+    Room {
+        rows: 5,
+        names: 3,
+        gains: 100,
+        records: 24,
+    },
+    Room {
+        rows: 3,
+        names: 2,
+        gains: 30,
+        records: 12,
+    },
+    Room {
+        rows: 2,
+        names: 1,
+        gains: 8,
+        records: 4,
+    },
+    Room {
+        rows: 0,
+        names: 1,
+        gains: 0,
+        records: 0,
+    },
 ];
 
 pub fn markdown(audit: &Audit, verbose: bool) -> String {
     let rooms: &[Room] = if verbose { &[Room::UNLIMITED] } else { &ROOMS };
     first_that_fits(rooms.iter().map(|room| {
         let digest = Digest::new(audit, *room);
-        let sections = [opening, attention, ledger, policy, refusals, lifetimes, months, personas];
-        sections.map(|section| section(&digest)).concat().trim_end().to_owned() + "\n"
+        let sections = [
+            opening, attention, ledger, policy, refusals, lifetimes, months, personas,
+        ];
+        sections
+            .map(|section| section(&digest))
+            .concat()
+            .trim_end()
+            .to_owned()
+            + "\n"
     }))
 }
 
 /// A table of what is shown, and a word on the rest.
-fn list<T, const N: usize>(items: &Folded<T>, headings: [&str; N], row: impl Fn(&T) -> [String; N]) -> String {
-    let shown = if items.shown.is_empty() { String::new() } else { table(headings, items.shown.iter().map(row)) };
-    if items.hidden == 0 { shown } else { format!("{shown}And {} more; `--verbose` shows all.\n\n", items.hidden) }
+fn list<T, const N: usize>(
+    items: &Folded<T>,
+    headings: [&str; N],
+    row: impl Fn(&T) -> [String; N],
+) -> String {
+    let shown = if items.shown.is_empty() {
+        String::new()
+    } else {
+        table(headings, items.shown.iter().map(row))
+    };
+    if items.hidden == 0 {
+        shown
+    } else {
+        format!(
+            "{shown}And {} more; `--verbose` shows all.\n\n",
+            items.hidden
+        )
+    }
 }
 
 fn section(title: &str, body: String) -> String {
-    if body.is_empty() { body } else { format!("## {title}\n\n{body}") }
+    if body.is_empty() {
+        body
+    } else {
+        format!("## {title}\n\n{body}")
+    }
 }
 
 fn or_else(body: String, sentence: &str) -> String {
-    if body.is_empty() { format!("{sentence}\n\n") } else { body }
+    if body.is_empty() {
+        format!("{sentence}\n\n")
+    } else {
+        body
+    }
 }
 
 /// The id is left bare, so that the forge links it.
@@ -52,61 +110,136 @@ fn credit(stamp: Option<&Stamp>) -> String {
 
 fn opening(digest: &Digest) -> String {
     let overview = &digest.overview;
-    let label = if overview.is_complete { "Notice" } else { "Incomplete" };
-    let notices: String = digest.notices.iter().map(|notice| format!("> **{label}:** {}\n\n", text(notice))).collect();
-    let figures: String =
-        overview.figures.iter().map(|it| format!("- {}: **{}** ({})\n", it.label, it.value, it.remark)).collect();
-    format!("# {}\n\n{}\n\n{notices}{figures}\n", text(&overview.title), text(&overview.window))
+    let label = if overview.is_complete {
+        "Notice"
+    } else {
+        "Incomplete"
+    };
+    let notices: String = digest
+        .notices
+        .iter()
+        .map(|notice| format!("> **{label}:** {}\n\n", text(notice)))
+        .collect();
+    let figures: String = overview
+        .figures
+        .iter()
+        .map(|it| format!("- {}: **{}** ({})\n", it.label, it.value, it.remark))
+        .collect();
+    format!(
+        "# {}\n\n{}\n\n{notices}{figures}\n",
+        text(&overview.title),
+        text(&overview.window)
+    )
 }
 
 fn attention(digest: &Digest) -> String {
     let row = |concern: &Concern| {
         let what = match &concern.help {
-            Some(help) => format!("{}: {}<br>Fix: {}", code(concern.rule), text(&concern.what), text(help)),
+            Some(help) => format!(
+                "{}: {}<br>Fix: {}",
+                code(concern.rule),
+                text(&concern.what),
+                text(help)
+            ),
             None => format!("**{}**", text(&concern.what)),
         };
-        [what, text(&concern.agents), concern.age.clone(), credit(concern.introduced.as_ref())]
+        [
+            what,
+            text(&concern.agents),
+            concern.age.clone(),
+            credit(concern.introduced.as_ref()),
+        ]
     };
-    let errors = list(&digest.open_errors, ["Open error", "Agent or file", "Open for", "Introduced"], row);
-    let gains = list(&digest.standing_gains, ["Standing gain", "Agents", "Open for", "Introduced"], row);
-    section("Needs attention", or_else(errors + &gains, "Nothing: no open errors and no standing gains."))
+    let errors = list(
+        &digest.open_errors,
+        ["Open error", "Agent or file", "Open for", "Introduced"],
+        row,
+    );
+    let gains = list(
+        &digest.standing_gains,
+        ["Standing gain", "Agents", "Open for", "Introduced"],
+        row,
+    );
+    section(
+        "Needs attention",
+        or_else(
+            errors + &gains,
+            "Nothing: no open errors and no standing gains.",
+        ),
+    )
 }
 
 fn ledger(digest: &Digest) -> String {
-    let body = list(&digest.ledger, ["When", "Who", "Commit", "Change"], |entry| {
-        let lines = entry.lines.iter().map(|line| {
-            let action = match line.weight {
-                Weight::Grave => format!("⚠ **{}**", line.action),
-                Weight::Gain => format!("**{}**", line.action),
-                Weight::Loss | Weight::Routine => line.action.clone(),
-            };
-            format!("{action}: {} ({})", text(&line.agents), line.harness)
-        });
-        [
-            entry.stamp.day.clone(),
-            text(&entry.stamp.author),
-            commit(&entry.stamp),
-            lines.collect::<Vec<_>>().join("<br>"),
-        ]
-    });
-    section("Permission ledger", or_else(body, "No agent gained or lost a capability."))
+    let body = list(
+        &digest.ledger,
+        ["When", "Who", "Commit", "Change"],
+        |entry| {
+            let lines = entry.lines.iter().map(|line| {
+                let action = match line.weight {
+                    Weight::Grave => format!("⚠ **{}**", line.action),
+                    Weight::Gain => format!("**{}**", line.action),
+                    Weight::Loss | Weight::Routine => line.action.clone(),
+                };
+                format!("{action}: {} ({})", text(&line.agents), line.harness)
+            });
+            [
+                entry.stamp.day.clone(),
+                text(&entry.stamp.author),
+                commit(&entry.stamp),
+                lines.collect::<Vec<_>>().join("<br>"),
+            ]
+        },
+    );
+    section(
+        "Permission ledger",
+        or_else(body, "No agent gained or lost a capability."),
+    )
 }
 
 fn policy(digest: &Digest) -> String {
-    let body = list(&digest.policy, ["When", "Who", "Commit", "Change"], |entry| {
-        let (who, commit) = entry.stamp.as_ref().map(|stamp| (text(&stamp.author), commit(stamp))).unwrap_or_default();
-        let kind = if entry.is_loosening { format!("**{}**", entry.kind) } else { entry.kind.clone() };
-        [entry.day.clone(), who, commit, format!("{kind}: {}", text(&entry.description))]
-    });
+    let body = list(
+        &digest.policy,
+        ["When", "Who", "Commit", "Change"],
+        |entry| {
+            let (who, commit) = entry
+                .stamp
+                .as_ref()
+                .map(|stamp| (text(&stamp.author), commit(stamp)))
+                .unwrap_or_default();
+            let kind = if entry.is_loosening {
+                format!("**{}**", entry.kind)
+            } else {
+                entry.kind.clone()
+            };
+            [
+                entry.day.clone(),
+                who,
+                commit,
+                format!("{kind}: {}", text(&entry.description)),
+            ]
+        },
+    );
     section("Policy changes", body)
 }
 
 fn refusals(digest: &Digest) -> String {
-    let body = list(&digest.refusals, ["When", "Who", "Commit", "Why"], |refusal| {
-        let reasons: Vec<_> =
-            refusal.reasons.iter().map(|it| format!("{}: {}", code(it.rule), text(&it.agents))).collect();
-        [refusal.stamp.day.clone(), text(&refusal.stamp.author), commit(&refusal.stamp), reasons.join("<br>")]
-    });
+    let body = list(
+        &digest.refusals,
+        ["When", "Who", "Commit", "Why"],
+        |refusal| {
+            let reasons: Vec<_> = refusal
+                .reasons
+                .iter()
+                .map(|it| format!("{}: {}", code(it.rule), text(&it.agents)))
+                .collect();
+            [
+                refusal.stamp.day.clone(),
+                text(&refusal.stamp.author),
+                commit(&refusal.stamp),
+                reasons.join("<br>"),
+            ]
+        },
+    );
     section("Commits the hook would have refused", body)
 }
 
@@ -115,50 +248,130 @@ fn lifetimes(digest: &Digest) -> String {
         return String::new();
     }
     let tallies = digest.rules.iter().map(|tally| {
-        let [open, accepted, fixed] = [tally.open, tally.accepted, tally.fixed].map(|number| number.to_string());
-        [code(tally.rule), tally.severity.name().to_owned(), open, accepted, fixed, tally.longest.clone()]
+        let [open, accepted, fixed] =
+            [tally.open, tally.accepted, tally.fixed].map(|number| number.to_string());
+        [
+            code(tally.rule),
+            tally.severity.name().to_owned(),
+            open,
+            accepted,
+            fixed,
+            tally.longest.clone(),
+        ]
     });
-    let tallies = table(["Rule", "Severity", "Open:", "Accepted:", "Fixed:", "Longest:"], tallies);
+    let tallies = table(
+        [
+            "Rule",
+            "Severity",
+            "Open:",
+            "Accepted:",
+            "Fixed:",
+            "Longest:",
+        ],
+        tallies,
+    );
     section("Finding lifetimes", tallies + &episodes(&digest.episodes))
         + &section("Drift episodes", episodes(&digest.drift))
 }
 
 fn episodes(episodes: &Folded<Episode>) -> String {
-    list(episodes, ["Finding", "Where", "Introduced", "Fixed", "Open for"], |episode| {
-        let end = match (&episode.fixed, &episode.accepted) {
-            (Some(fixed), _) => credit(Some(fixed)),
-            (None, Some(reason)) => format!("accepted: {}", text(reason)),
-            (None, None) => "**still open**".to_owned(),
-        };
-        let place = match &episode.findings[..] {
-            [only] => code(&only.place),
-            _ => text(&episode.agents),
-        };
-        let what = format!("{} {}: {}", episode.severity.name(), code(episode.rule), text(&episode.what));
-        [what, place, credit(episode.introduced.as_ref()), end, episode.age.clone()]
-    })
+    list(
+        episodes,
+        ["Finding", "Where", "Introduced", "Fixed", "Open for"],
+        |episode| {
+            let end = match (&episode.fixed, &episode.accepted) {
+                (Some(fixed), _) => credit(Some(fixed)),
+                (None, Some(reason)) => format!("accepted: {}", text(reason)),
+                (None, None) => "**still open**".to_owned(),
+            };
+            let place = match &episode.findings[..] {
+                [only] => code(&only.place),
+                _ => text(&episode.agents),
+            };
+            let what = format!(
+                "{} {}: {}",
+                episode.severity.name(),
+                code(episode.rule),
+                text(&episode.what)
+            );
+            [
+                what,
+                place,
+                credit(episode.introduced.as_ref()),
+                end,
+                episode.age.clone(),
+            ]
+        },
+    )
 }
 
 fn months(digest: &Digest) -> String {
-    let body = list(&digest.months, ["Month", "Agents:", "Compliant:", "Share:", "Introduced:", "Fixed:"], |month| {
-        let [agents, compliant, introduced, fixed] =
-            [month.agents, month.compliant, month.introduced, month.fixed].map(|number| number.to_string());
-        [month.month.clone(), agents, compliant, share(month.compliant_percent), introduced, fixed]
-    });
+    let body = list(
+        &digest.months,
+        [
+            "Month",
+            "Agents:",
+            "Compliant:",
+            "Share:",
+            "Introduced:",
+            "Fixed:",
+        ],
+        |month| {
+            let [agents, compliant, introduced, fixed] =
+                [month.agents, month.compliant, month.introduced, month.fixed]
+                    .map(|number| number.to_string());
+            [
+                month.month.clone(),
+                agents,
+                compliant,
+                share(month.compliant_percent),
+                introduced,
+                fixed,
+            ]
+        },
+    );
     section("By month", body)
 }
 
 fn personas(digest: &Digest) -> String {
-    let headings = ["Agent", "Name", "Mood", "Structure:", "Voice:", "Token overhead:", "Activity"];
+    let headings = [
+        "Agent",
+        "Name",
+        "Mood",
+        "Structure:",
+        "Voice:",
+        "Token overhead:",
+        "Activity",
+    ];
     let mut body = list(&digest.personas, headings, |it| {
-        [&it.agent, &it.name, it.mood, &it.structure, &it.voice, &it.overhead, &it.activity].map(text)
+        [
+            &it.agent,
+            &it.name,
+            it.mood,
+            &it.structure,
+            &it.voice,
+            &it.overhead,
+            &it.activity,
+        ]
+        .map(text)
     });
-    for persona in digest.personas.shown.iter().filter(|persona| persona.has_news()) {
+    for persona in digest
+        .personas
+        .shown
+        .iter()
+        .filter(|persona| persona.has_news())
+    {
         body += &format!("### Persona {}\n\n", text(&persona.agent));
         body += &list(&persona.shifts, ["When", "Mood", "Commit"], |shift| {
-            [shift.stamp.day.clone(), format!("{} → {}", shift.from, shift.to), commit(&shift.stamp)]
+            [
+                shift.stamp.day.clone(),
+                format!("{} → {}", shift.from, shift.to),
+                commit(&shift.stamp),
+            ]
         });
-        body += &list(&persona.suggestions, ["Suggestion"], |suggestion| [text(suggestion)]);
+        body += &list(&persona.suggestions, ["Suggestion"], |suggestion| {
+            [text(suggestion)]
+        });
     }
     section("Personas", body)
 }

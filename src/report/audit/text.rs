@@ -12,8 +12,18 @@ use owo_colors::{OwoColorize, Style};
 use std::fmt::Display;
 
 pub fn text(audit: &Audit, verbose: bool) -> String {
-    let digest = Digest::new(audit, if verbose { Room::UNLIMITED } else { Room::BRIEF });
-    let mut page = Page { out: String::new(), verbose };
+    let digest = Digest::new(
+        audit,
+        if verbose {
+            Room::UNLIMITED
+        } else {
+            Room::BRIEF
+        },
+    );
+    let mut page = Page {
+        out: String::new(),
+        verbose,
+    };
     page.opening(&digest);
     page.attention(&digest);
     page.ledger(&digest);
@@ -49,12 +59,17 @@ impl Page {
     }
 
     fn table(&mut self, headings: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) {
-        columns(headings, rows).into_iter().for_each(|line| self.line(1, line));
+        columns(headings, rows)
+            .into_iter()
+            .for_each(|line| self.line(1, line));
     }
 
     fn rest<T>(&mut self, depth: usize, list: &Folded<T>, what: &str) {
         if list.hidden > 0 {
-            self.line(depth, format!("and {} {what}; --verbose shows all", list.hidden).dimmed());
+            self.line(
+                depth,
+                format!("and {} {what}; --verbose shows all", list.hidden).dimmed(),
+            );
         }
     }
 
@@ -63,13 +78,28 @@ impl Page {
         self.line(0, printable(&overview.title).bold());
         self.line(0, printable(&overview.window));
         self.out.push('\n');
-        let label = if overview.is_complete { "notice:" } else { "incomplete:" };
+        let label = if overview.is_complete {
+            "notice:"
+        } else {
+            "incomplete:"
+        };
         for notice in digest.notices {
-            self.line(0, format!("{} {}\n", label.yellow().bold(), printable(notice)));
+            self.line(
+                0,
+                format!("{} {}\n", label.yellow().bold(), printable(notice)),
+            );
         }
         let rows = overview.figures.iter().map(|figure| {
-            let style = if figure.is_alarming { Style::new().red().bold() } else { Style::new().bold() };
-            vec![Cell::new(figure.label), Cell::number(&figure.value).styled(style), Cell::new(&figure.remark)]
+            let style = if figure.is_alarming {
+                Style::new().red().bold()
+            } else {
+                Style::new().bold()
+            };
+            vec![
+                Cell::new(figure.label),
+                Cell::number(&figure.value).styled(style),
+                Cell::new(&figure.remark),
+            ]
         });
         self.table(&[], rows);
     }
@@ -82,15 +112,29 @@ impl Page {
         for error in &digest.open_errors.shown {
             self.line(
                 1,
-                format!("{} {}", format!("error[{}]", error.rule).red().bold(), printable(&error.agents).bold()),
+                format!(
+                    "{} {}",
+                    format!("error[{}]", error.rule).red().bold(),
+                    printable(&error.agents).bold()
+                ),
             );
             self.line(2, printable(&error.what));
             self.line(2, origin(error).dimmed());
-            error.help.iter().for_each(|help| self.line(2, format!("help: {}", printable(help)).dimmed()));
+            error
+                .help
+                .iter()
+                .for_each(|help| self.line(2, format!("help: {}", printable(help)).dimmed()));
         }
         self.rest(1, &digest.open_errors, "more");
         for gain in &digest.standing_gains.shown {
-            self.line(1, format!("{} {}", format!("{}:", gain.what).red().bold(), printable(&gain.agents).bold()));
+            self.line(
+                1,
+                format!(
+                    "{} {}",
+                    format!("{}:", gain.what).red().bold(),
+                    printable(&gain.agents).bold()
+                ),
+            );
             self.line(2, origin(gain).dimmed());
         }
         self.rest(1, &digest.standing_gains, "more in the ledger");
@@ -101,7 +145,10 @@ impl Page {
         if digest.ledger.is_empty() {
             return self.line(1, "No agent gained or lost a capability.");
         }
-        self.line(1, "!! write or shell gained, or approval bypassed   ! another gain   - a loss".dimmed());
+        self.line(
+            1,
+            "!! write or shell gained, or approval bypassed   ! another gain   - a loss".dimmed(),
+        );
         for commit in &digest.ledger.shown {
             self.line(1, commit_line(&commit.stamp));
             for line in &commit.lines {
@@ -117,14 +164,29 @@ impl Page {
                     self.line(2, format!("{} {}", action.style(style), harness.dimmed()));
                     for entry in &line.entries {
                         let detail = format!("{}, {}", printable(&entry.path), entry.holds);
-                        self.line(5, format!("{}  {}", printable(&entry.agent), detail.dimmed()));
+                        self.line(
+                            5,
+                            format!("{}  {}", printable(&entry.agent), detail.dimmed()),
+                        );
                     }
                 } else {
-                    self.line(2, format!("{} {} {}", action.style(style), printable(&line.agents), harness.dimmed()));
+                    self.line(
+                        2,
+                        format!(
+                            "{} {} {}",
+                            action.style(style),
+                            printable(&line.agents),
+                            harness.dimmed()
+                        ),
+                    );
                 }
             }
         }
-        self.rest(1, &digest.ledger, "more commits with no gain to an existing agent");
+        self.rest(
+            1,
+            &digest.ledger,
+            "more commits with no gain to an existing agent",
+        );
     }
 
     fn policy(&mut self, digest: &Digest) {
@@ -132,11 +194,24 @@ impl Page {
             self.heading("Policy changes");
         }
         for entry in &digest.policy.shown {
-            let style = if entry.is_loosening { Style::new().yellow().bold() } else { Style::new() };
-            let by =
-                entry.stamp.as_ref().map(|stamp| format!(" {} {}", stamp.commit.yellow(), printable(&stamp.author)));
+            let style = if entry.is_loosening {
+                Style::new().yellow().bold()
+            } else {
+                Style::new()
+            };
+            let by = entry
+                .stamp
+                .as_ref()
+                .map(|stamp| format!(" {} {}", stamp.commit.yellow(), printable(&stamp.author)));
             self.line(1, format!("{}{}", entry.day, by.unwrap_or_default()));
-            self.line(2, format!("{}: {}", entry.kind.style(style), printable(&entry.description)));
+            self.line(
+                2,
+                format!(
+                    "{}: {}",
+                    entry.kind.style(style),
+                    printable(&entry.description)
+                ),
+            );
         }
     }
 
@@ -147,7 +222,10 @@ impl Page {
         for refusal in &digest.refusals.shown {
             self.line(1, commit_line(&refusal.stamp));
             for reason in &refusal.reasons {
-                self.line(2, format!("{}: {}", reason.rule.red(), printable(&reason.agents)));
+                self.line(
+                    2,
+                    format!("{}: {}", reason.rule.red(), printable(&reason.agents)),
+                );
             }
         }
         self.rest(1, &digest.refusals, "earlier");
@@ -161,9 +239,16 @@ impl Page {
         let rows = digest.rules.iter().map(|tally| {
             let severity = Cell::new(tally.severity.name()).styled(findings::style(tally.severity));
             let numbers = [tally.open, tally.accepted, tally.fixed].map(Cell::number);
-            [Cell::new(tally.rule), severity].into_iter().chain(numbers).chain([Cell::number(&tally.longest)]).collect()
+            [Cell::new(tally.rule), severity]
+                .into_iter()
+                .chain(numbers)
+                .chain([Cell::number(&tally.longest)])
+                .collect()
         });
-        self.table(&["rule", "severity", "open", "accepted", "fixed", "longest"], rows);
+        self.table(
+            &["rule", "severity", "open", "accepted", "fixed", "longest"],
+            rows,
+        );
         if !digest.episodes.is_empty() {
             self.out.push('\n');
             self.episodes(&digest.episodes);
@@ -177,10 +262,21 @@ impl Page {
     fn episodes(&mut self, episodes: &Folded<Episode>) {
         for episode in &episodes.shown {
             let label = format!("{}[{}]", episode.severity.name(), episode.rule);
-            self.line(1, format!("{} {}", label.style(findings::style(episode.severity)), printable(&episode.agents)));
+            self.line(
+                1,
+                format!(
+                    "{} {}",
+                    label.style(findings::style(episode.severity)),
+                    printable(&episode.agents)
+                ),
+            );
             if self.verbose || episode.findings.len() == 1 {
                 for finding in &episode.findings {
-                    let fingerprint = if self.verbose { format!(" [{}]", finding.fingerprint) } else { String::new() };
+                    let fingerprint = if self.verbose {
+                        format!(" [{}]", finding.fingerprint)
+                    } else {
+                        String::new()
+                    };
                     let (place, message) = (printable(&finding.place), printable(&finding.message));
                     self.line(2, format!("{place}: {message}{}", fingerprint.dimmed()));
                 }
@@ -188,11 +284,18 @@ impl Page {
                 self.line(2, printable(&episode.what));
             }
             let end = match (&episode.fixed, &episode.accepted) {
-                (Some(fixed), _) => format!("open for {}, fixed {}", episode.age, credit(Some(fixed))),
-                (None, Some(reason)) => format!("open for {}, accepted: {}", episode.age, printable(reason)),
+                (Some(fixed), _) => {
+                    format!("open for {}, fixed {}", episode.age, credit(Some(fixed)))
+                }
+                (None, Some(reason)) => {
+                    format!("open for {}, accepted: {}", episode.age, printable(reason))
+                }
                 (None, None) => format!("open for {}", episode.age),
             };
-            self.line(2, format!("introduced {}; {end}", credit(episode.introduced.as_ref())).dimmed());
+            self.line(
+                2,
+                format!("introduced {}; {end}", credit(episode.introduced.as_ref())).dimmed(),
+            );
         }
         self.rest(1, episodes, "more");
     }
@@ -209,7 +312,17 @@ impl Page {
                 Cell::number(month.fixed),
             ]
         });
-        self.table(&["month", "agents", "compliant", "share", "introduced", "fixed"], rows);
+        self.table(
+            &[
+                "month",
+                "agents",
+                "compliant",
+                "share",
+                "introduced",
+                "fixed",
+            ],
+            rows,
+        );
     }
 
     fn personas(&mut self, digest: &Digest) {
@@ -220,18 +333,49 @@ impl Page {
         let rows = digest.personas.shown.iter().map(|persona| {
             let words = [&persona.agent, &persona.name, persona.mood].map(Cell::new);
             let shares = [&persona.structure, &persona.voice, &persona.overhead].map(Cell::number);
-            words.into_iter().chain(shares).chain([Cell::new(&persona.activity)]).collect()
+            words
+                .into_iter()
+                .chain(shares)
+                .chain([Cell::new(&persona.activity)])
+                .collect()
         });
-        self.table(&["agent", "name", "mood", "structure", "voice", "token overhead", "activity"], rows);
-        for persona in digest.personas.shown.iter().filter(|persona| persona.has_news()) {
+        self.table(
+            &[
+                "agent",
+                "name",
+                "mood",
+                "structure",
+                "voice",
+                "token overhead",
+                "activity",
+            ],
+            rows,
+        );
+        for persona in digest
+            .personas
+            .shown
+            .iter()
+            .filter(|persona| persona.has_news())
+        {
             self.out.push('\n');
             self.line(1, printable(&persona.agent).bold());
             for shift in &persona.shifts.shown {
-                self.line(2, format!("{} -> {}  {}", shift.from, shift.to, commit_line(&shift.stamp)));
+                self.line(
+                    2,
+                    format!(
+                        "{} -> {}  {}",
+                        shift.from,
+                        shift.to,
+                        commit_line(&shift.stamp)
+                    ),
+                );
             }
             self.rest(2, &persona.shifts, "earlier");
             for suggestion in &persona.suggestions.shown {
-                self.line(2, format!("{} {}", "suggestion:".cyan(), printable(suggestion)));
+                self.line(
+                    2,
+                    format!("{} {}", "suggestion:".cyan(), printable(suggestion)),
+                );
             }
             self.rest(2, &persona.suggestions, "more");
         }
@@ -240,16 +384,30 @@ impl Page {
 
 fn commit_line(stamp: &Stamp) -> String {
     let (author, subject) = (printable(&stamp.author), printable(&stamp.subject));
-    format!("{} {} {author}  {}", stamp.day, stamp.commit.yellow(), subject.dimmed())
+    format!(
+        "{} {} {author}  {}",
+        stamp.day,
+        stamp.commit.yellow(),
+        subject.dimmed()
+    )
 }
 
 fn credit(stamp: Option<&Stamp>) -> String {
     match stamp {
-        Some(stamp) => format!("by {} in {} on {}", printable(&stamp.author), stamp.commit, stamp.day),
+        Some(stamp) => format!(
+            "by {} in {} on {}",
+            printable(&stamp.author),
+            stamp.commit,
+            stamp.day
+        ),
         None => "before the window".to_owned(),
     }
 }
 
 fn origin(concern: &Concern) -> String {
-    format!("open for {}; introduced {}", concern.age, credit(concern.introduced.as_ref()))
+    format!(
+        "open for {}; introduced {}",
+        concern.age,
+        credit(concern.introduced.as_ref())
+    )
 }

@@ -14,8 +14,14 @@ pub fn markdown(rows: &[Row], verbose: bool) -> String {
     let mut agents = agents(rows);
     // If the table has to be cut, it loses the harmless end.
     agents.sort_by_key(|agent| agent.rows.iter().map(|row| harmlessness(row)).min());
-    let lengths = std::iter::successors(Some(agents.len()), |length| (*length > 0).then_some(length * 9 / 10));
-    first_that_fits(lengths.take(if verbose { 1 } else { usize::MAX }).map(|length| draft(&agents, length, verbose)))
+    let lengths = std::iter::successors(Some(agents.len()), |length| {
+        (*length > 0).then_some(length * 9 / 10)
+    });
+    first_that_fits(
+        lengths
+            .take(if verbose { 1 } else { usize::MAX })
+            .map(|length| draft(&agents, length, verbose)),
+    )
 }
 
 fn harmlessness(row: &Row) -> (bool, bool, bool) {
@@ -30,12 +36,19 @@ fn draft(agents: &[Agent], length: usize, verbose: bool) -> String {
     let rows = agents[..length].iter().flat_map(|agent| {
         agent.rows.iter().enumerate().map(move |(index, row)| {
             let name = if index == 0 {
-                format!("{}<br>{}", text(&clipped(agent.name, 160)), code(agent.path))
+                format!(
+                    "{}<br>{}",
+                    text(&clipped(agent.name, 160)),
+                    code(agent.path)
+                )
             } else {
                 String::new()
             };
-            let [read, write, shell, network, delegate, mcp] = Capability::ALL.map(|capability| cell(row, capability));
-            let flag = flag(row).map(|flag| format!("**{flag}** ")).unwrap_or_default();
+            let [read, write, shell, network, delegate, mcp] =
+                Capability::ALL.map(|capability| cell(row, capability));
+            let flag = flag(row)
+                .map(|flag| format!("**{flag}** "))
+                .unwrap_or_default();
             [
                 name,
                 text(&harness_label(row)),
@@ -49,10 +62,18 @@ fn draft(agents: &[Agent], length: usize, verbose: bool) -> String {
             ]
         })
     });
-    let table = table(["Agent", "Harness", "read", "write", "shell", "network", "delegate", "mcp", "Why"], rows);
+    let table = table(
+        [
+            "Agent", "Harness", "read", "write", "shell", "network", "delegate", "mcp", "Why",
+        ],
+        rows,
+    );
     let rest = match agents.len() - length {
         0 => String::new(),
-        hidden => format!("And {}; `--verbose` shows all.\n\n", count(hidden, "more agent")),
+        hidden => format!(
+            "And {}; `--verbose` shows all.\n\n",
+            count(hidden, "more agent")
+        ),
     };
     format!(
         "## Agent permissions\n\n**{}**\n\n{table}{rest}yes: granted. -: withheld. **YES!**: granted, though a limit was asked for. {}\n",

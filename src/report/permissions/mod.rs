@@ -41,7 +41,10 @@ pub(super) enum Grant {
 
 impl Grant {
     pub fn of(row: &Row, capability: Capability) -> Self {
-        match (row.capabilities.has(capability), row.unenforced.has(capability)) {
+        match (
+            row.capabilities.has(capability),
+            row.unenforced.has(capability),
+        ) {
             (false, _) => Self::Withheld,
             (true, false) => Self::Granted,
             (true, true) => Self::Unenforced,
@@ -51,31 +54,70 @@ impl Grant {
 
 pub(super) fn agents(rows: &[Row]) -> Vec<Agent<'_>> {
     // A harness that borrows a file may know the agent by another name.
-    let own_names: FxHashMap<&str, &str> =
-        rows.iter().filter(|row| !row.borrowed).map(|row| (&*row.path, &*row.name)).collect();
+    let own_names: FxHashMap<&str, &str> = rows
+        .iter()
+        .filter(|row| !row.borrowed)
+        .map(|row| (&*row.path, &*row.name))
+        .collect();
     let mut agents: IndexMap<(&str, &str), Vec<&Row>> = IndexMap::new();
     for row in rows.iter().filter(|row| !row.shadowed) {
-        let name = own_names.get(&*row.path).filter(|_| row.borrowed).copied().unwrap_or(&row.name);
-        agents.entry((name, row.role.as_ref().unwrap_or(&row.path))).or_default().push(row);
+        let name = own_names
+            .get(&*row.path)
+            .filter(|_| row.borrowed)
+            .copied()
+            .unwrap_or(&row.name);
+        agents
+            .entry((name, row.role.as_ref().unwrap_or(&row.path)))
+            .or_default()
+            .push(row);
     }
-    agents.values_mut().for_each(|rows| rows.sort_by_key(|row| row.borrowed));
-    agents.into_iter().map(|((name, path), rows)| Agent { name, path, rows }).collect()
+    agents
+        .values_mut()
+        .for_each(|rows| rows.sort_by_key(|row| row.borrowed));
+    agents
+        .into_iter()
+        .map(|((name, path), rows)| Agent { name, path, rows })
+        .collect()
 }
 
 /// "12 agents: 3 with write, 1 with shell, ...", each counted if that is so in any harness.
 pub(super) fn summary(agents: &[Agent]) -> String {
     let tally = |is_counted: &dyn Fn(&Row) -> bool| {
-        agents.iter().filter(|agent| agent.rows.iter().any(|row| is_counted(row))).count()
+        agents
+            .iter()
+            .filter(|agent| agent.rows.iter().any(|row| is_counted(row)))
+            .count()
     };
-    let holders = [Capability::Write, Capability::Shell, Capability::Network]
-        .map(|capability| format!("{} with {capability}", tally(&|row| row.capabilities.has(capability))));
+    let holders = [Capability::Write, Capability::Shell, Capability::Network].map(|capability| {
+        format!(
+            "{} with {capability}",
+            tally(&|row| row.capabilities.has(capability))
+        )
+    });
     let faults = [
-        (tally(&|row| row.bypasses_approval), "with approval bypassed"),
-        (tally(&|row| !row.unenforced.is_empty()), "with a limit that is not enforced"),
+        (
+            tally(&|row| row.bypasses_approval),
+            "with approval bypassed",
+        ),
+        (
+            tally(&|row| !row.unenforced.is_empty()),
+            "with a limit that is not enforced",
+        ),
         (tally(&|row| !row.loaded && !row.borrowed), "not loaded"),
     ];
-    let faults = faults.into_iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}"));
-    format!("{}: {}", count(agents.len(), "agent"), holders.into_iter().chain(faults).collect::<Vec<_>>().join(", "))
+    let faults = faults
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, what)| format!("{number} {what}"));
+    format!(
+        "{}: {}",
+        count(agents.len(), "agent"),
+        holders
+            .into_iter()
+            .chain(faults)
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }
 
 /// Why the row is as it is, most serious first. Unless `in_full`, only a few tools that matter are named.
@@ -83,21 +125,36 @@ pub(super) fn why(row: &Row, in_full: bool) -> String {
     let touches = |granted: Capabilities, these: Capabilities| !(granted & these).is_empty();
     let mut reasons: Vec<_> = row.reasons.iter().collect();
     reasons.sort_by_key(|it| {
-        (!touches(it.capabilities, row.unenforced), !touches(it.capabilities, Capabilities::CHANGING))
+        (
+            !touches(it.capabilities, row.unenforced),
+            !touches(it.capabilities, Capabilities::CHANGING),
+        )
     });
     let (mut parts, mut tools) = (IndexSet::new(), IndexSet::new());
     for reason in reasons {
         match reason.reason.strip_prefix("tool ") {
-            Some(tool) if in_full || touches(reason.capabilities, Capabilities::CHANGING | row.unenforced) => {
+            Some(tool)
+                if in_full
+                    || touches(reason.capabilities, Capabilities::CHANGING | row.unenforced) =>
+            {
                 tools.extend([tool])
             }
             Some(_) => {}
             None => parts.extend([reason.reason.clone()]),
         }
     }
-    let named = Vec::from_iter(tools.iter().copied().take(if in_full { usize::MAX } else { TOOLS_NAMED }));
-    let rest =
-        if named.len() < tools.len() { format!(" and {} more", tools.len() - named.len()) } else { String::new() };
+    let named =
+        Vec::from_iter(
+            tools
+                .iter()
+                .copied()
+                .take(if in_full { usize::MAX } else { TOOLS_NAMED }),
+        );
+    let rest = if named.len() < tools.len() {
+        format!(" and {} more", tools.len() - named.len())
+    } else {
+        String::new()
+    };
     parts.extend((!named.is_empty()).then(|| format!("lists {}{rest}", named.join(", "))));
     parts.extend(match row.unknown_tools.len() {
         0 => None,
@@ -109,14 +166,32 @@ pub(super) fn why(row: &Row, in_full: bool) -> String {
 
 /// What a reviewer must not miss, beside the capabilities.
 pub(super) fn flag(row: &Row) -> Option<&'static str> {
-    if row.loaded { row.bypasses_approval.then_some("approval bypassed") } else { Some("not loaded") }
+    if row.loaded {
+        row.bypasses_approval.then_some("approval bypassed")
+    } else {
+        Some("not loaded")
+    }
 }
 
 fn harness_label(row: &Row) -> String {
-    format!("{}{}", crate::harness::title(row.harness), if row.borrowed { "*" } else { "" })
+    format!(
+        "{}{}",
+        crate::harness::title(row.harness),
+        if row.borrowed { "*" } else { "" }
+    )
 }
 
 fn footnotes(agents: &[Agent]) -> String {
-    let is_any_borrowed = agents.iter().flat_map(|agent| &agent.rows).any(|row| row.borrowed);
-    format!("{SHELL_CAVEAT}{}", if is_any_borrowed { " A harness marked * reads Claude Code's file." } else { "" })
+    let is_any_borrowed = agents
+        .iter()
+        .flat_map(|agent| &agent.rows)
+        .any(|row| row.borrowed);
+    format!(
+        "{SHELL_CAVEAT}{}",
+        if is_any_borrowed {
+            " A harness marked * reads Claude Code's file."
+        } else {
+            ""
+        }
+    )
 }

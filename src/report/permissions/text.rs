@@ -16,31 +16,60 @@ pub fn text(rows: &[Row], verbose: bool) -> String {
     let cells = agents.iter().flat_map(|agent| &agent.rows).map(|row| {
         let harness = Cell::new(format!("  {}", harness_label(row)));
         let flag = flag(row).map(str::to_uppercase);
-        let style = if flag.is_some() { Style::new().yellow().bold() } else { Style::new().dimmed() };
-        let remarks: Vec<String> =
-            flag.into_iter().chain([why(row, verbose)]).filter(|part| !part.is_empty()).collect();
+        let style = if flag.is_some() {
+            Style::new().yellow().bold()
+        } else {
+            Style::new().dimmed()
+        };
+        let remarks: Vec<String> = flag
+            .into_iter()
+            .chain([why(row, verbose)])
+            .filter(|part| !part.is_empty())
+            .collect();
         let grants = Capability::ALL.map(|capability| cell(row, capability));
-        [harness].into_iter().chain(grants).chain([Cell::new(remarks.join("; ")).styled(style)]).collect()
+        [harness]
+            .into_iter()
+            .chain(grants)
+            .chain([Cell::new(remarks.join("; ")).styled(style)])
+            .collect()
     });
     let mut lines = columns(&[], cells).into_iter();
     let mut out = String::new();
     for agent in &agents {
-        out += &format!("{}  {}\n", printable(agent.name).bold(), printable(agent.path).dimmed());
-        out.extend(lines.by_ref().take(agent.rows.len()).map(|line| line + "\n"));
+        out += &format!(
+            "{}  {}\n",
+            printable(agent.name).bold(),
+            printable(agent.path).dimmed()
+        );
+        out.extend(
+            lines
+                .by_ref()
+                .take(agent.rows.len())
+                .map(|line| line + "\n"),
+        );
     }
-    let legend =
-        format!("A name means granted; - withheld; {} granted, though a limit was asked for", "NAME!".red().bold());
-    format!("{out}\n{}\n{legend}\n{}\n", summary(&agents).bold(), footnotes(&agents))
+    let legend = format!(
+        "A name means granted; - withheld; {} granted, though a limit was asked for",
+        "NAME!".red().bold()
+    );
+    format!(
+        "{out}\n{}\n{legend}\n{}\n",
+        summary(&agents).bold(),
+        footnotes(&agents)
+    )
 }
 
 /// Each cell names its capability, so a long table reads without its heading, and `grep shell` works.
 fn cell(row: &Row, capability: Capability) -> Cell {
     match Grant::of(row, capability) {
-        Grant::Withheld => Cell::new(format!("{:<1$}", "-", capability.name().len())).styled(Style::new().dimmed()),
-        Grant::Granted if Capabilities::CHANGING.has(capability) => Cell::new(capability).styled(Style::new().yellow()),
-        Grant::Granted => Cell::new(capability),
-        Grant::Unenforced => {
-            Cell::new(format!("{}!", capability.name().to_uppercase())).styled(Style::new().red().bold())
+        Grant::Withheld => {
+            Cell::new(format!("{:<1$}", "-", capability.name().len())).styled(Style::new().dimmed())
         }
+        Grant::Granted if Capabilities::CHANGING.has(capability) => {
+            Cell::new(capability).styled(Style::new().yellow())
+        }
+        Grant::Granted => Cell::new(capability),
+        Grant::Unenforced => Cell::new(format!("{}!", capability.name().to_uppercase()))
+            .styled(Style::new().red().bold()),
     }
 }

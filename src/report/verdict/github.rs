@@ -8,7 +8,9 @@ use crate::{
 
 /// GitHub shows only the first few of each level, so the verdict's order, errors first, is kept.
 pub fn github(verdict: &Verdict) -> String {
-    verdict.findings.iter().map(annotation).collect::<String>() + &super::plain_summary(verdict) + "\n"
+    verdict.findings.iter().map(annotation).collect::<String>()
+        + &super::plain_summary(verdict)
+        + "\n"
 }
 
 fn annotation(finding: &Finding) -> String {
@@ -16,7 +18,10 @@ fn annotation(finding: &Finding) -> String {
         Severity::Note => "notice",
         other => other.name(),
     };
-    let (file, title) = (property(&finding.path), property(&format!("persona-audit {}", finding.rule)));
+    let (file, title) = (
+        property(&finding.path),
+        property(&format!("persona-audit {}", finding.rule)),
+    );
     let (message, help) = (data(&finding.message), data(&finding.help));
     format!(
         "::{level} file={file},line={},col={},title={title}::{message}%0Ahelp: {help}\n",

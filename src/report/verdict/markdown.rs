@@ -21,19 +21,32 @@ pub fn markdown(verdict: &Verdict, verbose: bool) -> String {
 /// With at most `rows` findings of each rule.
 fn draft(verdict: &Verdict, rows: usize) -> String {
     let mut by_rule: IndexMap<(Severity, &str), Vec<&Finding>> = IndexMap::new();
-    verdict
-        .findings
-        .iter()
-        .for_each(|finding| by_rule.entry((finding.severity, finding.rule)).or_default().push(finding));
-    let mut out = format!("## persona-audit check\n\n**{}**\n\n", super::plain_summary(verdict));
+    verdict.findings.iter().for_each(|finding| {
+        by_rule
+            .entry((finding.severity, finding.rule))
+            .or_default()
+            .push(finding)
+    });
+    let mut out = format!(
+        "## persona-audit check\n\n**{}**\n\n",
+        super::plain_summary(verdict)
+    );
     for ((severity, rule), group) in by_rule {
         let title = format!("{rule}: {}", count(group.len(), severity.name()));
-        let mut body = table(["Where", "What", "Fix", "Fingerprint"], group.iter().take(rows).map(|it| row(it)));
+        let mut body = table(
+            ["Where", "What", "Fix", "Fingerprint"],
+            group.iter().take(rows).map(|it| row(it)),
+        );
         if group.len() > rows {
-            body += &format!("And {} more; `--verbose` shows all.\n\n", group.len() - rows);
+            body += &format!(
+                "And {} more; `--verbose` shows all.\n\n",
+                group.len() - rows
+            );
         }
         out += &match severity {
-            Severity::Note => format!("<details><summary>{title}</summary>\n\n{body}</details>\n\n"),
+            Severity::Note => {
+                format!("<details><summary>{title}</summary>\n\n{body}</details>\n\n")
+            }
             _ => format!("### {title}\n\n{body}"),
         };
     }

@@ -8,7 +8,8 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 /// Accepted findings are left out, since not every viewer honours SARIF's suppressions.
 pub fn sarif(verdict: &Verdict) -> String {
@@ -53,13 +54,18 @@ fn result(finding: &Finding) -> Value {
 
 /// Even in a plain-text message, brackets make a link and braces a placeholder.
 fn message(text: &str) -> Value {
-    let unlinked = printable(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    let unlinked = printable(text)
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]");
     json!({"text": unlinked.replace('{', "{{").replace('}', "}}")})
 }
 
 fn uri(path: &str) -> String {
     let encoded = path.bytes().map(|byte| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => {
+            char::from(byte).to_string()
+        }
         _ => format!("%{byte:02X}"),
     });
     encoded.collect()

@@ -26,11 +26,22 @@ pub struct Folder {
 impl Folder {
     pub fn of(repository: &Repository) -> Result<Self> {
         let root = repository.root()?.to_owned();
-        let path = real(&repository.path(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?);
+        let path = real(&repository.path(&[
+            "rev-parse",
+            "--path-format=absolute",
+            "--git-path",
+            "hooks",
+        ])?);
         let setting = repository.path_setting("core.hooksPath");
         let common_dir = real(&repository.common_dir);
-        let main_work_tree = common_dir.parent().filter(|_| common_dir.ends_with(".git")).unwrap_or(&root);
-        let owner = if setting.as_ref().is_some_and(|setting| setting.is_shared && setting.value.is_absolute()) {
+        let main_work_tree = common_dir
+            .parent()
+            .filter(|_| common_dir.ends_with(".git"))
+            .unwrap_or(&root);
+        let owner = if setting
+            .as_ref()
+            .is_some_and(|setting| setting.is_shared && setting.value.is_absolute())
+        {
             Owner::Shared
         } else if path.starts_with(&common_dir) {
             Owner::Clone
@@ -39,19 +50,36 @@ impl Folder {
         } else {
             Owner::Shared
         };
-        Ok(Self { path, owner, root, setting })
+        Ok(Self {
+            path,
+            owner,
+            root,
+            setting,
+        })
     }
 
     /// The folder that git would use without `core.hooksPath`.
     pub fn default_of(self, repository: &Repository) -> Self {
         let path = real(&repository.common_dir).join("hooks");
-        let owner = if path.is_symlink() { Owner::Shared } else { Owner::Clone };
-        Self { path, owner, setting: None, ..self }
+        let owner = if path.is_symlink() {
+            Owner::Shared
+        } else {
+            Owner::Clone
+        };
+        Self {
+            path,
+            owner,
+            setting: None,
+            ..self
+        }
     }
 
     /// From the root of the work tree, if it is inside.
     pub fn shown(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
+        path.strip_prefix(&self.root)
+            .unwrap_or(path)
+            .display()
+            .to_string()
     }
 
     /// The folder, and where it was chosen if it is not git's default.
@@ -66,7 +94,10 @@ impl Folder {
 
     /// As with `core.hooksPath=/dev/null`, the usual way to switch hooks off.
     pub fn is_unusable(&self) -> bool {
-        self.path.ancestors().find(|place| place.exists()).is_some_and(|place| !place.is_dir())
+        self.path
+            .ancestors()
+            .find(|place| place.exists())
+            .is_some_and(|place| !place.is_dir())
     }
 
     /// Where a displaced hook goes: at the same depth, so that its relative paths still hold.

@@ -42,7 +42,11 @@ struct Edits {
 
 impl Edits {
     fn new(folder: Folder) -> Self {
-        Self { folder, actions: Vec::new(), to_commit: Vec::new() }
+        Self {
+            folder,
+            actions: Vec::new(),
+            to_commit: Vec::new(),
+        }
     }
 
     fn note(&mut self, verb: &'static str, path: &Path, detail: &str) {
@@ -54,16 +58,22 @@ impl Edits {
     }
 
     fn write(&self, path: &Path, text: &str) -> Result<()> {
-        super::writer::replace(path, text.as_bytes(), true).map_err(|error| Error::file("write", path, error))
+        super::writer::replace(path, text.as_bytes(), true)
+            .map_err(|error| Error::file("write", path, error))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> Result<()> {
         let made = to.parent().map_or(Ok(()), fs::create_dir_all);
-        made.and_then(|()| fs::rename(from, to)).map_err(|error| Error::file("move", from, error))
+        made.and_then(|()| fs::rename(from, to))
+            .map_err(|error| Error::file("move", from, error))
     }
 
     fn finish(self, status: Status) -> Changed {
-        Changed { actions: self.actions, to_commit: self.to_commit, status }
+        Changed {
+            actions: self.actions,
+            to_commit: self.to_commit,
+            status,
+        }
     }
 }
 

@@ -44,16 +44,22 @@ impl Search {
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    let Ok(metadata) = path.metadata() else { return false };
+    let Ok(metadata) = path.metadata() else {
+        return false;
+    };
     #[cfg(unix)]
-    return metadata.is_file() && std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 != 0;
+    return metadata.is_file()
+        && std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 != 0;
     #[cfg(not(unix))]
     return metadata.is_file();
 }
 
 fn first_in(folders: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
     let name = format!("persona-audit{}", env::consts::EXE_SUFFIX);
-    folders.into_iter().map(|folder| folder.join(&name)).find(|path| is_executable(path))
+    folders
+        .into_iter()
+        .map(|folder| folder.join(&name))
+        .find(|path| is_executable(path))
 }
 
 fn on_path() -> Option<PathBuf> {
@@ -67,17 +73,28 @@ fn in_usual_folder() -> Option<PathBuf> {
 }
 
 fn configured(repository: &Repository) -> Option<PathBuf> {
-    repository.path_setting(SETTING).map(|setting| setting.value)
+    repository
+        .path_setting(SETTING)
+        .map(|setting| setting.value)
 }
 
 /// Notes where this program is, unless the user has chosen one for all repositories.
 pub fn record(repository: &Repository) -> Result<()> {
-    let running = env::current_exe().map_err(|error| Error::new(format!("could not find this program: {error}")))?;
+    let running = env::current_exe()
+        .map_err(|error| Error::new(format!("could not find this program: {error}")))?;
     // A package manager's link outlives the version that it leads to.
-    let is_running = |path: &PathBuf| path.is_absolute() && path.canonicalize().ok() == running.canonicalize().ok();
-    let path = on_path().filter(is_running).unwrap_or_else(|| running.clone());
+    let is_running = |path: &PathBuf| {
+        path.is_absolute() && path.canonicalize().ok() == running.canonicalize().ok()
+    };
+    let path = on_path()
+        .filter(is_running)
+        .unwrap_or_else(|| running.clone());
     match repository.path_setting(SETTING) {
-        Some(setting) if setting.value == path || setting.is_shared && is_executable(&setting.value) => Ok(()),
+        Some(setting)
+            if setting.value == path || setting.is_shared && is_executable(&setting.value) =>
+        {
+            Ok(())
+        }
         _ => repository.set_path_setting(SETTING, &path),
     }
 }

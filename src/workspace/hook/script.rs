@@ -12,8 +12,7 @@ const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
 pub const SHEBANG: &str = "#!/bin/sh\n";
 
 /// The check as one command, for files that a team shares: it names no path on this machine.
-pub const COMMAND: &str =
-    r#""$(command -v persona-audit || git config --path persona-audit.program || echo persona-audit)" check --staged"#;
+pub const COMMAND: &str = r#""$(command -v persona-audit || git config --path persona-audit.program || echo persona-audit)" check --staged"#;
 
 /// What runs before the check.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,16 +24,28 @@ pub enum Before {
 
 /// Our lines for the hook `name`, with the marks around them.
 pub fn block(name: &str, before: Before) -> String {
-    let script = if name == "pre-commit" { PRE_COMMIT } else { PRE_MERGE_COMMIT };
-    let check = script.split_once(OPENING).and_then(|(_, rest)| rest.strip_suffix(CLOSING)).unwrap_or_default();
+    let script = if name == "pre-commit" {
+        PRE_COMMIT
+    } else {
+        PRE_MERGE_COMMIT
+    };
+    let check = script
+        .split_once(OPENING)
+        .and_then(|(_, rest)| rest.strip_suffix(CLOSING))
+        .unwrap_or_default();
     let part = match before {
         Before::Nothing => "# CHECK",
         Before::RestOfFile => RERUN_THIS_FILE,
         Before::KeptHook => RUN_KEPT_HOOK,
     };
-    let lines =
-        part.lines().filter(|line| !line.starts_with("# shellcheck")).map(|line| match line.strip_suffix("# CHECK") {
-            Some(indent) => check.lines().map(|line| format!("{indent}{line}\n")).collect(),
+    let lines = part
+        .lines()
+        .filter(|line| !line.starts_with("# shellcheck"))
+        .map(|line| match line.strip_suffix("# CHECK") {
+            Some(indent) => check
+                .lines()
+                .map(|line| format!("{indent}{line}\n"))
+                .collect(),
             None => format!("{line}\n"),
         });
     format!("{OPENING}{}{CLOSING}", lines.collect::<String>())
@@ -51,8 +62,14 @@ impl<'a> Marked<'a> {
     pub fn find(script: &'a str) -> Option<Self> {
         let (head, rest) = script.split_once(OPENING)?;
         let (inside, tail) = rest.split_once(CLOSING)?;
-        let signs = [("PERSONA_AUDIT_RERUN", Before::RestOfFile), (".before-persona-audit", Before::KeptHook)];
-        let before = signs.into_iter().find(|(sign, _)| inside.contains(sign)).map_or(Before::Nothing, |sign| sign.1);
+        let signs = [
+            ("PERSONA_AUDIT_RERUN", Before::RestOfFile),
+            (".before-persona-audit", Before::KeptHook),
+        ];
+        let before = signs
+            .into_iter()
+            .find(|(sign, _)| inside.contains(sign))
+            .map_or(Before::Nothing, |sign| sign.1);
         Some(Self { head, before, tail })
     }
 
@@ -64,7 +81,12 @@ impl<'a> Marked<'a> {
 
 /// The `#!` line, if any, and the rest.
 pub fn split_shebang(script: &str) -> (&str, &str) {
-    script.split_at(script.find('\n').filter(|_| script.starts_with("#!")).map_or(0, |end| end + 1))
+    script.split_at(
+        script
+            .find('\n')
+            .filter(|_| script.starts_with("#!"))
+            .map_or(0, |end| end + 1),
+    )
 }
 
 /// Whether shell lines can be put at the top of `script`.
@@ -78,14 +100,19 @@ pub fn is_shell(script: &str) -> bool {
 }
 
 fn commands(script: &str) -> impl Iterator<Item = &str> {
-    script.lines().map(str::trim_end).filter(|line| !line.is_empty() && !line.trim_start().starts_with('#'))
+    script
+        .lines()
+        .map(str::trim_end)
+        .filter(|line| !line.is_empty() && !line.trim_start().starts_with('#'))
 }
 
 /// Whether a line after `script` would never run.
 pub fn always_leaves(script: &str) -> bool {
     commands(script).any(|line| match line.split_once(' ').unwrap_or((line, "")) {
         ("exit", _) => true,
-        ("exec", rest) => !rest.trim_start_matches(|letter: char| letter.is_ascii_digit()).starts_with(['<', '>']),
+        ("exec", rest) => !rest
+            .trim_start_matches(|letter: char| letter.is_ascii_digit())
+            .starts_with(['<', '>']),
         _ => false,
     })
 }
@@ -93,25 +120,36 @@ pub fn always_leaves(script: &str) -> bool {
 /// Whether, under `sh -e`, a line can follow `script` without being skipped or hiding a failure.
 pub fn is_plain_list(script: &str) -> bool {
     let mut words = commands(script).flat_map(|line| line.split([' ', '\t', ';']));
-    !words.any(|word| ["exit", "exec", "return", "cd", "set", "!", "\\"].contains(&word) || word.contains("&&"))
+    !words.any(|word| {
+        ["exit", "exec", "return", "cd", "set", "!", "\\"].contains(&word) || word.contains("&&")
+    })
 }
 
 /// Whether `command` runs the check and ends with its status.
 pub fn is_check(command: &str) -> bool {
-    command.split_once(" check --staged").is_some_and(|(program, options)| {
-        let names_us = program.trim_end_matches(['"', '\'', ')']).ends_with("persona-audit");
-        names_us && !program.starts_with("echo ") && !options.contains(['|', ';', '&'])
-    })
+    command
+        .split_once(" check --staged")
+        .is_some_and(|(program, options)| {
+            let names_us = program
+                .trim_end_matches(['"', '\'', ')'])
+                .ends_with("persona-audit");
+            names_us && !program.starts_with("echo ") && !options.contains(['|', ';', '&'])
+        })
 }
 
 /// The line of `script` that runs the check and refuses the commit when it fails. A line that
 /// can't be seen to do both does not count.
 pub fn checking_line(script: &str, stops_on_failure: bool) -> Option<&str> {
     let mut stops = stops_on_failure || split_shebang(script).0.contains(" -e");
-    let mut lines = commands(script).filter(|line| !line.starts_with([' ', '\t'])).peekable();
+    let mut lines = commands(script)
+        .filter(|line| !line.starts_with([' ', '\t']))
+        .peekable();
     while let Some(line) = lines.next() {
-        let guarded = [" || exit", " || exit 1", " || exit $?"].iter().find_map(|guard| line.strip_suffix(guard));
-        let decides = guarded.is_some() || stops || line.starts_with("exec ") || lines.peek().is_none();
+        let guarded = [" || exit", " || exit 1", " || exit $?"]
+            .iter()
+            .find_map(|guard| line.strip_suffix(guard));
+        let decides =
+            guarded.is_some() || stops || line.starts_with("exec ") || lines.peek().is_none();
         if decides && is_check(guarded.unwrap_or(line)) {
             return Some(line);
         }
@@ -129,18 +167,42 @@ mod tests {
 
     #[test]
     fn what_is_installed_is_the_script_that_can_be_copied_by_hand() {
-        assert_eq!(format!("{SHEBANG}{}", block("pre-commit", Before::Nothing)), PRE_COMMIT);
-        assert_eq!(format!("{SHEBANG}{}", block("pre-merge-commit", Before::Nothing)), PRE_COMMIT);
+        assert_eq!(
+            format!("{SHEBANG}{}", block("pre-commit", Before::Nothing)),
+            PRE_COMMIT
+        );
+        assert_eq!(
+            format!("{SHEBANG}{}", block("pre-merge-commit", Before::Nothing)),
+            PRE_COMMIT
+        );
     }
 
     #[test]
     fn a_line_counts_only_if_its_failure_refuses_the_commit() {
-        let counts =
-            |script: &str| checking_line(&script.replace("CHECK", "persona-audit check --staged"), false).is_some();
-        for script in ["CHECK", "a\nexec CHECK\nb", "CHECK || exit 1\nb", "set -eu\nCHECK\nb", "exec 1>&2\nCHECK"] {
+        let counts = |script: &str| {
+            checking_line(
+                &script.replace("CHECK", "persona-audit check --staged"),
+                false,
+            )
+            .is_some()
+        };
+        for script in [
+            "CHECK",
+            "a\nexec CHECK\nb",
+            "CHECK || exit 1\nb",
+            "set -eu\nCHECK\nb",
+            "exec 1>&2\nCHECK",
+        ] {
             assert!(counts(script), "{script}");
         }
-        for script in ["# CHECK", "CHECK\nb", "CHECK || true", "CHECK | tee log", "exit 0\nCHECK", "exec a\nCHECK"] {
+        for script in [
+            "# CHECK",
+            "CHECK\nb",
+            "CHECK || true",
+            "CHECK | tee log",
+            "exit 0\nCHECK",
+            "exec a\nCHECK",
+        ] {
             assert!(!counts(script), "{script}");
         }
         assert!(is_check(COMMAND));

@@ -15,12 +15,17 @@ use std::{fs, path::Path};
 
 pub fn uninstall(repository: &Repository, options: Options) -> Result<Changed> {
     let mut edits = Edits::new(Folder::of(repository)?);
-    let is_installed = NAMES.iter().any(|name| status::route(&edits.folder, name).is_some());
+    let is_installed = NAMES
+        .iter()
+        .any(|name| status::route(&edits.folder, name).is_some());
     if options.shared || edits.folder.owner != Owner::Shared {
         edits.uninstall()?;
     } else if is_installed {
-        return Err(Error::new(format!("other repositories may use the hooks in {}", edits.folder.described()))
-            .help("run `persona-audit hook uninstall --shared` to stop the check in all of them"));
+        return Err(Error::new(format!(
+            "other repositories may use the hooks in {}",
+            edits.folder.described()
+        ))
+        .help("run `persona-audit hook uninstall --shared` to stop the check in all of them"));
     }
     // Hooks that were installed before core.hooksPath was set would come back with its removal.
     edits.folder = edits.folder.default_of(repository);
@@ -54,17 +59,28 @@ impl Edits {
 
     fn remove_block(&mut self, path: &Path, name: &str) -> Result<()> {
         let text = own_text(path);
-        let Some(marked) = Marked::find(&text) else { return Ok(()) };
+        let Some(marked) = Marked::find(&text) else {
+            return Ok(());
+        };
         let kept = self.folder.kept().join(name);
-        match (marked.is_whole_file(), marked.before == Before::KeptHook && is_taken(&kept)) {
+        match (
+            marked.is_whole_file(),
+            marked.before == Before::KeptHook && is_taken(&kept),
+        ) {
             (true, true) => {
                 self.rename(&kept, path)?;
                 self.note("restored", path, "");
             }
             (true, false) => self.remove(path)?,
             (false, true) => {
-                return Err(Error::new(format!("{} has lines of its own now", self.folder.shown(path)))
-                    .help(format!("move them to {}, which will take its place", self.folder.shown(&kept))));
+                return Err(Error::new(format!(
+                    "{} has lines of its own now",
+                    self.folder.shown(path)
+                ))
+                .help(format!(
+                    "move them to {}, which will take its place",
+                    self.folder.shown(&kept)
+                )));
             }
             (false, false) => {
                 self.write(path, &format!("{}{}", marked.head, marked.tail))?;
@@ -76,7 +92,10 @@ impl Edits {
 
     fn remove_line(&mut self, path: &Path) -> Result<()> {
         let text = own_text(path);
-        let rest: String = text.split_inclusive('\n').filter(|line| line.trim_end() != COMMAND).collect();
+        let rest: String = text
+            .split_inclusive('\n')
+            .filter(|line| line.trim_end() != COMMAND)
+            .collect();
         if rest == text {
             return Ok(());
         }
@@ -99,7 +118,9 @@ impl Edits {
         let kept = self.folder.kept();
         for entry in fs::read_dir(&kept).into_iter().flatten().flatten() {
             let (name, path) = (entry.file_name(), entry.path());
-            let neighbour = Path::new("..").join(self.folder.path.file_name().unwrap_or_default()).join(&name);
+            let neighbour = Path::new("..")
+                .join(self.folder.path.file_name().unwrap_or_default())
+                .join(&name);
             if fs::read_link(&path).is_ok_and(|target| target == neighbour) {
                 let _ = fs::remove_file(&path);
             } else if !is_taken(&self.folder.path.join(&name)) {
@@ -113,5 +134,8 @@ impl Edits {
 
 /// Empty for a link, since the installer never writes through one.
 fn own_text(path: &Path) -> String {
-    fs::read_to_string(path).ok().filter(|_| !path.is_symlink()).unwrap_or_default()
+    fs::read_to_string(path)
+        .ok()
+        .filter(|_| !path.is_symlink())
+        .unwrap_or_default()
 }

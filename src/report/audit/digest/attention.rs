@@ -28,15 +28,21 @@ pub struct Concern {
 
 /// The errors and the gains, each with the worst first and then the oldest.
 pub fn concerns(audit: &Audit, room: Room) -> (Folded<Concern>, Folded<Concern>) {
-    let is_open =
-        |it: &&Lifetime| it.fixed.is_none() && it.accepted.is_none() && it.finding.severity == Severity::Error;
-    let (gains, errors): (Vec<_>, Vec<_>) =
-        audit.findings.iter().filter(is_open).partition(|it| findings::is_gain(&it.finding));
+    let is_open = |it: &&Lifetime| {
+        it.fixed.is_none() && it.accepted.is_none() && it.finding.severity == Severity::Error
+    };
+    let (gains, errors): (Vec<_>, Vec<_>) = audit
+        .findings
+        .iter()
+        .filter(is_open)
+        .partition(|it| findings::is_gain(&it.finding));
     (open_errors(errors, room), standing_gains(gains, room))
 }
 
 fn open_errors(errors: Vec<&Lifetime>, room: Room) -> Folded<Concern> {
-    let mut groups = grouped(errors, |it| (it.finding.rule, findings::commit_of(&it.introduced)));
+    let mut groups = grouped(errors, |it| {
+        (it.finding.rule, findings::commit_of(&it.introduced))
+    });
     groups.sort_by_key(|group| (mildness(group[0].finding.rule), Reverse(group[0].days_open)));
     let concerns = groups.iter().map(|group| Concern {
         help: Some(clipped(&group[0].finding.help, 300)),
@@ -55,17 +61,38 @@ fn mildness(rule: &str) -> u8 {
 }
 
 fn standing_gains(gains: Vec<&Lifetime>, room: Room) -> Folded<Concern> {
-    let gained = |group: &[&Lifetime]| group.iter().filter_map(|it| it.finding.capability).collect::<Capabilities>();
+    let gained = |group: &[&Lifetime]| {
+        group
+            .iter()
+            .filter_map(|it| it.finding.capability)
+            .collect::<Capabilities>()
+    };
     // There is a finding for each capability, where a reader wants a row for agents that gained the same.
-    let by_agent = grouped(gains, |it| (findings::commit_of(&it.introduced), &it.finding.path, &it.finding.agent));
-    let alike = grouped(by_agent, |group| (findings::commit_of(&group[0].introduced), gained(group)));
+    let by_agent = grouped(gains, |it| {
+        (
+            findings::commit_of(&it.introduced),
+            &it.finding.path,
+            &it.finding.agent,
+        )
+    });
+    let alike = grouped(by_agent, |group| {
+        (findings::commit_of(&group[0].introduced), gained(group))
+    });
     let mut groups: Vec<Vec<&Lifetime>> = alike.iter().map(|agents| agents.concat()).collect();
     groups.sort_by_key(|group| (!is_grave(group), Reverse(group[0].days_open)));
-    Folded::first(room.rows, groups.iter().map(|group| concern(group, format!("gained {}", gained(group)), room)))
+    Folded::first(
+        room.rows,
+        groups
+            .iter()
+            .map(|group| concern(group, format!("gained {}", gained(group)), room)),
+    )
 }
 
 fn is_grave(group: &[&Lifetime]) -> bool {
-    group.iter().filter_map(|it| it.finding.capability).any(|capability| Capabilities::CHANGING.has(capability))
+    group
+        .iter()
+        .filter_map(|it| it.finding.capability)
+        .any(|capability| Capabilities::CHANGING.has(capability))
 }
 
 fn concern(group: &[&Lifetime], what: String, room: Room) -> Concern {
@@ -73,7 +100,10 @@ fn concern(group: &[&Lifetime], what: String, room: Room) -> Concern {
         rule: group[0].finding.rule,
         what,
         is_grave: is_grave(group),
-        agents: listed(group.iter().map(|it| findings::culprit(&it.finding)), room.names),
+        agents: listed(
+            group.iter().map(|it| findings::culprit(&it.finding)),
+            room.names,
+        ),
         age: findings::age(group[0]),
         introduced: group[0].introduced.as_ref().map(Stamp::from),
         help: None,

@@ -63,16 +63,30 @@ pub struct RefusalReason {
 /// Drift and the rest, each with the worst first and then the latest to begin or end.
 pub fn episodes(audit: &Audit, room: Room) -> (Folded<Episode>, Folded<Episode>) {
     let mut groups = grouped(&audit.findings, |it| {
-        (it.finding.severity, it.finding.rule, commit_of(&it.introduced), commit_of(&it.fixed), &it.accepted)
+        (
+            it.finding.severity,
+            it.finding.rule,
+            commit_of(&it.introduced),
+            commit_of(&it.fixed),
+            &it.accepted,
+        )
     });
     groups.sort_by_key(|group| {
         let latest = group[0].fixed.as_ref().or(group[0].introduced.as_ref());
-        (group[0].finding.severity, Reverse(latest.map(|event| event.date)))
+        (
+            group[0].finding.severity,
+            Reverse(latest.map(|event| event.date)),
+        )
     });
     let (drift, others): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| group[0].drift);
-    let fold = |groups: Vec<Vec<&Lifetime>>, rows| Folded::first(rows, groups.iter().map(|group| episode(group, room)));
+    let fold = |groups: Vec<Vec<&Lifetime>>, rows| {
+        Folded::first(rows, groups.iter().map(|group| episode(group, room)))
+    };
     // Drift gets more room: it is usually mended soon, so few other lists show it.
-    (fold(drift, room.rows.saturating_mul(2)), fold(others, room.rows))
+    (
+        fold(drift, room.rows.saturating_mul(2)),
+        fold(others, room.rows),
+    )
 }
 
 fn episode(group: &[&Lifetime], room: Room) -> Episode {
@@ -101,14 +115,22 @@ pub fn tallies(audit: &Audit) -> Vec<RuleTally> {
     groups.sort_by_key(|group| (group[0].finding.severity, Reverse(group.len())));
     let tallies = groups.iter().map(|group| {
         let fixed = group.iter().filter(|it| it.fixed.is_some()).count();
-        let accepted = group.iter().filter(|it| it.fixed.is_none() && it.accepted.is_some()).count();
+        let accepted = group
+            .iter()
+            .filter(|it| it.fixed.is_none() && it.accepted.is_some())
+            .count();
         RuleTally {
             severity: group[0].finding.severity,
             rule: group[0].finding.rule,
             open: group.len() - fixed - accepted,
             accepted,
             fixed,
-            longest: group.iter().copied().max_by_key(|it| it.days_open).map(age).unwrap_or_default(),
+            longest: group
+                .iter()
+                .copied()
+                .max_by_key(|it| it.days_open)
+                .map(age)
+                .unwrap_or_default(),
         }
     });
     tallies.collect()
@@ -124,7 +146,10 @@ pub fn refusals(audit: &Audit, room: Room) -> Folded<Refusal> {
     };
     let refusals = commits.into_iter().map(|commit| Refusal {
         stamp: Stamp::from(&commit.event),
-        reasons: grouped(&commit.findings, |finding| finding.rule).into_iter().map(reason).collect(),
+        reasons: grouped(&commit.findings, |finding| finding.rule)
+            .into_iter()
+            .map(reason)
+            .collect(),
     });
     Folded::first(room.rows, refusals)
 }
@@ -145,11 +170,16 @@ pub fn culprit(finding: &Finding) -> &str {
 /// The commonest message stands for the group.
 pub fn gist(group: &[&Lifetime]) -> String {
     let alike = grouped(group, |it| &it.finding.message);
-    let Some(commonest) = alike.iter().min_by_key(|same| Reverse(same.len())) else { return String::new() };
+    let Some(commonest) = alike.iter().min_by_key(|same| Reverse(same.len())) else {
+        return String::new();
+    };
     let message = clipped(&commonest[0].finding.message, 300);
     match group.len() - commonest.len() {
         0 => message,
-        others => format!("{message}; and {} of this rule", count(others, "other finding")),
+        others => format!(
+            "{message}; and {} of this rule",
+            count(others, "other finding")
+        ),
     }
 }
 

@@ -79,28 +79,49 @@ pub struct PolicyEntry {
 
 /// The commits that are folded away hold only losses and routine, unless `room.gains` ran out.
 pub fn commits(audit: &Audit, room: Room) -> Folded<LedgerCommit> {
-    let entries = audit.permission_changes.iter().filter(|entry| !entry.generated);
+    let entries = audit
+        .permission_changes
+        .iter()
+        .filter(|entry| !entry.generated);
     let mut groups = grouped(entries, |entry| &entry.event.commit);
     groups.reverse();
     groups.sort_by_key(|group| Reverse(group[0].event.date));
-    let commits: Vec<LedgerCommit> = groups.into_iter().map(|group| commit(group, room)).collect();
+    let commits: Vec<LedgerCommit> = groups
+        .into_iter()
+        .map(|group| commit(group, room))
+        .collect();
 
     let mut by_weight: Vec<usize> = (0..commits.len()).collect();
     by_weight.sort_by_key(|index| commits[*index].lines[0].weight);
-    let (loud, quiet): (Vec<_>, Vec<_>) =
-        by_weight.into_iter().partition(|index| commits[*index].lines[0].weight.stands_out());
+    let (loud, quiet): (Vec<_>, Vec<_>) = by_weight
+        .into_iter()
+        .partition(|index| commits[*index].lines[0].weight.stands_out());
     let mut is_shown = vec![false; commits.len()];
-    loud.into_iter().take(room.gains).chain(quiet.into_iter().take(room.rows)).for_each(|index| is_shown[index] = true);
-    let shown: Vec<_> =
-        commits.into_iter().zip(&is_shown).filter_map(|(commit, is_shown)| is_shown.then_some(commit)).collect();
-    Folded { hidden: is_shown.len() - shown.len(), shown }
+    loud.into_iter()
+        .take(room.gains)
+        .chain(quiet.into_iter().take(room.rows))
+        .for_each(|index| is_shown[index] = true);
+    let shown: Vec<_> = commits
+        .into_iter()
+        .zip(&is_shown)
+        .filter_map(|(commit, is_shown)| is_shown.then_some(commit))
+        .collect();
+    Folded {
+        hidden: is_shown.len() - shown.len(),
+        shown,
+    }
 }
 
 fn commit(entries: Vec<&PermissionChange>, room: Room) -> LedgerCommit {
     let stamp = Stamp::from(&entries[0].event);
     let alike = grouped(entries, |entry| {
         let difference = is_to_existing_agent(entry).then_some((entry.gained, entry.lost));
-        (entry.change as u8, entry.harness, entry.bypasses_approval, difference)
+        (
+            entry.change as u8,
+            entry.harness,
+            entry.bypasses_approval,
+            difference,
+        )
     });
     let mut lines: Vec<LedgerLine> = alike.iter().map(|group| line(group, room)).collect();
     lines.sort_by_key(|line| line.weight);
@@ -113,7 +134,11 @@ fn is_to_existing_agent(entry: &PermissionChange) -> bool {
 
 fn line(group: &[&PermissionChange], room: Room) -> LedgerLine {
     let weight = Weight::of(group[0]);
-    let names = if weight == Weight::Grave && is_to_existing_agent(group[0]) { room.gains } else { room.names };
+    let names = if weight == Weight::Grave && is_to_existing_agent(group[0]) {
+        room.gains
+    } else {
+        room.names
+    };
     let entries = group.iter().map(|entry| LedgerEntry {
         agent: name(entry),
         path: entry.path.clone(),
@@ -132,7 +157,11 @@ fn line(group: &[&PermissionChange], room: Room) -> LedgerLine {
 }
 
 fn name(entry: &PermissionChange) -> String {
-    match entry.previous_agent.as_ref().filter(|previous| **previous != entry.agent) {
+    match entry
+        .previous_agent
+        .as_ref()
+        .filter(|previous| **previous != entry.agent)
+    {
         Some(previous) => format!("{} (was {previous})", entry.agent),
         None => entry.agent.clone(),
     }
@@ -140,14 +169,20 @@ fn name(entry: &PermissionChange) -> String {
 
 fn action(group: &[&PermissionChange]) -> String {
     let first = group[0];
-    let how_many = if group.len() > 1 { format!(" {}", count(group.len(), "agent")) } else { String::new() };
+    let how_many = if group.len() > 1 {
+        format!(" {}", count(group.len(), "agent"))
+    } else {
+        String::new()
+    };
     let mut parts = Vec::new();
     if is_to_existing_agent(first) {
-        let differences =
-            [("gained", first.gained), ("lost", first.lost)].into_iter().filter(|(_, set)| !set.is_empty());
+        let differences = [("gained", first.gained), ("lost", first.lost)]
+            .into_iter()
+            .filter(|(_, set)| !set.is_empty());
         parts.extend(differences.map(|(verb, set)| format!("{verb} {set}")));
     }
-    let keeps_name = |entry: &&PermissionChange| entry.previous_agent.as_ref() == Some(&entry.agent);
+    let keeps_name =
+        |entry: &&PermissionChange| entry.previous_agent.as_ref() == Some(&entry.agent);
     parts.extend(match first.change {
         Change::Added => Some(format!("added{how_many} with {}", holdings(group))),
         Change::Removed => Some(format!("removed{how_many}")),
@@ -155,19 +190,32 @@ fn action(group: &[&PermissionChange]) -> String {
         Change::Renamed => Some(format!("renamed{how_many}")),
         Change::Changed => None,
     });
-    parts.extend(first.bypasses_approval.then(|| "approval bypassed".to_owned()));
+    parts.extend(
+        first
+            .bypasses_approval
+            .then(|| "approval bypassed".to_owned()),
+    );
     parts.join("; ")
 }
 
 /// "read, shell (3)" when all can read and three have a shell.
 fn holdings(group: &[&PermissionChange]) -> String {
     let any: Capabilities = group.iter().map(|entry| entry.capabilities).collect();
-    let words =
-        any.iter().map(|capability| match group.iter().filter(|entry| entry.capabilities.has(capability)).count() {
+    let words = any.iter().map(|capability| {
+        match group
+            .iter()
+            .filter(|entry| entry.capabilities.has(capability))
+            .count()
+        {
             all if all == group.len() => capability.to_string(),
             some => format!("{capability} ({some})"),
-        });
-    if any.is_empty() { any.to_string() } else { words.collect::<Vec<_>>().join(", ") }
+        }
+    });
+    if any.is_empty() {
+        any.to_string()
+    } else {
+        words.collect::<Vec<_>>().join(", ")
+    }
 }
 
 pub fn policy(audit: &Audit, room: Room) -> Folded<PolicyEntry> {
@@ -176,8 +224,13 @@ pub fn policy(audit: &Audit, room: Room) -> Folded<PolicyEntry> {
         stamp: change.event.as_ref().map(Stamp::from),
         kind: change.kind.replace('-', " "),
         description: clipped(&change.description, 400),
-        is_loosening: !["rule-raised", "exception-removed", "exception-expired", "core-strengthened"]
-            .contains(&change.kind),
+        is_loosening: ![
+            "rule-raised",
+            "exception-removed",
+            "exception-expired",
+            "core-strengthened",
+        ]
+        .contains(&change.kind),
     });
     Folded::first(room.records, entries)
 }

@@ -41,8 +41,17 @@ pub struct Room {
 }
 
 impl Room {
-    pub const UNLIMITED: Self = Self { rows: usize::MAX, names: usize::MAX, gains: usize::MAX, records: usize::MAX };
-    pub const BRIEF: Self = Self { rows: 8, names: 4, ..Self::UNLIMITED };
+    pub const UNLIMITED: Self = Self {
+        rows: usize::MAX,
+        names: usize::MAX,
+        gains: usize::MAX,
+        records: usize::MAX,
+    };
+    pub const BRIEF: Self = Self {
+        rows: 8,
+        names: 4,
+        ..Self::UNLIMITED
+    };
 }
 
 #[derive(Serialize)]
@@ -69,8 +78,14 @@ impl<'a> Digest<'a> {
         let (open_errors, standing_gains) = attention::concerns(audit, room);
         let (drift, episodes) = findings::episodes(audit, room);
         // The months before the first agent say nothing.
-        let first_month = audit.months.iter().position(|month| month.agents + month.introduced + month.fixed > 0);
-        let mut months = Folded::first(room.records, audit.months[first_month.unwrap_or(0)..].iter().rev());
+        let first_month = audit
+            .months
+            .iter()
+            .position(|month| month.agents + month.introduced + month.fixed > 0);
+        let mut months = Folded::first(
+            room.records,
+            audit.months[first_month.unwrap_or(0)..].iter().rev(),
+        );
         months.shown.reverse();
         Self {
             notices: &audit.notices,
@@ -84,7 +99,10 @@ impl<'a> Digest<'a> {
             drift,
             episodes,
             months,
-            personas: Folded::first(room.records, audit.personas.iter().map(|it| PersonaCard::new(it, room))),
+            personas: Folded::first(
+                room.records,
+                audit.personas.iter().map(|it| PersonaCard::new(it, room)),
+            ),
         }
     }
 }
@@ -99,7 +117,10 @@ pub struct Folded<T> {
 impl<T> Folded<T> {
     fn first(room: usize, items: impl IntoIterator<Item = T>) -> Self {
         let mut items = items.into_iter();
-        Self { shown: items.by_ref().take(room).collect(), hidden: items.count() }
+        Self {
+            shown: items.by_ref().take(room).collect(),
+            hidden: items.count(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -132,17 +153,33 @@ fn day(moment: Timestamp) -> String {
 }
 
 /// Groups keep the order in which they first appear.
-fn grouped<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+fn grouped<T, K: Hash + Eq>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
     let mut groups: IndexMap<K, Vec<T>> = IndexMap::new();
-    items.into_iter().for_each(|item| groups.entry(key(&item)).or_default().push(item));
+    items
+        .into_iter()
+        .for_each(|item| groups.entry(key(&item)).or_default().push(item));
     groups.into_values().collect()
 }
 
 /// "a, b and 3 more", without repeats.
 fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>, room: usize) -> String {
-    let names: IndexSet<String> = names.into_iter().map(|name| clipped(name.as_ref(), 160)).collect();
+    let names: IndexSet<String> = names
+        .into_iter()
+        .map(|name| clipped(name.as_ref(), 160))
+        .collect();
     // "and 1 more" would be about as long as the name.
-    let room = if names.len() == room.saturating_add(1) { names.len() } else { room };
+    let room = if names.len() == room.saturating_add(1) {
+        names.len()
+    } else {
+        room
+    };
     let Folded { shown, hidden } = Folded::first(room, names);
-    if hidden == 0 { shown.join(", ") } else { format!("{} and {hidden} more", shown.join(", ")) }
+    if hidden == 0 {
+        shown.join(", ")
+    } else {
+        format!("{} and {hidden} more", shown.join(", "))
+    }
 }

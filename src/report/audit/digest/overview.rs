@@ -27,12 +27,21 @@ pub struct Figure {
 impl Overview {
     pub fn new(audit: &Audit) -> Self {
         let summary = &audit.summary;
-        let figure = |label, value: String, remark| Figure { label, value, remark, is_alarming: false };
+        let figure = |label, value: String, remark| Figure {
+            label,
+            value,
+            remark,
+            is_alarming: false,
+        };
         let problem = |label, number: usize, remark| Figure {
             is_alarming: number > 0,
             ..figure(label, number.to_string(), remark)
         };
-        let milder = format!("also {} and {}", count(summary.warnings, "warning"), count(summary.notes, "note"));
+        let milder = format!(
+            "also {} and {}",
+            count(summary.warnings, "warning"),
+            count(summary.notes, "note")
+        );
         let turnover = format!("errors and warnings, with {} fixed", summary.fixed);
         Self {
             title: format!("Agent audit of {}", audit.repository),
@@ -46,9 +55,17 @@ impl Overview {
             is_complete: audit.complete,
             figures: vec![
                 figure("Agents", summary.agents.to_string(), growth(summary)),
-                figure("Compliant", share(summary.compliant_percent), compliance(summary)),
+                figure(
+                    "Compliant",
+                    share(summary.compliant_percent),
+                    compliance(summary),
+                ),
                 problem("Open errors", summary.errors, milder),
-                problem("Standing gains", summary.gains, "gained by existing agents, and not accepted".to_owned()),
+                problem(
+                    "Standing gains",
+                    summary.gains,
+                    "gained by existing agents, and not accepted".to_owned(),
+                ),
                 figure("Introduced", summary.introduced.to_string(), turnover),
             ],
         }
@@ -64,7 +81,14 @@ fn growth(summary: &Summary) -> String {
     match summary.agents_before {
         before if before == summary.agents => "as at the start".to_owned(),
         0 => "none at the start".to_owned(),
-        before => format!("{} from {before}", if summary.agents > before { "up" } else { "down" }),
+        before => format!(
+            "{} from {before}",
+            if summary.agents > before {
+                "up"
+            } else {
+                "down"
+            }
+        ),
     }
 }
 
@@ -75,8 +99,14 @@ fn compliance(summary: &Summary) -> String {
         (Some(before), Some(now)) if before == now => "; unchanged".to_owned(),
         (Some(before), Some(now)) => {
             let direction = if now > before { "up" } else { "down" };
-            format!("; {direction} {:.1} points from {before}%", (now - before).abs())
+            format!(
+                "; {direction} {:.1} points from {before}%",
+                (now - before).abs()
+            )
         }
     };
-    format!("{} of {} with no error{change}", summary.compliant, summary.agents)
+    format!(
+        "{} of {} with no error{change}",
+        summary.compliant, summary.agents
+    )
 }

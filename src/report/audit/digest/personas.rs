@@ -36,7 +36,8 @@ pub struct MoodShift {
 impl PersonaCard {
     pub fn new(persona: &PersonaReview, room: Room) -> Self {
         let review = &persona.review;
-        let whole_percent = |fraction: Option<f64>| share(fraction.map(|fraction| (fraction * 100.0).round()));
+        let whole_percent =
+            |fraction: Option<f64>| share(fraction.map(|fraction| (fraction * 100.0).round()));
         let latest_shifts = review.shifts.iter().rev().map(|shift| MoodShift {
             from: shift.from.name(),
             to: shift.to.name(),
@@ -48,7 +49,10 @@ impl PersonaCard {
             agent: clipped(&review.agent, 80),
             name: clipped(&review.name, 80),
             icon: review.icon.clone(),
-            archetype: review.archetype.as_ref().map(|archetype| clipped(archetype, 40)),
+            archetype: review
+                .archetype
+                .as_ref()
+                .map(|archetype| clipped(archetype, 40)),
             color: review.color.clone(),
             mood: review.mood.name(),
             structure: whole_percent(review.structure_compliance),
@@ -57,7 +61,10 @@ impl PersonaCard {
             activity: activity(persona),
             is_idle: persona.reports_in_window == 0,
             shifts,
-            suggestions: Folded::first(room.rows, review.suggestions.iter().map(|text| clipped(text, 300))),
+            suggestions: Folded::first(
+                room.rows,
+                review.suggestions.iter().map(|text| clipped(text, 300)),
+            ),
         }
     }
 
@@ -67,8 +74,18 @@ impl PersonaCard {
 }
 
 fn activity(persona: &PersonaReview) -> String {
-    let Some(latest) = &persona.review.last_activity else { return "no reports".to_owned() };
+    let Some(latest) = &persona.review.last_activity else {
+        return "no reports".to_owned();
+    };
     let (recent, all) = (persona.reports_in_window, persona.review.reports);
-    let ever = if recent == all { String::new() } else { format!(" ({all} in all)") };
-    format!("{}{ever}, last on {}", count(recent, "report"), day(latest.date))
+    let ever = if recent == all {
+        String::new()
+    } else {
+        format!(" ({all} in all)")
+    };
+    format!(
+        "{}{ever}, last on {}",
+        count(recent, "report"),
+        day(latest.date)
+    )
 }

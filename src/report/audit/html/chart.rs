@@ -30,21 +30,39 @@ struct Point<'a> {
 impl<'a> Chart<'a> {
     /// `None` if there never was an agent.
     pub fn new(months: &[&'a Month]) -> Option<Self> {
-        let lowest = months.iter().filter_map(|month| month.compliant_percent).reduce(f64::min)?;
-        let floor = [90, 80, 50].into_iter().find(|floor| lowest > *floor as f64).unwrap_or(0);
-        let ceiling = months.iter().map(|month| month.introduced.max(month.fixed)).max()?.max(1);
+        let lowest = months
+            .iter()
+            .filter_map(|month| month.compliant_percent)
+            .reduce(f64::min)?;
+        let floor = [90, 80, 50]
+            .into_iter()
+            .find(|floor| lowest > *floor as f64)
+            .unwrap_or(0);
+        let ceiling = months
+            .iter()
+            .map(|month| month.introduced.max(month.fixed))
+            .max()?
+            .max(1);
         let step = 100.0 / months.len() as f64;
         let height = |number: usize| rounded(number as f64 * 100.0 / ceiling as f64);
         let points = months.iter().enumerate().map(|(index, month)| Point {
             month,
             x: rounded(step * (index as f64 + 0.5)),
-            y: month.compliant_percent.map(|share| rounded((100.0 - share) * 100.0 / (100 - floor) as f64)),
+            y: month
+                .compliant_percent
+                .map(|share| rounded((100.0 - share) * 100.0 / (100 - floor) as f64)),
             introduced_height: height(month.introduced),
             fixed_height: height(month.fixed),
             // Counted from the end, so the latest month always has one.
-            has_label: (months.len() - 1 - index).is_multiple_of(months.len().div_ceil(MOST_LABELS)),
+            has_label: (months.len() - 1 - index)
+                .is_multiple_of(months.len().div_ceil(MOST_LABELS)),
         });
-        Some(Self { floor, ceiling, bar_width: rounded((step * 0.32).min(4.0)), points: points.collect() })
+        Some(Self {
+            floor,
+            ceiling,
+            bar_width: rounded((step * 0.32).min(4.0)),
+            points: points.collect(),
+        })
     }
 }
 

@@ -38,15 +38,29 @@ impl<'a> Matrix<'a> {
     pub fn new(rows: &'a [Row]) -> Self {
         let agents = permissions::agents(rows);
         let mut targets = harness::targets();
-        targets.retain(|target| rows.iter().any(|row| row.harness == *target && !row.shadowed));
+        targets.retain(|target| {
+            rows.iter()
+                .any(|row| row.harness == *target && !row.shadowed)
+        });
         let lines = agents.iter().map(|agent| {
-            let cell = |target| agent.rows.iter().filter(|row| row.harness == target).map(|row| reading(row)).collect();
-            let words: indexmap::IndexSet<&str> = agent.rows.iter().flat_map(|row| keywords(row)).collect();
+            let cell = |target| {
+                agent
+                    .rows
+                    .iter()
+                    .filter(|row| row.harness == target)
+                    .map(|row| reading(row))
+                    .collect()
+            };
+            let words: indexmap::IndexSet<&str> =
+                agent.rows.iter().flat_map(|row| keywords(row)).collect();
             AgentRow {
                 name: agent.name,
                 path: agent.path,
                 cells: targets.iter().copied().map(cell).collect(),
-                is_alarming: agent.rows.iter().any(|row| row.bypasses_approval || !row.unenforced.is_empty()),
+                is_alarming: agent
+                    .rows
+                    .iter()
+                    .any(|row| row.bypasses_approval || !row.unenforced.is_empty()),
                 keywords: Vec::from_iter(words).join(" "),
             }
         });
@@ -61,7 +75,9 @@ impl<'a> Matrix<'a> {
 fn reading(row: &Row) -> Reading {
     let shown = Capability::ALL.into_iter().filter(|_| row.loaded);
     Reading {
-        grants: shown.map(|capability| (capability, Grant::of(row, capability))).collect(),
+        grants: shown
+            .map(|capability| (capability, Grant::of(row, capability)))
+            .collect(),
         flag: permissions::flag(row),
         is_borrowed: row.borrowed,
         why: permissions::why(row, true),
@@ -69,6 +85,11 @@ fn reading(row: &Row) -> Reading {
 }
 
 fn keywords(row: &Row) -> impl Iterator<Item = &str> {
-    let marks = permissions::flag(row).into_iter().chain((!row.unenforced.is_empty()).then_some("unenforced"));
-    [&row.name, harness::title(row.harness)].into_iter().chain(row.capabilities.names()).chain(marks)
+    let marks = permissions::flag(row)
+        .into_iter()
+        .chain((!row.unenforced.is_empty()).then_some("unenforced"));
+    [&row.name, harness::title(row.harness)]
+        .into_iter()
+        .chain(row.capabilities.names())
+        .chain(marks)
 }

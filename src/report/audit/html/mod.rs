@@ -30,13 +30,24 @@ pub fn html(audit: &Audit) -> Result<String> {
 fn render(audit: &Audit) -> Result<String, minijinja::Error> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_syntax(minijinja::syntax::SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.set_syntax(
+        minijinja::syntax::SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .build()?,
+    );
     environment.add_filter("share", share);
     environment.add_filter("code_parts", code_parts);
     for (name, source) in TEMPLATES {
         environment.add_template(name, source)?;
     }
-    let digest = Digest::new(audit, Room { names: Room::BRIEF.names, ..Room::UNLIMITED });
+    let digest = Digest::new(
+        audit,
+        Room {
+            names: Room::BRIEF.names,
+            ..Room::UNLIMITED
+        },
+    );
     let mut data = serde_json::json!({
         "digest": digest,
         "chart": chart::Chart::new(&digest.months.shown),
@@ -69,15 +80,26 @@ fn make_printable(value: &mut serde_json::Value) {
 /// Prose and `code` by turns; all prose if the backticks do not pair up.
 fn code_parts(text: &str) -> Vec<String> {
     let parts: Vec<String> = text.split('`').map(str::to_owned).collect();
-    if parts.len() % 2 == 1 { parts } else { vec![text.to_owned()] }
+    if parts.len() % 2 == 1 {
+        parts
+    } else {
+        vec![text.to_owned()]
+    }
 }
 
 fn base64(bytes: &[u8]) -> String {
     const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let quartets = bytes.chunks(3).flat_map(|chunk| {
-        let bits = (0..3).fold(0, |bits, index| bits << 8 | usize::from(*chunk.get(index).unwrap_or(&0)));
-        (0..4)
-            .map(move |index| if index > chunk.len() { '=' } else { char::from(DIGITS[bits >> (18 - 6 * index) & 63]) })
+        let bits = (0..3).fold(0, |bits, index| {
+            bits << 8 | usize::from(*chunk.get(index).unwrap_or(&0))
+        });
+        (0..4).map(move |index| {
+            if index > chunk.len() {
+                '='
+            } else {
+                char::from(DIGITS[bits >> (18 - 6 * index) & 63])
+            }
+        })
     });
     quartets.collect()
 }
