@@ -40,7 +40,7 @@ jobs:
           rust-toolchain: "1.95"
           target: ${{ matrix.target }}
           manylinux: ${{ matrix.libc }}
-          args: --release --out wheels
+          args: --profile dist --out wheels
       - name: Try the wheel's program, and pack it on its own
         run: |
           folder=persona-audit-$TARGET

@@ -5,7 +5,7 @@ use crate::document::{self, Fault, Fields, Node, Passage, Span, Text, front_matt
 
 pub const MAX_CHECKPOINT_ROUNDS: u32 = 8;
 
-pub const ROLE_KEYS: [&str; 17] = [
+pub const ROLE_KEYS: [&str; 18] = [
     "slug",
     "title",
     "description",
@@ -17,6 +17,7 @@ pub const ROLE_KEYS: [&str; 17] = [
     "max_turns",
     "drift_checkpoint_rounds",
     "strip_fluff",
+    "strict_prose",
     "targets",
     "harness",
     "persona_profile",
@@ -45,6 +46,8 @@ pub struct Role {
     pub max_turns: Option<u32>,
     pub checkpoint_rounds: u32,
     pub strip_fluff: bool,
+    /// When false, its prose is judged as a hand-written agent's.
+    pub strict_prose: bool,
     pub targets: Option<Vec<Target>>,
     /// Extra keys, a map for each harness.
     pub harness: Vec<(Target, Node)>,
@@ -113,6 +116,7 @@ impl Role {
                 .unwrap_or(u32::MAX)
                 .min(MAX_CHECKPOINT_ROUNDS),
             strip_fluff: fields.flag("strip_fluff").unwrap_or(true),
+            strict_prose: fields.flag("strict_prose").unwrap_or(true),
             targets: fields.choices("targets", "target", targets),
             harness: keyed(&mut fields, "harness", "harness", targets, extra_keys),
             core_values: passages(&mut fields, "core_values"),

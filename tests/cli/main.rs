@@ -2,15 +2,20 @@
 
 mod support;
 
+mod adopt;
 mod audit;
 mod browser;
+mod checkouts;
 mod compiler;
 mod drift;
+mod fairness;
 mod formats;
 mod gate;
 mod harnesses;
 mod hook;
+mod hook_managers;
 mod import;
+mod import_properties;
 mod install_script;
 mod limits;
 mod manual;

@@ -1,0 +1,1 @@
+//! Hand edits on their way back into roles.

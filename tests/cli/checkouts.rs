@@ -1,0 +1,1 @@
+//! Filters, links and limits: what a checkout really gives.

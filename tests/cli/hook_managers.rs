@@ -1,0 +1,1 @@
+//! The hook beside husky, lefthook, pre-commit and prek.
