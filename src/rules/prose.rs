@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     document::{Passage, words::words},
+    harness::Reading,
     model::{Capabilities, Capability, Finding, Severity},
     prose::{self, Claim, ClaimKind, Hidden},
 };
@@ -133,39 +134,10 @@ fn add<'a>(
 }
 
 fn claims(subject: &Subject, sink: &mut Sink) {
-    let Subject::Agent(agent) = subject else {
+    let Some((agent, held)) = means(subject) else {
         return;
     };
-    let held = match (agent.valid_role(), agent.reading()) {
-        (Some(role), _) => role.capabilities,
-        (_, Some(own))
-            if own.loaded
-                && own.unknown_tools.is_empty()
-                && !own.capabilities.has(Capability::Shell) =>
-        {
-            // An MCP server may well reach the network, or save things.
-            match own.capabilities.has(Capability::Mcp) {
-                true => own.capabilities | Capability::Network | Capability::Write,
-                false => own.capabilities,
-            }
-        }
-        _ => return,
-    };
-    let lacking = |kind: ClaimKind| {
-        let claimed = match kind {
-            ClaimKind::Shell => (Capability::Shell, "run commands"),
-            ClaimKind::Lookup if agent.role().is_some() || !held.has(Capability::Read) => {
-                (Capability::Shell, "run commands")
-            }
-            ClaimKind::Service if !held.has(Capability::Mcp) => {
-                (Capability::Network, "use a hosted service")
-            }
-            ClaimKind::Write => (Capability::Write, "change files"),
-            ClaimKind::Network => (Capability::Network, "use the network"),
-            _ => return None,
-        };
-        (!held.has(claimed.0)).then_some(claimed)
-    };
+    let lacking = |kind| lacking(kind, held, is_strict(agent));
     for (passage, claim) in agent.claims(|kind| lacking(kind).is_some()) {
         let Some((capability, act)) = lacking(claim.kind) else {
             continue;
@@ -182,6 +154,67 @@ fn claims(subject: &Subject, sink: &mut Sink) {
         };
         add(sink, agent, passage, claim, &message, &help).capability = Some(capability);
     }
+}
+
+/// Whether its text is held to the compiler's contract, and not judged as a hand-written agent's.
+fn is_strict(agent: &Agent) -> bool {
+    agent.role().is_some_and(|role| role.strict_prose)
+}
+
+/// The agent, with what it can use to do as its text says. `None` if there is nothing to judge.
+fn means<'a>(subject: &Subject<'a>) -> Option<(&'a Agent, Capabilities)> {
+    let (agent, held, has_unknown_means) = match subject {
+        Subject::Agent(agent) if is_strict(agent) => {
+            return Some((agent, agent.valid_role()?.capabilities));
+        }
+        Subject::Agent(agent) => {
+            let own = agent.reading().filter(|own| own.loaded)?;
+            (*agent, own.capabilities, may_get_unknown_tools(own))
+        }
+        // Only its outputs show the tools that a role lists under `harness`.
+        Subject::Build(build) if !is_strict(build.agent) => {
+            let mut outputs = build.read_backs.iter();
+            let has_unknown_means = outputs.any(|output| may_get_unknown_tools(&output.reading));
+            (build.agent, build.role.capabilities, has_unknown_means)
+        }
+        _ => return None,
+    };
+    if has_unknown_means || held.has(Capability::Shell) {
+        return None;
+    }
+    // An MCP server may well reach the network, or save things.
+    match held.has(Capability::Mcp) {
+        true => Some((agent, held | Capability::Network | Capability::Write)),
+        false => Some((agent, held)),
+    }
+}
+
+/// Whether the harness may give something for a tool's name that we don't know. Only VS Code does,
+/// where extensions and users add tools and tool sets; none of those has a scope in brackets.
+fn may_get_unknown_tools(reading: &Reading) -> bool {
+    let mut unknown = reading.unknown_tools.iter();
+    reading.harness == "vscode_copilot" && unknown.any(|(name, _)| !name.contains('('))
+}
+
+/// The capability that a claim needs and `held` lacks, with words for what it is needed for.
+fn lacking(
+    kind: ClaimKind,
+    held: Capabilities,
+    is_strict: bool,
+) -> Option<(Capability, &'static str)> {
+    let (capability, act) = match kind {
+        ClaimKind::Shell => (Capability::Shell, "run commands"),
+        ClaimKind::Lookup if is_strict || !held.has(Capability::Read) => {
+            (Capability::Shell, "run commands")
+        }
+        ClaimKind::Service if !held.has(Capability::Mcp) => {
+            (Capability::Network, "use a hosted service")
+        }
+        ClaimKind::Write => (Capability::Write, "change files"),
+        ClaimKind::Network => (Capability::Network, "use the network"),
+        _ => return None,
+    };
+    (!held.has(capability)).then_some((capability, act))
 }
 
 fn hidden_text(subject: &Subject, sink: &mut Sink) {
