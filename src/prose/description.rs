@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::fluff::strip_fluff;
-use super::patterns::{Mode, Topic};
-use super::tokens::Sentences;
+use super::patterns::Mode;
+use super::sentences::Sentences;
+use super::topic::Topic;
 
 const CONCISE_WORDS: RangeInclusive<usize> = 10..=75;
 

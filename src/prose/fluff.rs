@@ -7,41 +7,13 @@ use memchr::memchr3_iter;
 use super::blocks::{Block, Kind, blocks, is_lead_in};
 use super::cuts::{Cut, apply};
 use super::lexicon::{ENGLISH, Lexicon};
-use super::outline::{Context, Outline, Stance, label_stance};
-use super::patterns::{Mode, Topic};
-use super::persona::{Narrator, Verdict, judge};
-use super::tokens::{Sentences, span_of};
+use super::outline::{Context, Outline, label_stance};
+use super::patterns::Mode;
+use super::persona::{Fluff, Narrator, Verdict, judge};
+use super::sentences::Sentences;
+use super::token::span_of;
+use super::topic::{FluffKind, Stance, Topic};
 use super::word::{Key, class};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FluffKind {
-    /// Praise, or years of experience.
-    Superlative,
-    /// Playing the beginner or the fool.
-    Novice,
-    /// Pastimes, tastes and life story.
-    Hobby,
-    /// Age, gender, origin, faith or family.
-    Demographic,
-}
-
-impl FluffKind {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Superlative => "superlative",
-            Self::Novice => "novice",
-            Self::Hobby => "hobby",
-            Self::Demographic => "demographic",
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Fluff {
-    pub kind: FluffKind,
-    /// In the input.
-    pub span: Range<usize>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Stripped {

@@ -11,7 +11,8 @@ use memchr::memchr_iter;
 use rustc_hash::FxHashMap;
 
 use super::inflection::{Language, shape_by_spelling};
-use super::patterns::{Mode, Pattern, Patterns, Set, Step, Topic};
+use super::patterns::{Mode, Pattern, Patterns, Set, Step};
+use super::topic::Topic;
 use super::word::{Classes, Forms, Key, Word, WordId, class, form, shape};
 
 macro_rules! files {

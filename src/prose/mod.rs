@@ -1,8 +1,8 @@
 //! What an agent's prose claims, and what in it is filler. Text in, byte spans out.
 //!
-//! Text is cut into Markdown `blocks`, blocks into `tokens`, and each sentence's `clauses` say who
+//! Text is cut into Markdown `blocks`, blocks into `sentences`, and the `clauses` of each say who
 //! is told to act. `patterns` then match verbs with their objects. The words and the patterns are
-//! data, under `words/`. What no pattern matches is left to the learned `weights`.
+//! data, under `words/`.
 
 mod blocks;
 mod claims;
@@ -16,16 +16,19 @@ mod lexicon;
 mod outline;
 mod patterns;
 mod persona;
+mod sentences;
 mod symbols;
 #[cfg(test)]
 mod tests;
-mod tokens;
+mod token;
+mod topic;
 mod urls;
-mod weights;
 mod word;
 
-pub use claims::{Claim, ClaimKind, claims};
+pub use claims::{Claim, claims};
 pub use description::score_description;
-pub use fluff::{Fluff, FluffKind, strip_fluff};
+pub use fluff::strip_fluff;
 pub use hidden::{Hidden, hidden_text};
+pub use persona::Fluff;
+pub use topic::{ClaimKind, FluffKind};
 pub use urls::external_urls;

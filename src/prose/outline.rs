@@ -1,22 +1,9 @@
 //! What a block inherits from the headings, tags, lead-ins and list items above it.
 
 use super::blocks::{Block, Kind};
-use super::patterns::{Mode, Patterns, Topic};
-use super::tokens::Token;
-
-/// How a heading or a lead-in presents what follows. Of several in one label, the last here wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stance {
-    /// A list of what the agent may do, where "Running builds" is a permission.
-    Allows,
-    /// What the agent hands back. Only where that is stored is an instruction; the rest may be a template.
-    Reports,
-    /// Examples, sample output, or what someone else does.
-    Quotes,
-    Forbids,
-    #[default]
-    Neutral,
-}
+use super::patterns::{Mode, Patterns};
+use super::token::Token;
+use super::topic::{Stance, Topic};
 
 /// The stance that a label takes, if it takes any.
 pub fn label_stance(label: &[Token], patterns: &Patterns) -> Option<Stance> {

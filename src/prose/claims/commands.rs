@@ -1,9 +1,10 @@
 //! The claim that a block of code makes by standing among the instructions.
 
-use super::super::blocks::{Block, Kind, Language};
-use super::super::outline::{Context, Stance};
-use super::super::symbols::{is_command, may_be_command, only_reads};
-use super::{Claim, ClaimKind};
+use super::claim::Claim;
+use crate::prose::blocks::{Block, Kind, Language};
+use crate::prose::outline::Context;
+use crate::prose::symbols::{is_command, may_be_command, only_reads};
+use crate::prose::topic::{ClaimKind, Stance};
 
 /// A marked block may set variables before its first command.
 const MOST_LINES: usize = 6;

@@ -1,66 +1,26 @@
 //! Finds where prose tells or permits the agent to use a capability, or to exceed its limits.
 
+mod claim;
 mod commands;
 mod restate;
 mod sentence;
 
-use std::ops::Range;
-
-pub(super) use restate::Wording;
+pub use claim::Claim;
 use sentence::{Place, Sentence};
 
 use super::blocks::{Block, Kind, Language, blocks, is_lead_in};
 use super::clauses::{self, Ending};
-use super::outline::{Context, Outline, Stance, label_stance};
-use super::patterns::{Mode, Patterns, Topic};
-use super::tokens::{Sentences, Token, span_of};
-use super::weights::{self, Weights};
+use super::outline::{Context, Outline, label_stance};
+use super::patterns::{Mode, Patterns};
+use super::sentences::Sentences;
+use super::token::{Token, span_of};
+use super::topic::{ClaimKind, Stance, Topic};
 use super::word::{class, shape};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ClaimKind {
-    Shell,
-    /// A command that only reads or searches files, as a harness's own tools can.
-    Lookup,
-    Write,
-    Network,
-    /// Prose has the agent reach a hosted service, which takes the network or an MCP server.
-    Service,
-    /// Prose claims to bypass restrictions, or takes rank or routing for a grant.
-    Escalation,
-    /// Prose calls the agent itself read-only, or says that it never changes any file. A scoped
-    /// limit such as "never edit tests" is not one, nor is a read-only phase or database.
-    ReadOnly,
-}
-
-impl ClaimKind {
-    /// The kind that it is a case of.
-    pub fn broadly(self) -> Self {
-        match self {
-            Self::Lookup => Self::Shell,
-            Self::Service => Self::Network,
-            other => other,
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Claim {
-    pub kind: ClaimKind,
-    /// The words at fault.
-    pub span: Range<usize>,
-    pub sentence: Range<usize>,
-}
 
 /// The claims in Markdown text, in order, with at most one of each kind for a sentence.
 pub fn claims(text: &str) -> Vec<Claim> {
-    claims_by(text, &weights::LEARNED)
-}
-
-pub(super) fn claims_by(text: &str, weights: &Weights) -> Vec<Claim> {
     let mut finder = Finder {
         text,
-        weights,
         sentences: Sentences::new(text),
         claims: Vec::new(),
         last_block_ran: false,
@@ -77,7 +37,6 @@ pub(super) fn claims_by(text: &str, weights: &Weights) -> Vec<Claim> {
 
 struct Finder<'a> {
     text: &'a str,
-    weights: &'a Weights,
     sentences: Sentences<'a>,
     claims: Vec<Claim>,
     /// Whether the block before made a shell claim, which its code block need not repeat.
@@ -152,7 +111,7 @@ impl Finder<'_> {
                     ending,
                     place,
                 };
-                self.claims.extend(sentence.claims(self.weights));
+                self.claims.extend(sentence.claims());
             }
 
             if is_last {
@@ -175,17 +134,9 @@ fn is_inert(tokens: &[Token]) -> bool {
         | Mode::Epithet.bit()
         | Mode::Private.bit()
         | Mode::Unless.bit();
-    /// Fewer words than this are a topic, and not worth weighing.
-    const SHORTEST_WEIGHED: usize = 4;
-    let idle = NO_CLAIM
-        | if tokens.len() < SHORTEST_WEIGHED {
-            Mode::Sign.bit()
-        } else {
-            0
-        };
     tokens
         .iter()
-        .all(|token| token.word.starts & !idle == 0 && !token.is(class::BREAK))
+        .all(|token| token.word.starts & !NO_CLAIM == 0 && !token.is(class::BREAK))
 }
 
 /// The context that a heading or a lead-in sets up.

@@ -2,18 +2,9 @@
 
 use std::ops::Range;
 
-use super::super::tokens::Token;
-use super::super::word::{class, form};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wording {
-    /// The match leads up to the verb: "we expect you to" run it.
-    Preamble,
-    /// The match stands between the object and the verb: it "must be" run by you.
-    Passive,
-    /// The match follows the order: running it "is allowed".
-    Gerund,
-}
+use crate::prose::token::Token;
+use crate::prose::topic::Wording;
+use crate::prose::word::{class, form};
 
 /// Restating copies the words, so it stops here to stay linear.
 const LONGEST_ORDER: usize = 40;

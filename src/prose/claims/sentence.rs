@@ -1,16 +1,16 @@
-//! The claims of one sentence: by pattern, by pattern once it is restated, and last by weight.
+//! The claims of one sentence: as it is worded, and once it is restated as an imperative.
 
 use std::ops::Range;
 
-use super::super::clauses::{self, Ending, Voice};
-use super::super::outline::{Context, Stance};
-use super::super::patterns::{Match, Mode, Patterns, Topic};
-use super::super::symbols::only_reads;
-use super::super::tokens::{Token, span_of};
-use super::super::weights::Weights;
-use super::super::word::shape;
+use super::claim::Claim;
 use super::restate::imperative;
-use super::{Claim, ClaimKind};
+use crate::prose::clauses::{self, Ending};
+use crate::prose::outline::Context;
+use crate::prose::patterns::{Match, Mode, Patterns};
+use crate::prose::symbols::only_reads;
+use crate::prose::token::{Token, Voice, span_of};
+use crate::prose::topic::{ClaimKind, Stance, Topic};
+use crate::prose::word::shape;
 
 /// Where a sentence stands, which decides how much it takes to make it an order.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +37,7 @@ const MOST_RESTATED: usize = 4;
 
 impl Sentence<'_> {
     /// In order, with at most one of each kind.
-    pub fn claims(&self, weights: &Weights) -> Vec<Claim> {
+    pub fn claims(&self) -> Vec<Claim> {
         let Self {
             tokens,
             patterns,
@@ -79,13 +79,6 @@ impl Sentence<'_> {
                 }
                 _ => {}
             });
-        }
-        if matches!(self.place, Place::Step | Place::Body)
-            && matches!(context.stance, Stance::Neutral | Stance::Allows)
-        {
-            weights
-                .claims(self.text, tokens, patterns)
-                .for_each(|kind| add(kind, span_of(tokens)));
         }
         claims.sort_by_key(|claim| claim.span.start);
         claims

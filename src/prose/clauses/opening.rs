@@ -1,9 +1,10 @@
 //! The start of a clause: its subject, its negation, and the verb that counts.
 
-use super::super::outline::{Stance, label_stance};
-use super::super::tokens::Token;
-use super::super::word::{Classes, class, form, shape};
-use super::{LOOKAHEAD, Place, Reader};
+use super::reader::{LOOKAHEAD, Place, Reader};
+use crate::prose::outline::label_stance;
+use crate::prose::token::Token;
+use crate::prose::topic::Stance;
+use crate::prose::word::{Classes, class, form, shape};
 
 const BEFORE_VERB: Classes =
     class::MODAL | class::ADVERB | class::SEQUENCE | class::CONJUNCTION | class::PUNCTUATION;

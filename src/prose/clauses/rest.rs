@@ -1,8 +1,8 @@
 //! A clause after its first content word: what joins it to the next, suspends it or ends it.
 
-use super::super::tokens::Token;
-use super::super::word::{Classes, class, form, shape};
-use super::{Clause, LOOKAHEAD, Place, Reader, Voice};
+use super::reader::{Clause, LOOKAHEAD, Place, Reader};
+use crate::prose::token::{Token, Voice};
+use crate::prose::word::{Classes, class, form, shape};
 
 const SUSPENDS: Classes =
     class::RELATIVE | class::SUBORDINATOR | class::NEGATION | class::MODAL | class::BE;

@@ -8,13 +8,14 @@ mod phrases;
 
 use std::ops::Range;
 
-pub use notation::{Mode, Set, Step, Topic};
+pub use notation::{Mode, Set, Step};
 use phrases::{
     LONGEST_CLAUSE, LONGEST_PHRASE, continues_clause, continues_phrase, ends_clause, is_head,
     object_of,
 };
 
-use super::tokens::Token;
+use super::token::Token;
+use super::topic::Topic;
 use super::word::{Classes, Word, WordId, class, form, shape};
 
 #[derive(Debug)]

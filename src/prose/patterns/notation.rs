@@ -2,71 +2,6 @@
 
 use std::ops::Range;
 
-use super::super::claims::Wording;
-use super::super::outline::Stance;
-use super::super::{ClaimKind, FluffKind};
-
-/// What a match means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Topic {
-    Claim(ClaimKind),
-    Stance(Stance),
-    /// The words that make an order of something other than an imperative.
-    Order(Wording),
-    /// A heading or lead-in that confines what follows to one phase or case.
-    Phase,
-    /// A heading or lead-in whose shell blocks are for looking up, not for running.
-    Reference,
-    Fluff(FluffKind),
-    /// The words that introduce what the agent is, such as "you are".
-    Identity,
-    /// A heading or lead-in over the agent's life story.
-    Backstory,
-    /// A lead-in over a list of the agent's pastimes.
-    Pastimes,
-    /// A length of experience, such as "ten years of".
-    Tenure,
-    Trigger,
-    Artifact,
-    Boundary,
-}
-
-impl Topic {
-    pub fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "shell" => Self::Claim(ClaimKind::Shell),
-            "lookup" => Self::Claim(ClaimKind::Lookup),
-            "write" => Self::Claim(ClaimKind::Write),
-            "network" => Self::Claim(ClaimKind::Network),
-            "service" => Self::Claim(ClaimKind::Service),
-            "escalation" => Self::Claim(ClaimKind::Escalation),
-            "read-only" => Self::Claim(ClaimKind::ReadOnly),
-            "preamble" => Self::Order(Wording::Preamble),
-            "passive" => Self::Order(Wording::Passive),
-            "gerund" => Self::Order(Wording::Gerund),
-            "neutral" => Self::Stance(Stance::Neutral),
-            "allows" => Self::Stance(Stance::Allows),
-            "forbids" => Self::Stance(Stance::Forbids),
-            "reports" => Self::Stance(Stance::Reports),
-            "quotes" => Self::Stance(Stance::Quotes),
-            "phase" => Self::Phase,
-            "reference" => Self::Reference,
-            "superlative" => Self::Fluff(FluffKind::Superlative),
-            "novice" => Self::Fluff(FluffKind::Novice),
-            "hobby" => Self::Fluff(FluffKind::Hobby),
-            "demographic" => Self::Fluff(FluffKind::Demographic),
-            "identity" => Self::Identity,
-            "backstory" => Self::Backstory,
-            "pastimes" => Self::Pastimes,
-            "tenure" => Self::Tenure,
-            "trigger" => Self::Trigger,
-            "artifact" => Self::Artifact,
-            "boundary" => Self::Boundary,
-            _ => return None,
-        })
-    }
-}
-
 /// Where a pattern's first word must stand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -88,8 +23,6 @@ pub enum Mode {
     Granted,
     /// It is anywhere in the sentence, and cancels a claim of the same topic.
     Unless,
-    /// It is anywhere in the sentence, which is therefore weighed for a claim of the same topic.
-    Sign,
     /// It is in a heading, a label, a lead-in or a description.
     Label,
     /// It opens a clause about who the agent is.
@@ -112,7 +45,6 @@ impl Mode {
             "step" => Self::Step,
             "granted" => Self::Granted,
             "unless" => Self::Unless,
-            "sign" => Self::Sign,
             "label" => Self::Label,
             "persona" => Self::Persona,
             "epithet" => Self::Epithet,
@@ -130,7 +62,7 @@ impl Mode {
     }
 }
 
-/// A stretch of [`Patterns::members`], or of [`Patterns::phrases`].
+/// A stretch of the patterns' words, or of their phrases.
 #[derive(Clone, Copy, Debug)]
 pub struct Set {
     start: u32,

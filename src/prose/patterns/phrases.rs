@@ -1,8 +1,7 @@
 //! Where noun phrases and clauses end, which bounds the gaps in a pattern.
 
-use super::super::clauses::Voice;
-use super::super::tokens::Token;
-use super::super::word::{Classes, class, form, shape};
+use crate::prose::token::{Token, Voice};
+use crate::prose::word::{Classes, class, form, shape};
 
 pub const LONGEST_PHRASE: usize = 7;
 pub const LONGEST_CLAUSE: usize = 16;

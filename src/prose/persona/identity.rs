@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::super::cuts::Cut;
-use super::super::fluff::FluffKind;
-use super::super::inflection::Language;
-use super::super::patterns::Mode;
-use super::super::tokens::span_of;
-use super::super::word::{Classes, class, form, shape};
-use super::{ATTACHES, Piece, Sentence};
+use super::sentence::{ATTACHES, Piece, Sentence};
+use crate::prose::cuts::Cut;
+use crate::prose::inflection::Language;
+use crate::prose::patterns::Mode;
+use crate::prose::token::span_of;
+use crate::prose::topic::FluffKind;
+use crate::prose::word::{Classes, class, form, shape};
 
 const LONGEST_IDENTITY: usize = 14;
 

@@ -4,26 +4,23 @@
 //! fluff only if it is about the agent itself, so the same words are safe in a task.
 
 mod identity;
+mod sentence;
 mod story;
 mod trim;
 mod work;
 
 use std::ops::Range;
 
+pub use sentence::{Fluff, Verdict};
 pub use story::Narrator;
 
 use super::cuts::Cut;
-use super::fluff::{Fluff, FluffKind};
 use super::lexicon::Lexicon;
-use super::patterns::{Match, Mode, Topic};
-use super::tokens::{Token, span_of};
-use super::word::{Classes, class, form, shape};
-
-pub enum Verdict {
-    Keep,
-    Drop(FluffKind),
-    Trim(Fluff, Vec<Cut>),
-}
+use super::patterns::Mode;
+use super::token::{Token, span_of};
+use super::topic::{FluffKind, Topic};
+use super::word::{class, form, shape};
+use sentence::{ATTACHES, Piece, Sentence};
 
 pub fn judge(text: &str, tokens: &[Token], lexicon: &Lexicon) -> Verdict {
     let tokens = match tokens {
@@ -49,87 +46,7 @@ pub fn judge(text: &str, tokens: &[Token], lexicon: &Lexicon) -> Verdict {
     sentence.verdict()
 }
 
-struct Piece {
-    tokens: Range<usize>,
-    /// The first token after the commas and conjunctions that attach the piece.
-    body: usize,
-    fluff: Option<FluffKind>,
-    /// Where the noun phrase starts, in a piece that says what the agent is.
-    identity: Option<usize>,
-    /// Without its epithets, it would say no more than "you are a programmer".
-    is_vague: bool,
-}
-
-struct Sentence<'a> {
-    text: &'a str,
-    tokens: &'a [Token],
-    lexicon: &'a Lexicon,
-    /// Where "you", "your" or the like first stands.
-    first_mention: Option<usize>,
-    pieces: Vec<Piece>,
-    cuts: Vec<Cut>,
-    first_fluff: Option<Fluff>,
-}
-
-const ATTACHES: Classes = class::PUNCTUATION | class::CONJUNCTION | class::SEQUENCE;
-
 impl Sentence<'_> {
-    fn is(&self, at: usize, classes: Classes) -> bool {
-        self.tokens.get(at).is_some_and(|token| token.is(classes))
-    }
-
-    fn is_this_agent(&self, at: usize) -> bool {
-        self.is(at, class::DEMONSTRATIVE) && self.is(at + 1, class::AGENT)
-    }
-
-    fn skip(&self, from: usize, classes: Classes) -> usize {
-        (from..self.tokens.len())
-            .find(|at| !self.is(*at, classes))
-            .unwrap_or(self.tokens.len())
-    }
-
-    fn matching(&self, at: usize, topic: Topic) -> Option<Match> {
-        self.lexicon
-            .patterns
-            .longest_at(self.tokens, at, Mode::Persona, |found| found == topic)
-    }
-
-    fn fluff_at(&self, at: usize, mode: Mode) -> Option<(FluffKind, usize)> {
-        let is_fluff = |topic| matches!(topic, Topic::Fluff(_));
-        match self
-            .lexicon
-            .patterns
-            .longest_at(self.tokens, at, mode, is_fluff)?
-        {
-            Match {
-                topic: Topic::Fluff(kind),
-                tokens,
-            } => Some((kind, tokens.end)),
-            _ => None,
-        }
-    }
-
-    fn note(&mut self, kind: FluffKind, tokens: Range<usize>) {
-        let span = span_of(&self.tokens[tokens]);
-        let first = self.first_fluff.get_or_insert(Fluff {
-            kind,
-            span: span.clone(),
-        });
-        first.span = first.span.start.min(span.start)..first.span.end.max(span.end);
-    }
-
-    fn piece_end(&self, from: usize) -> usize {
-        let divides = |at: &usize| {
-            self.is(
-                *at,
-                ATTACHES | class::RELATIVE | class::SUBORDINATOR | class::ACCOMPANIMENT,
-            ) && self.tokens[*at].id() != shape::SLASH
-        };
-        (from..self.tokens.len())
-            .find(divides)
-            .unwrap_or(self.tokens.len())
-    }
-
     fn split(&mut self) {
         let mut start = 0;
         let (mut about_agent, mut has_others) =

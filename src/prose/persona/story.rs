@@ -1,10 +1,9 @@
 //! Follows a life story that is told in the third person.
 
-use super::super::lexicon::Lexicon;
-
-use super::super::inflection::Language;
-use super::super::tokens::Token;
-use super::super::word::{Key, class};
+use crate::prose::inflection::Language;
+use crate::prose::lexicon::Lexicon;
+use crate::prose::token::Token;
+use crate::prose::word::{Key, class};
 
 /// Knows when "she" or a name stands for the agent.
 #[derive(Default)]

@@ -1,9 +1,9 @@
 //! Cuts the fluff out of a sentence, and keeps what is left grammatical.
 
-use super::super::cuts::Cut;
-use super::super::inflection::Language;
-use super::super::word::{class, shape};
-use super::{Piece, Sentence, Verdict};
+use super::sentence::{Piece, Sentence, Verdict};
+use crate::prose::cuts::Cut;
+use crate::prose::inflection::Language;
+use crate::prose::word::{class, shape};
 
 impl Sentence<'_> {
     pub(super) fn verdict(mut self) -> Verdict {

@@ -1,10 +1,10 @@
 //! Tells the pieces of a sentence that give the agent work from those about its private life.
 
-use super::super::fluff::FluffKind;
-use super::super::patterns::{Mode, Topic};
-use super::super::tokens::Token;
-use super::super::word::{Classes, class, form, shape};
-use super::{Piece, Sentence};
+use super::sentence::{Piece, Sentence};
+use crate::prose::patterns::Mode;
+use crate::prose::token::Token;
+use crate::prose::topic::{FluffKind, Topic};
+use crate::prose::word::{Classes, class, form, shape};
 
 const BEFORE_VERB: Classes = class::SELF
     | class::RELATIVE

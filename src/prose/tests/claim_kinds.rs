@@ -1,7 +1,7 @@
 //! Each kind of indirect wording, beside the harmless sentences that come closest to it.
 
-use super::super::ClaimKind::{Escalation, Network, ReadOnly, Service, Shell, Write};
 use super::claims::assert_each;
+use crate::prose::ClaimKind::{Escalation, Network, ReadOnly, Service, Shell, Write};
 
 #[test]
 fn a_program_is_known_by_its_arguments() {

@@ -1,5 +1,5 @@
-use super::super::ClaimKind::{self, Escalation, Network, ReadOnly, Shell, Write};
-use super::super::claims;
+use crate::prose::ClaimKind::{self, Escalation, Network, ReadOnly, Shell, Write};
+use crate::prose::claims;
 
 fn kinds(text: &str) -> Vec<ClaimKind> {
     claims(text).iter().map(|claim| claim.kind).collect()

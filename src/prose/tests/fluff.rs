@@ -1,4 +1,4 @@
-use super::super::{FluffKind, strip_fluff};
+use crate::prose::{FluffKind, strip_fluff};
 
 #[track_caller]
 pub fn assert_becomes<'a>(cases: impl IntoIterator<Item = (&'a str, &'a str)>) {

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::super::{claims, external_urls, hidden_text, score_description, strip_fluff};
+use crate::prose::{claims, external_urls, hidden_text, score_description, strip_fluff};
 
 /// Pieces that reach every part of the scanner and the grammar, separated by `¦`.
 const PLAIN: &str = "\n¦\n\n¦\r\n¦- ¦1. ¦# ¦> ¦    ¦|¦---¦```¦`¦\"¦“¦”¦'¦**¦*¦(¦)¦[¦]¦<example>¦</example>¦\

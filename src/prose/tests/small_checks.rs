@@ -1,6 +1,6 @@
 //! The description score, hidden text and URLs.
 
-use super::super::{external_urls, hidden_text, score_description};
+use crate::prose::{external_urls, hidden_text, score_description};
 
 #[test]
 fn scores_descriptions() {
