@@ -43,7 +43,7 @@ impl Listing {
                     kind: Kind::File, ..
                 }) => return,
                 Some(_) if watch.routes(path) => {
-                    drop(Arc::make_mut(&mut next.routes).insert(path.into()))
+                    Arc::make_mut(&mut next.routes).insert(path.into());
                 }
                 _ => {}
             }
