@@ -258,7 +258,9 @@ fn note_approvals(reading: &mut Reading, keys: &Node) {
             .take(6)
             .filter(|tool| wildcard(pattern, tool))
             .filter_map(|tool| grant(tool));
-        !(matched.chain(grant(pattern)).collect::<Capabilities>() & held).is_empty()
+        // `code` searches and renames symbols; approving it is no licence to write what it likes.
+        let named = grant(pattern).filter(|_| pattern.trim_start_matches("@builtin/") != "code");
+        !(matched.chain(named).collect::<Capabilities>() & held).is_empty()
     };
     let mut found = Settings::new("", keys.clone());
     found.flag_members(

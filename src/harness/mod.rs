@@ -111,7 +111,7 @@ impl<'a> Place<'a> {
             .chain([0]);
         let at = starts
             .into_iter()
-            .find(|&at| path[at..].starts_with(folder))?;
+            .find(|&at| is_spelt(path.get(at..at + folder.len()), folder))?;
         Some(Self {
             project: &path[..at],
             folder,
@@ -141,9 +141,15 @@ impl<'a> Place<'a> {
     }
 }
 
+/// macOS and Windows open `.Claude` when a harness asks for `.claude`.
+fn is_spelt(part: Option<&str>, name: &str) -> bool {
+    part.is_some_and(|part| part.eq_ignore_ascii_case(name))
+}
+
 fn project_of<'a>(path: &'a str, name: &str) -> Option<&'a str> {
-    path.strip_suffix(name)
-        .filter(|project| project.is_empty() || project.ends_with('/'))
+    let (project, rest) = path.split_at_checked(path.len().checked_sub(name.len())?)?;
+    (is_spelt(Some(rest), name) && (project.is_empty() || project.ends_with('/')))
+        .then_some(project)
 }
 
 pub struct AgentFile<'a> {

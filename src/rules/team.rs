@@ -252,7 +252,11 @@ fn duplicates(subject: &Subject, sink: &mut Sink) {
         let rival = *first
             .entry((&agent.project, own.harness, &agent.name))
             .or_insert(role.unwrap_or(agent));
-        if !std::ptr::eq(rival, agent) {
+        // One agent kept in two formats, for two engines of its harness.
+        let is_twin = rival.path.rsplit_once('.').map(|(stem, _)| stem)
+            == agent.path.rsplit_once('.').map(|(stem, _)| stem)
+            && rival.path != agent.path;
+        if !std::ptr::eq(rival, agent) && !(is_twin && own.harness == "kiro") {
             let message = format!(
                 "the name `{}` is also claimed by {}",
                 agent.name, rival.path

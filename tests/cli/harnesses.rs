@@ -467,3 +467,83 @@ fn an_unknown_tool_is_listed_and_only_noted() {
     );
     repo.run(&["check"]).exits(0).says("--agents");
 }
+
+#[test]
+fn approving_kiros_code_tool_is_no_bypass() {
+    cases(
+        "kiro",
+        ".kiro/agents/qa.json",
+        &[
+            (
+                r#"={"tools": ["read", "code"], "allowedTools": ["code"]}"#,
+                "rw",
+                "",
+            ),
+            (
+                r#"={"tools": ["*"], "allowedTools": ["read", "code"]}"#,
+                "rwsndm",
+                "",
+            ),
+            (
+                r#"={"tools": ["*"], "allowedTools": ["code", "shell"]}"#,
+                "rwsndm",
+                "approval-bypass",
+            ),
+            (
+                r#"={"tools": ["*"], "allowedTools": ["code", "fs_write"]}"#,
+                "rwsndm",
+                "approval-bypass",
+            ),
+            (
+                r#"={"tools": ["*"], "allowedTools": ["*"]}"#,
+                "rwsndm",
+                "approval-bypass",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn one_kiro_agent_in_both_formats_is_no_duplicate() {
+    let repo = Repo::folder();
+    repo.write(
+        ".kiro/agents/scout.json",
+        r#"{"name": "scout", "tools": ["read"]}"#,
+    )
+    .write(".kiro/agents/scout.md", agent("scout", "[read]"));
+    assert_eq!(repo.problems(&[]), [""; 0]);
+    repo.write(".kiro/agents/other.md", agent("scout", "[read]"));
+    assert_eq!(repo.problems(&[]), ["duplicate-name"]);
+
+    let repo = Repo::folder();
+    repo.write(AGENT, agent("scout", "Read"))
+        .write(".claude/agents/scout.md", agent("scout", "Read"));
+    assert_eq!(repo.problems(&[]), ["duplicate-name"]);
+}
+
+#[test]
+fn a_harness_folder_is_found_in_any_letter_case() {
+    for (path, text) in [
+        (
+            "web/.Claude/agents/wide.md",
+            agent("wide", "Read\npermissionMode: bypassPermissions"),
+        ),
+        (
+            ".claude/Agents/wide.md",
+            agent("wide", "Read\npermissionMode: bypassPermissions"),
+        ),
+        (
+            ".CODEX/Config.toml",
+            "sandbox_mode = \"danger-full-access\"".to_owned(),
+        ),
+        ("OpenCode.json", r#"{"permission": "allow"}"#.to_owned()),
+    ] {
+        let repo = Repo::new();
+        repo.commit();
+        assert_eq!(
+            repo.write(path, text).staged_problems(),
+            ["approval-bypass"],
+            "{path}"
+        );
+    }
+}
