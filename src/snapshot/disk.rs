@@ -31,6 +31,13 @@ pub(super) fn file(root: &Path, relative: &Path) -> Option<File> {
     }
 }
 
+fn real_path(root: &Path, relative: &Path) -> Option<Arc<str>> {
+    let real = root.join(relative).canonicalize().ok()?;
+    let inside = real.strip_prefix(root).ok()?;
+    let text = path_text(inside.as_os_str().as_encoded_bytes());
+    Some(text.replace(std::path::MAIN_SEPARATOR, "/").into())
+}
+
 /// Adds the file at `relative`, or the files behind it if it links to a folder.
 fn add(
     root: &Path,
@@ -41,10 +48,13 @@ fn add(
     files: &mut Files,
 ) {
     match file(root, relative) {
-        Some(file)
+        Some(mut file)
             if watch.wants(shown)
                 || matches!(file.content, Content::Unreachable(_)) && watch.routes(shown) =>
         {
+            if file.is_link || hops < MAX_NESTED_LINKS {
+                file.real_path = real_path(root, relative);
+            }
             files.insert(shown.into(), file);
         }
         None if hops > 0 && watch.routes(shown) && root.join(relative).is_symlink() => {

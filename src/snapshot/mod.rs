@@ -41,6 +41,8 @@ pub struct File {
     pub content: Content,
     /// The file itself is a symbolic link, which some harnesses skip.
     pub is_link: bool,
+    /// Where it stands in the tree, if links lead to it.
+    real_path: Option<Arc<str>>,
 }
 
 impl File {
@@ -48,6 +50,7 @@ impl File {
         Self {
             content: Content::Disk(path.into()),
             is_link: false,
+            real_path: None,
         }
     }
 
@@ -55,6 +58,7 @@ impl File {
         Self {
             content: Content::Blob(id),
             is_link: false,
+            real_path: None,
         }
     }
 
@@ -62,6 +66,7 @@ impl File {
         Self {
             content: Content::Unreachable(why),
             is_link: false,
+            real_path: None,
         }
     }
 }
@@ -143,6 +148,14 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn has_same_files(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.files, &other.files) || self.files == other.files
+    }
+
+    /// Where a file that was reached through links stands in the tree; otherwise `path` itself.
+    #[allow(dead_code)]
+    pub fn real_path<'a>(&'a self, path: &'a str) -> &'a str {
+        let file = self.files.get(path);
+        file.and_then(|file| file.real_path.as_deref())
+            .unwrap_or(path)
     }
 
     /// A listed file; in a work tree, also one that git ignores.

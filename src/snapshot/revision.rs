@@ -189,6 +189,7 @@ impl Revision {
                     shown.into(),
                     File {
                         is_link: true,
+                        real_path: Some(real.as_str().into()),
                         ..File::blob(id)
                     },
                 )
@@ -202,7 +203,13 @@ impl Revision {
         for (rest, item) in inside {
             let path = format!("{shown}/{rest}");
             match item.kind {
-                Kind::File if watch.wants(&path) => files.push((path.into(), File::blob(item.id))),
+                Kind::File if watch.wants(&path) => {
+                    let file = File {
+                        real_path: Some(format!("{real}/{rest}").into()),
+                        ..File::blob(item.id)
+                    };
+                    files.push((path.into(), file));
+                }
                 Kind::Link | Kind::Submodule if watch.routes(&path) => {
                     files.extend(self.expand(&path, &format!("{real}/{rest}"), watch, hops - 1)?);
                 }
