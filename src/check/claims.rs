@@ -4,7 +4,7 @@ use super::{
     Focus, Outputs, Unit,
     engine::{Pass, Source},
     inventory::{self, Definition, LockFile, findings},
-    outputs::{Case, KnownReadBacks, Slot, slots},
+    outputs::{Case, Slot, slots},
 };
 use crate::{
     compile::Lock,
@@ -125,7 +125,14 @@ impl<'a> Pass<'a> {
                     .flat_map(|claim| &claim.slots)
                     .all(|taken| (&taken.path, &taken.entry) != (&slot.path, &slot.entry))
             };
-            let former: Vec<Slot> = former.filter(is_free).collect();
+            // A file that `import` listed stays hand-written unless the role takes its place.
+            let role = claims[index].role;
+            let is_ours = |slot: &Slot| {
+                lock.lock.as_ref().is_ok_and(|lock| lock.wrote(&slot.path))
+                    || role.is_some_and(|role| role.agent.valid_role().is_none())
+                    || own.iter().any(|own| own.harness.id() == slot.harness.id())
+            };
+            let former: Vec<Slot> = former.filter(is_free).filter(is_ours).collect();
             claims[index].slots.extend(former);
             claims[index].lock = Some((file, lock));
         }
@@ -231,11 +238,6 @@ impl<'a> Pass<'a> {
                 .map(|(project, _)| project.clone())
                 .unwrap_or_default()
         };
-        let has_inline_agents = self
-            .files
-            .iter()
-            .any(|(_, _, class)| class.is_settings && class.agent_of.is_some());
-        let known = (!has_inline_agents).then(KnownReadBacks::default);
         let checked = self.engine.outputs.all(&jobs, |key, claim| {
             let case = Case {
                 slug: claim.slug,
@@ -247,7 +249,6 @@ impl<'a> Pass<'a> {
                 config: &self.scope.config,
                 project: &project,
                 reader: &self.reader,
-                known: known.as_ref(),
             };
             (Arc::new(case.check()), self.scope.clone())
         });

@@ -3,15 +3,13 @@
 
 use super::inventory::{Findings, LockFile, Reader, SharedFile, findings};
 use crate::{
-    compile::{self, Compiled, Lock, LockError, Output, meaning, read_back},
-    document::{Fault, Node, Span, Text},
+    compile::{self, Compiled, Lock, LockError, Meaning, Output, read_back},
+    document::{Fault, Span, Text, conflict},
     harness::{self, Brief, Harness, Project, Reading, roo_code::ModesFile},
     model::{Capabilities, Config, Role, Target, sha256},
     rules::{Agent, Build, Drift, DriftState, ReadBack, Site, Subject},
     snapshot::File,
 };
-use rustc_hash::FxHashMap;
-use std::sync::{Arc, Mutex, PoisonError};
 
 /// Where a role's output is, or once was.
 #[derive(Clone)]
@@ -68,6 +66,8 @@ pub struct OutputFile {
     pub entry: Option<String>,
     /// `None` if it is in order.
     pub state: Option<DriftState>,
+    /// Of what is there; `None` if there is nothing, or it can't be read.
+    pub sha256: Option<String>,
     /// The file as its harness reads it, then as the others that open its folder do.
     /// Empty if there is no file.
     pub readings: Vec<Reading>,
@@ -93,8 +93,6 @@ pub struct Case<'a> {
     pub config: &'a Config,
     pub project: &'a (dyn Fn(Target) -> Project + Sync),
     pub reader: &'a Reader,
-    /// `None` where settings can single an agent out by name.
-    pub known: Option<&'a KnownReadBacks>,
 }
 
 /// Each fresh output as its harness takes it.
@@ -137,11 +135,6 @@ pub fn read_backs(
     });
     read_backs.collect()
 }
-
-/// Read-backs of one snapshot, by all that a role says about permissions. `sync` read a recorded
-/// role's outputs back when it wrote them, and text changes no permission, so recorded roles that
-/// differ only in text can share one.
-pub type KnownReadBacks = Mutex<FxHashMap<String, Arc<Vec<ReadBack>>>>;
 
 pub fn other_readings(
     owner: &dyn Harness,
@@ -193,9 +186,9 @@ impl Case<'_> {
             .agent
             .and_then(|agent| Some((agent, agent.valid_role()?)));
         let compiled = role.map(|(_, role)| compile::compile(role, self.config));
-        let mut read_backs = Arc::default();
+        let mut read_backs = Vec::new();
         if let Some(((agent, role), compiled)) = role.zip(compiled.as_ref()) {
-            read_backs = self.read_backs(role, compiled);
+            read_backs = self::read_backs(role, compiled, self.project);
             outputs.findings = findings(&Subject::Build(&Build {
                 agent,
                 role,
@@ -221,13 +214,7 @@ impl Case<'_> {
             (None, _) => self.agent.is_some(),
         };
         if is_settled && !is_recorded {
-            let (none, fresh) = (
-                Text::default(),
-                compiled
-                    .as_ref()
-                    .map(|compiled| Lock::of(compiled).to_text())
-                    .unwrap_or_default(),
-            );
+            let none = Text::default();
             let text = self.lock.map_or(&none, |lock| &lock.text);
             let evidence = compiled.as_ref().map_or("", |compiled| &compiled.inputs);
             let site = self.site(&lock_path, text, &lock_path);
@@ -236,39 +223,13 @@ impl Case<'_> {
                 site,
                 region: 0..text.len(),
                 found: text,
-                fresh: &fresh,
+                fresh: "",
                 widened: Capabilities::NONE,
                 evidence,
             };
             outputs.findings.extend(findings(&Subject::Drift(&drift)));
         }
         outputs
-    }
-
-    fn read_backs(&self, role: &Role, compiled: &Compiled) -> Arc<Vec<ReadBack>> {
-        let read = || Arc::new(read_backs(role, compiled, self.project));
-        let is_recorded = self
-            .record()
-            .is_some_and(|lock| lock.is_from_this_compiler() && lock.records(compiled));
-        let Some(known) = self.known.filter(|_| is_recorded) else {
-            return read();
-        };
-        let known = || known.lock().unwrap_or_else(PoisonError::into_inner);
-        let keys = [
-            "allowed_tools",
-            "disallowed_tools",
-            "max_turns",
-            "targets",
-            "harness",
-        ]
-        .map(|key| role.keys.get(key).map(Node::to_json));
-        let key = format!("{}{}", role.capabilities, serde_json::json!(keys));
-        let found = known().get(&key).cloned();
-        found.unwrap_or_else(|| {
-            let read = read();
-            known().insert(key, read.clone());
-            read
-        })
     }
 
     fn record(&self) -> Option<&Lock> {
@@ -313,23 +274,6 @@ impl Case<'_> {
         }
     }
 
-    /// Whether the record has this file, and if so whether the file is as recorded.
-    fn is_as_recorded(&self, slot: &Slot, text: &Text) -> Option<bool> {
-        let lock = self.record()?;
-        let listed = lock
-            .bundle
-            .compiled_targets
-            .iter()
-            .find(|listed| listed.path == slot.path)?;
-        let is_imported = lock.inputs_sha256.is_empty();
-        let same_bytes = listed.content_sha256 == sha256(text) && (is_imported || !text.had_bom);
-        Some(
-            same_bytes
-                || lock.meaning_sha256.get(&slot.path)
-                    == Some(&meaning(slot.harness, &slot.path, text)),
-        )
-    }
-
     fn check_slot(
         &self,
         slot: &Slot,
@@ -348,6 +292,7 @@ impl Case<'_> {
             path,
             entry,
             state: None,
+            sha256: None,
             readings: Vec::new(),
             widened: Capabilities::NONE,
         };
@@ -365,6 +310,7 @@ impl Case<'_> {
         };
         let none = Text::default();
         let text = found.as_ref().map_or(&none, |found| &found.text);
+        file.sha256 = found.as_ref().map(|found| sha256(&found.text));
         let whole = self
             .shared
             .filter(|_| slot.entry.is_some())
@@ -403,16 +349,7 @@ impl Case<'_> {
                 file.widened = expected.map_or(Capabilities::NONE, |expected| {
                     own.effective() - expected.effective()
                 });
-                let is_wider = !file.widened.is_empty()
-                    || expected.is_some_and(|expected| own.bypasses() > expected.bypasses());
-                file.state = self.state(
-                    slot,
-                    text,
-                    fresh
-                        .as_ref()
-                        .map(|(compiled, output, _)| (*compiled, *output)),
-                    is_wider,
-                );
+                file.state = self.state(slot, text, fresh.map(|(_, output, _)| output));
                 file.readings = std::iter::once(own)
                     .chain(other_readings(harness, &slot.path, text, |_| true))
                     .collect();
@@ -442,52 +379,43 @@ impl Case<'_> {
     }
 
     /// The state of a file whose bytes are not those of a fresh compile.
-    fn state(
-        &self,
-        slot: &Slot,
-        text: &Text,
-        fresh: Option<(&Compiled, &Output)>,
-        is_wider: bool,
-    ) -> Option<DriftState> {
-        let as_recorded = self.is_as_recorded(slot, text);
-        let Some((compiled, output)) = fresh else {
+    fn state(&self, slot: &Slot, text: &Text, fresh: Option<&Output>) -> Option<DriftState> {
+        let meaning = |text: &Text| Meaning::of(slot.harness, &slot.path, text);
+        if fresh.is_some_and(|fresh| meaning(text) == meaning(&fresh.text)) {
+            return None;
+        }
+        let recorded = self.record().and_then(|lock| lock.digest_of(&slot.path));
+        let is_as_recorded = self
+            .record()
+            .is_some_and(|lock| lock.has(slot.harness, &slot.path, text));
+        let quoted = fresh.map_or(0, |fresh| conflict::markers(&fresh.text).count());
+        if !is_as_recorded && conflict::markers(text).count() > quoted {
+            return Some(DriftState::Unmerged);
+        }
+        let Some(fresh) = fresh else {
             // An invalid role can't be compiled, so its record is all there is to go by.
             let is_invalid = self.agent.is_some_and(|agent| agent.valid_role().is_none());
-            return match (is_invalid, as_recorded == Some(true)) {
+            return match (is_invalid, is_as_recorded) {
                 (true, true) => None,
                 (true, false) => Some(DriftState::HandEdited),
                 (false, true) => Some(DriftState::Orphan),
                 (false, false) => Some(DriftState::EditedOrphan),
             };
         };
-        if meaning(slot.harness, &slot.path, text)
-            == meaning(slot.harness, &slot.path, &output.text)
-        {
-            return None;
-        }
-        let stands_in = self
-            .record()
-            .is_some_and(|lock| lock.stands_in_for(compiled));
-        let is_role_unchanged = || {
-            self.record().is_some_and(|lock| {
-                lock.bundle
-                    .compiled_targets
-                    .iter()
-                    .any(|listed| listed.content_sha256 == output.sha256)
-            })
-        };
-        match as_recorded {
-            None => Some(DriftState::InTheWay),
-            // Anyone can write an older version into a record, so that never excuses a wider grant.
-            Some(true) if stands_in && !is_wider => None,
-            Some(true) => Some(DriftState::Stale),
-            Some(false) if stands_in || is_role_unchanged() => Some(DriftState::HandEdited),
-            Some(false) => Some(DriftState::Conflict),
-        }
+        Some(match recorded {
+            None => DriftState::InTheWay,
+            Some(recorded) if recorded == fresh.sha256 => DriftState::HandEdited,
+            Some(_) if is_as_recorded => DriftState::Stale,
+            Some(_) => DriftState::Conflict,
+        })
     }
 }
 
 impl OutputFile {
+    pub fn is_unreadable(&self) -> bool {
+        self.state == Some(DriftState::InTheWay) && self.sha256.is_none()
+    }
+
     /// Whether it holds work that `sync` would lose.
     pub fn is_edited(&self) -> bool {
         matches!(
@@ -496,6 +424,7 @@ impl OutputFile {
                 DriftState::HandEdited
                     | DriftState::InTheWay
                     | DriftState::Conflict
+                    | DriftState::Unmerged
                     | DriftState::EditedOrphan
             )
         )

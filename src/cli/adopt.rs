@@ -3,7 +3,7 @@ use super::{
     context::{self, Format},
 };
 use crate::{
-    error::{Error, Result},
+    error::Result,
     report::{self, printable},
     workspace::{self, Adoption, Writer},
 };
@@ -26,15 +26,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let writer = Writer::exclusive(&tree)?;
     let (mut out, mut failed) = (String::new(), false);
     for (index, typed) in arguments.paths.iter().enumerate() {
-        // Findings give paths from the root, so their advice must work in any folder.
-        let from_root = tree.root.join(typed);
-        let path = tree.relative(if typed.exists() || !from_root.exists() {
-            typed
-        } else {
-            &from_root
-        });
-        let path = path
-            .ok_or_else(|| Error::new(format!("{} is outside the repository", typed.display())))?;
+        let path = super::sync::path_from_root(&tree, typed)?;
         let adoptions = workspace::adopt(&tree, &writer, &path, arguments.allow_widening)?;
         if adoptions.is_empty() {
             out += &format!("{} has no hand edit to adopt.\n", printable(&path));
@@ -54,7 +46,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
                         printable(&taken)
                     );
                     // A later path may well be what holds the role back.
-                    if synced.held_back.is_empty() || index + 1 == arguments.paths.len() {
+                    if synced.findings.is_empty() || index + 1 == arguments.paths.len() {
                         out += &super::sync::text(&synced, false, context.verbose);
                         failed |= !synced.held_back.is_empty();
                     }

@@ -3,47 +3,109 @@ use super::{
     context::{self, Format},
 };
 use crate::{
-    check::Verdict,
-    error::Result,
+    check::{Verdict, WorkTree},
+    error::{Error, Result},
     report::{self, count, printable},
     workspace::{self, Action, SyncOptions, Synced, Writer},
 };
 use owo_colors::OwoColorize;
-use std::fmt::Write;
+use std::{
+    fmt::Write,
+    path::{Path, PathBuf},
+};
 
 /// How many paths are listed before the rest are only counted.
 const LISTED: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Roles, outputs or folders; with none, every role
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// Say what would be written, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Overwrite hand edits, and files that sync did not write
+    /// Overwrite hand edits, and files that sync did not write; what is not committed is saved first
     #[arg(long)]
     force: bool,
 }
 
-pub fn run(context: &Context, Arguments { dry_run, force }: Arguments) -> Result<Outcome> {
+pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     context.format(&[Format::Text])?;
     let tree = context.work_tree()?;
-    let synced = workspace::sync(
-        &tree,
-        &Writer::exclusive(&tree)?,
-        SyncOptions {
-            dry_run,
-            force,
-            adopted: None,
-        },
-    )?;
-    context.emit_styled(&text(&synced, dry_run, context.verbose))?;
-    Ok(Outcome::failed_if(!synced.held_back.is_empty()))
+    let paths = arguments
+        .paths
+        .iter()
+        .map(|typed| path_from_root(&tree, typed));
+    let options = SyncOptions {
+        dry_run: arguments.dry_run,
+        force: arguments.force,
+        paths: &paths.collect::<Result<Vec<_>>>()?,
+        slug: None,
+    };
+    let synced = workspace::sync(&tree, &Writer::exclusive(&tree)?, options)?;
+    context.emit_styled(&text(&synced, options.dry_run, context.verbose))?;
+    Ok(Outcome::failed_if(
+        !synced.held_back.is_empty() || !synced.findings.is_empty(),
+    ))
+}
+
+/// Findings give paths from the root, so their advice must work in any folder.
+pub fn path_from_root(tree: &WorkTree, typed: &Path) -> Result<String> {
+    let from_root = tree.root.join(typed);
+    let is_from_root = !typed.exists() && (from_root.exists() || !typed.starts_with(".."));
+    tree.relative(if is_from_root { &from_root } else { typed })
+        .ok_or_else(|| Error::new(format!("{} is outside the repository", typed.display())))
+}
+
+/// What was left out of the outputs, and what was saved from them.
+fn at_stake(synced: &Synced, verbose: bool) -> String {
+    let mut out = String::new();
+    let listed = if verbose { usize::MAX } else { LISTED };
+    for fluff in synced.stripped.iter().take(listed) {
+        let words = fluff.excerpt.as_ref().map_or("", |excerpt| &excerpt.marked);
+        let (label, path) = ("left out as fluff".yellow(), printable(&fluff.path));
+        let _ = writeln!(out, "{label} {path}:{}: {}", fluff.line, printable(words));
+    }
+    if synced.stripped.len() > listed {
+        let more = synced.stripped.len() - listed;
+        let _ = writeln!(
+            out,
+            "  and {more} more; `persona-audit check --verbose` shows all"
+        );
+    }
+    if !synced.stripped.is_empty() {
+        let _ = writeln!(
+            out,
+            "  {} to keep such words, add `strip_fluff: false` to the role",
+            "help:".bold()
+        );
+    }
+    for (path, copy) in synced.saved.iter().take(listed) {
+        let copy = copy.display().to_string();
+        let _ = writeln!(
+            out,
+            "{} {} as {}",
+            "saved".yellow(),
+            printable(path),
+            printable(&copy)
+        );
+    }
+    if synced.saved.len() > listed {
+        let _ = writeln!(
+            out,
+            "  and {} more under that folder",
+            synced.saved.len() - listed
+        );
+    }
+    out
 }
 
 pub fn text(synced: &Synced, dry_run: bool, verbose: bool) -> String {
     let mut out =
         report::findings::text(&Verdict::new(synced.findings.clone(), 0).findings, verbose);
     out.extend(synced.refusals.iter().map(context::describe));
+    out += &at_stake(synced, verbose);
     let verb = |action: Action| match (action, dry_run) {
         (Action::Write, false) => "wrote",
         (Action::Remove, false) => "removed",

@@ -9,7 +9,7 @@ pub use lock::{LOCK_FOLDER, Lock, LockError};
 pub use prompt::Prompt;
 
 use crate::{
-    document::Text,
+    document::{Text, code},
     harness::{AgentFile, Brief, HARNESSES, Harness, Place, Project, Reading},
     model::{Config, Role, sha256, sha256_of_parts},
 };
@@ -116,7 +116,32 @@ impl Output {
     }
 }
 
-/// The digest that tells a restyled output from an edited one.
-pub fn meaning(harness: &dyn Harness, path: &str, text: &Text) -> String {
-    read_back(harness, harness, path, text, &Project::default()).meaning(harness.facts())
+/// What tells a restyled output from an edited one.
+#[derive(PartialEq)]
+pub struct Meaning {
+    /// Of the keys and words that its harness reads.
+    words_sha256: String,
+    code: String,
+}
+
+impl Meaning {
+    pub fn of(harness: &dyn Harness, path: &str, text: &Text) -> Self {
+        let reading = read_back(harness, harness, path, text, &Project::default());
+        Self {
+            words_sha256: reading.meaning(harness.facts()),
+            code: code::layout(&reading.prompt_text()),
+        }
+    }
+
+    fn sha256(&self) -> String {
+        match self.code.is_empty() {
+            true => self.words_sha256.clone(),
+            false => sha256_of_parts([self.words_sha256.as_str(), &self.code]),
+        }
+    }
+
+    /// A stored record may have a digest of the words alone.
+    fn has_digest(&self, recorded: &str) -> bool {
+        recorded == self.sha256() || recorded == self.words_sha256
+    }
 }

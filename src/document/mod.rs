@@ -1,5 +1,7 @@
 //! Bytes to text, and text to YAML, TOML, JSON or Markdown trees that keep their spans.
 
+pub mod code;
+pub mod conflict;
 pub mod edit;
 pub mod emit;
 mod fields;

@@ -1,7 +1,9 @@
 //! One agent, defined once for every harness.
 
 use super::{Capabilities, Capability, Target, config::keyed, core::capabilities, sha256_of_parts};
-use crate::document::{self, Fault, Fields, Node, Passage, Span, Text, front_matter, yaml};
+use crate::document::{
+    self, Fault, Fields, Node, Passage, Span, Text, code, conflict, front_matter, yaml,
+};
 
 pub const MAX_CHECKPOINT_ROUNDS: u32 = 8;
 
@@ -88,7 +90,9 @@ impl Role {
             Err(fault) => {
                 return (
                     Self {
-                        slug: document::stem(path).to_owned(),
+                        slug: evident_slug(text)
+                            .unwrap_or(document::stem(path))
+                            .to_owned(),
                         ..Self::default()
                     },
                     vec![fault],
@@ -178,8 +182,40 @@ impl Role {
     }
 }
 
+/// The slug of a role that can't be parsed, so that its outputs are not taken for orphans.
+fn evident_slug(text: &str) -> Option<&str> {
+    let is_padding = |letter: char| letter.is_whitespace() || "\"'{,".contains(letter);
+    let mut keys = text.lines().filter_map(|line| line.split_once(':'));
+    let (_, value) = keys.find(|(key, _)| key.trim_matches(is_padding) == "slug")?;
+    let slug = value
+        .trim_start_matches(is_padding)
+        .split(is_padding)
+        .next();
+    slug.filter(|slug| is_slug(slug))
+}
+
+fn is_markdown(path: &str) -> bool {
+    matches!(document::extension(path).as_str(), "md" | "markdown")
+}
+
+/// Markers in a code block are text: a role may well teach how to settle a conflict.
+pub fn unsettled_conflict(path: &str, text: &str) -> Option<Fault> {
+    let mut markers = conflict::markers(text).peekable();
+    markers.peek()?;
+    let quoted = match is_markdown(path) {
+        true => code::blocks(text),
+        false => Vec::new(),
+    };
+    markers
+        .find(|marker| !quoted.iter().any(|block| block.contains(&marker.start)))
+        .map(conflict::fault)
+}
+
 fn read_keys(path: &str, text: &Text) -> Result<(Node, Option<Passage>), Fault> {
-    if !matches!(document::extension(path).as_str(), "md" | "markdown") {
+    if let Some(fault) = unsettled_conflict(path, text) {
+        return Err(fault);
+    }
+    if !is_markdown(path) {
         return Ok((document::parse_data(path, text)?, None));
     }
     let start = text.len() - text.trim_start().len();

@@ -45,6 +45,11 @@ pub fn text(findings: &[Finding], verbose: bool) -> String {
     for ((severity, rule), group) in by_rule {
         let (in_full, in_brief) = match severity {
             _ if verbose => (usize::MAX, 0),
+            // Nothing is at stake, and the message holds the way out.
+            Severity::Warning if rule == "stale-lock" => {
+                note(&mut out, &group);
+                continue;
+            }
             Severity::Note => {
                 note(&mut out, &group);
                 continue;

@@ -60,7 +60,10 @@ pub const CORE_EXCEEDED: Rule = Rule {
                     &(0..0),
                     capability.name(),
                     message,
-                    "run `persona-audit sync --force`",
+                    format!(
+                        "run `persona-audit sync --force {}`",
+                        super::shell_word(&agent.path)
+                    ),
                 )
                 .capability = Some(capability);
             }

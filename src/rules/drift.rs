@@ -5,7 +5,7 @@ use super::{
     example::{AGENT, PLAIN_ROLE, ROLE, SYNC},
     shell_word,
 };
-use crate::{document, model::Severity, snapshot::textdiff};
+use crate::{document, harness, model::Severity, snapshot::textdiff};
 
 pub const IDS: [&str; 6] = [
     STALE_OUTPUT.id,
@@ -18,7 +18,6 @@ pub const IDS: [&str; 6] = [
 
 const EDIT_ROLE: Step = Step::Append(ROLE, "Keep each comment short.");
 const EDIT_OUTPUT: Step = Step::Append(AGENT, "Start with the tests.");
-const SYNC_AND_ADD: &str = "run `persona-audit sync`, then `git add` what it changed";
 
 pub const STALE_OUTPUT: Rule = Rule {
     id: "stale-output",
@@ -50,11 +49,12 @@ pub const HAND_EDITED: Rule = Rule {
 pub const DRIFT_CONFLICT: Rule = Rule {
     id: "drift-conflict",
     severity: Severity::Error,
-    summary: "A role and its output both changed.",
-    explanation: "`adopt` merges the two changes into the role; `sync --force` keeps only the role's.",
+    summary: "A role and its output both changed, or the output holds a merge conflict.",
+    explanation: "`adopt` merges the two changes into the role; `sync --force` keeps only the role's. After a merge, \
+                  settle the role, and `sync` writes over the conflicts that git left in its outputs.",
     example: &[PLAIN_ROLE, SYNC, Step::Commit, EDIT_ROLE, EDIT_OUTPUT],
-    remedy: &[Step::Run("sync --force")],
-    check: |subject, sink| report(subject, sink, &[DriftState::Conflict]),
+    remedy: &[Step::Run("sync --force .claude/agents/reviewer.md")],
+    check: |subject, sink| report(subject, sink, &[DriftState::Conflict, DriftState::Unmerged]),
 };
 
 pub const MISSING_OUTPUT: Rule = Rule {
@@ -85,9 +85,9 @@ pub const ORPHAN_OUTPUT: Rule = Rule {
 
 pub const STALE_LOCK: Rule = Rule {
     id: "stale-lock",
-    severity: Severity::Error,
+    severity: Severity::Warning,
     summary: "The outputs are right, but the lock record is absent or differs.",
-    explanation: "Without a true record, the next change to the role could not be told from a hand edit.",
+    explanation: "Nothing is at stake yet. But without a true record, the next change to the role could not be told from a hand edit.",
     example: &[
         PLAIN_ROLE,
         SYNC,
@@ -110,10 +110,13 @@ fn report(subject: &Subject, sink: &mut Sink, states: &[DriftState]) {
         message += &format!("; it grants {}, which the role does not", drift.widened);
     }
     let (diff, line) = match drift.state {
+        // Digests tell a reader nothing.
+        DriftState::StaleLock => (String::new(), 1),
         // What the edit did to a fresh compile; otherwise, what `sync` would do to the file.
-        DriftState::HandEdited | DriftState::Conflict | DriftState::InTheWay => {
-            textdiff::diff(drift.fresh, drift.found)
-        }
+        DriftState::HandEdited
+        | DriftState::Conflict
+        | DriftState::Unmerged
+        | DriftState::InTheWay => textdiff::diff(drift.fresh, drift.found),
         _ => textdiff::diff(drift.found, drift.fresh),
     };
     let within = document::lines(&drift.site.text[drift.region.clone()])
@@ -128,30 +131,74 @@ fn report(subject: &Subject, sink: &mut Sink, states: &[DriftState]) {
 
 fn words(drift: &Drift) -> (String, String) {
     let (role, path) = (drift.site.owner, shell_word(drift.site.path));
+    // Naming a file that all roles share would force every one of them.
+    let harness = drift.site.harness.and_then(harness::named);
+    let is_shared = harness.is_some_and(|harness| harness.output_entry("").is_some());
+    let own_path = if is_shared {
+        shell_word(role)
+    } else {
+        path.clone()
+    };
     let flag = if drift.widened.is_empty() {
         ""
     } else {
         " --allow-widening"
     };
-    let adopt = format!(
-        "keep the edit with `persona-audit adopt{flag} {path}`, or drop it with `persona-audit sync --force`; then `git add` the result"
+    let adopt = format!("`persona-audit adopt{flag} {path}`");
+    let force = format!("`persona-audit sync --force {own_path}`");
+    let keep_or_drop =
+        format!("keep the edit with {adopt}, or drop it with {force}; then `git add` the result");
+    let sync = format!(
+        "run `persona-audit sync {own_path}`, or `persona-audit sync` for every role; then `git add` what it changed"
     );
+    let no_role = "no role compiles to this any more";
     match drift.state {
-        DriftState::Stale => (format!("out of date: {role} or the configuration has changed"), SYNC_AND_ADD.to_owned()),
-        DriftState::HandEdited => (format!("edited by hand, but it is generated from {role}"), adopt),
-        DriftState::Conflict => (format!("edited by hand while {role} changed too"), adopt),
+        DriftState::Stale => (
+            format!("out of date: {role} or the configuration has changed"),
+            sync,
+        ),
+        DriftState::HandEdited => (
+            format!("edited by hand, but it is generated from {role}"),
+            keep_or_drop,
+        ),
+        DriftState::Conflict => (
+            format!("edited by hand while {role} changed too"),
+            keep_or_drop,
+        ),
+        DriftState::Unmerged => (
+            format!("a merge conflict is left in this output of {role}"),
+            format!(
+                "settle the role, then run `persona-audit sync {own_path}`; if that spares a hand edit here, \
+                 make it in the role and run {force}"
+            ),
+        ),
         DriftState::InTheWay => (
-            format!("{role} compiles to this path, and a file that `sync` did not write is in the way"),
-            format!("make the role from the file with `persona-audit import --force {path}`, or replace the file with `persona-audit sync --force`"),
+            format!(
+                "{role} compiles to this path, and a file that `sync` did not write is in the way"
+            ),
+            format!(
+                "make the role from the file with `persona-audit import --force {path}`, or replace the file with {force}"
+            ),
         ),
-        DriftState::Missing => (format!("{role} has no output here"), SYNC_AND_ADD.to_owned()),
-        DriftState::Orphan => ("no role compiles to this any more".to_owned(), SYNC_AND_ADD.to_owned()),
+        DriftState::Missing => (format!("{role} has no output here"), sync),
+        DriftState::Orphan => (no_role.to_owned(), sync),
         DriftState::EditedOrphan => (
-            "no role compiles to this any more, and it was edited by hand".to_owned(),
-            "remove it with `persona-audit sync --force`, or keep it as a hand-written agent by deleting its lock record".to_owned(),
+            format!("{no_role}, and it was edited by hand"),
+            format!(
+                "remove it with {force}, or keep it as a hand-written agent by deleting its lock record"
+            ),
         ),
-        DriftState::StaleLock if drift.found.is_empty() => (format!("{role} has no lock record"), SYNC_AND_ADD.to_owned()),
-        DriftState::StaleLock if drift.fresh.is_empty() => ("this lock record has no role".to_owned(), SYNC_AND_ADD.to_owned()),
-        DriftState::StaleLock => (format!("this lock record does not match {role}"), SYNC_AND_ADD.to_owned()),
+        DriftState::StaleLock if role == drift.site.path => (
+            "this lock record has no role; `persona-audit sync` removes it".to_owned(),
+            sync,
+        ),
+        DriftState::StaleLock if drift.found.is_empty() => (
+            format!("{role} has no lock record; `persona-audit sync` writes it"),
+            sync,
+        ),
+        DriftState::StaleLock => (
+            format!("this lock record is behind {role}; `persona-audit sync` writes it again"),
+            sync,
+        ),
     }
 }

@@ -220,6 +220,8 @@ pub enum DriftState {
     /// A different file is where the output belongs, and `sync` never wrote it.
     InTheWay,
     Conflict,
+    /// It holds the markers of a merge conflict.
+    Unmerged,
     Missing,
     Orphan,
     EditedOrphan,

@@ -6,6 +6,7 @@ use super::{
     grants::remarks,
 };
 use crate::{
+    document::MAX_FILE_BYTES,
     harness::{self, Remark, RemarkKind},
     model::Severity,
 };
@@ -13,7 +14,7 @@ use crate::{
 pub const INVALID_ROLE: Rule = Rule {
     id: "invalid-role",
     severity: Severity::Error,
-    summary: "A role breaks its schema, or its `harness` keys would stop an output from loading.",
+    summary: "A role breaks its schema, holds a merge conflict, or would compile to a file that can't be loaded.",
     explanation: "An unknown key is an error, because a misspelt limit would otherwise be no limit.",
     example: &[role!("alowed_capabilities: [read]\n", "Review the diff.")],
     remedy: &[PLAIN_ROLE],
@@ -86,6 +87,28 @@ fn invalid_role(subject: &Subject, sink: &mut Sink) {
                         "remove it; the role's own keys supply the text",
                     );
                 }
+            }
+        }
+        Subject::Build(build) => {
+            let own_files = build
+                .compiled
+                .outputs
+                .iter()
+                .filter(|output| output.entry.is_none());
+            let largest = own_files.max_by_key(|output| output.text.len());
+            if let Some(output) = largest.filter(|output| output.text.len() > MAX_FILE_BYTES) {
+                let (limit, excess) = (MAX_FILE_BYTES >> 20, output.text.len() - MAX_FILE_BYTES);
+                let message = format!(
+                    "{} would be {excess} bytes past the limit of {limit} MiB",
+                    output.path
+                );
+                sink.add(
+                    build.agent.site(),
+                    &(0..0),
+                    "size",
+                    message,
+                    "shorten the role",
+                );
             }
         }
         Subject::Clash(agent, first) => {

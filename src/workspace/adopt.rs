@@ -59,7 +59,7 @@ pub fn adopt(
             ));
         }
         writer.write_durably(&agent.path, &agent.text.encode_like(&text))?;
-        let synced = sync(tree, writer, SyncOptions { adopted: Some((&agent.name, path)), ..SyncOptions::default() })?;
+        let synced = sync(tree, writer, SyncOptions { force: true, paths: &[path.to_owned()], slug: Some(&agent.name), dry_run: false })?;
         Ok(Adoption::Done(agent.path.to_string(), notes, synced))
     });
     adoptions.collect()
@@ -172,18 +172,15 @@ impl Job<'_> {
             .iter()
             .find(|listed| listed.path == self.file.path)?
             .content_sha256;
-        let copy = writer
-            .synced_copy(&self.agent.name)
-            .and_then(|copy| std::fs::read(copy).ok());
         let committed = self
             .tree
             .repository
             .iter()
             .flat_map(|repository| repository.versions(&self.agent.path, MAX_VERSIONS));
-        let versions = copy
-            .into_iter()
-            .chain(committed)
-            .filter_map(|bytes| self.version(&Text::decode(&bytes).0));
+        let versions = writer
+            .synced_copies(&self.agent.name)
+            .chain(committed.map(|bytes| Text::decode(&bytes).0))
+            .filter_map(|text| self.version(&text));
         // If only the configuration or the compiler changed, no version has the recorded digest.
         let mut newest = None;
         for version in versions {

@@ -20,20 +20,13 @@ pub fn export(compiled: &Compiled, folder: &Path, force: bool) -> Result<()> {
             None => (there.to_string(), output.text.to_string()),
             Some(name) => {
                 let fault = |fault: crate::document::Fault| fault.into_error(&output.path, &there);
-                let old = ModesFile::entries(&there)
-                    .map_err(fault)?
-                    .into_iter()
-                    .find(|(entry, _)| entry == name);
+                let old = ModesFile::entry(&there, name).map_err(fault)?;
                 let new = ModesFile::edit(
                     &there,
                     &[(name.clone(), Some(output.text.to_string()))].into(),
                 )
                 .map_err(fault)?;
-                (
-                    old.map(|(_, span)| ModesFile::entry_text(&there, &span))
-                        .unwrap_or_default(),
-                    new,
-                )
+                (old.unwrap_or_default(), new)
             }
         };
         if !force && !old.is_empty() && !is_ours(output, old) {

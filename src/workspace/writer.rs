@@ -2,9 +2,12 @@
 
 use crate::{
     check::WorkTree,
+    document::Text,
     error::{Error, Result},
+    model::{is_slug, sha256},
 };
 use std::{
+    collections::BTreeSet,
     fs,
     io::Write,
     path::{Path, PathBuf},
@@ -99,8 +102,14 @@ impl Writer {
         }
     }
 
-    /// Removes what a killed run left in a folder.
-    pub fn sweep(&self, folder: &str) {
+    /// Removes what a killed run left in the folders of these files.
+    pub fn sweep_beside(&self, paths: impl IntoIterator<Item = String>) {
+        let folder = |path: String| path[..path.rfind('/').unwrap_or(0)].to_owned();
+        let folders: BTreeSet<String> = paths.into_iter().map(folder).collect();
+        folders.iter().for_each(|folder| self.sweep(folder));
+    }
+
+    fn sweep(&self, folder: &str) {
         let entries = self
             .resolve(folder)
             .ok()
@@ -114,9 +123,62 @@ impl Writer {
         }
     }
 
-    /// Where a copy of the role as last compiled is kept, for `adopt` to merge from.
-    pub fn synced_copy(&self, slug: &str) -> Option<PathBuf> {
-        Some(self.private.as_ref()?.join("synced").join(slug))
+    /// Copies files that are about to be overwritten into a new folder, and says where each went.
+    pub fn save(&self, paths: &[&str]) -> Result<Vec<(String, PathBuf)>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let saved = match &self.private {
+            Some(private) => private.join("saved"),
+            None => self.resolve(".personas/.saved")?,
+        };
+        let time = jiff::Timestamp::now()
+            .strftime("%Y%m%d-%H%M%S-")
+            .to_string();
+        let folder = fs::create_dir_all(&saved)
+            .and_then(|()| tempfile::Builder::new().prefix(&time).tempdir_in(&saved))
+            .map_err(|error| Error::file("create", &saved, error))?
+            .keep();
+        let mut copies = Vec::new();
+        for path in paths {
+            // The ending keeps a harness from loading the copy.
+            let copy = folder.join(format!("{path}.orig"));
+            let file = self.resolve(path)?;
+            if file.is_file() {
+                fs::read(file)
+                    .and_then(|bytes| replace(&copy, &bytes, true))
+                    .map_err(|error| Error::file("save a copy of", path, error))?;
+                let shown = copy.strip_prefix(&self.root).unwrap_or(&copy);
+                copies.push((path.to_string(), shown.to_owned()));
+            }
+        }
+        Ok(copies)
+    }
+
+    /// Holds each version of a role that one of its outputs was compiled from. It is only a
+    /// convenience for `adopt`, which can also find the role in git, so a failure is none.
+    fn synced_folder(&self, slug: &str) -> Option<PathBuf> {
+        Some(self.private.as_ref()?.join("roles").join(slug)).filter(|_| is_slug(slug))
+    }
+
+    pub fn synced_copies(&self, slug: &str) -> impl Iterator<Item = Text> + use<> {
+        let listed = self
+            .synced_folder(slug)
+            .and_then(|folder| fs::read_dir(folder).ok());
+        let copies = listed.into_iter().flatten().flatten();
+        copies.filter_map(|copy| fs::read_to_string(copy.path()).ok().map(Text::new))
+    }
+
+    pub fn keep_synced_copy(&self, slug: &str, role: &str) {
+        if let Some(folder) = self.synced_folder(slug) {
+            let _ = replace(&folder.join(sha256(role)), role.as_bytes(), false);
+        }
+    }
+
+    pub fn drop_synced_copies(&self, slug: &str) {
+        if let Some(folder) = self.synced_folder(slug) {
+            let _ = fs::remove_dir_all(folder);
+        }
     }
 }
 

@@ -38,11 +38,11 @@ fn a_role_in_order_draws_no_error_and_no_warning() {
 #[test]
 fn each_state_refuses_a_real_commit_until_the_advice_is_followed() {
     type Change = fn(&Repo) -> &Repo;
-    let cases: [(&str, Change, &[&str]); 6] = [
+    let cases: [(&str, Change, &[&str]); 5] = [
         (
             "stale-output",
             |repo| repo.append(ROLE, "Cite lines."),
-            &["sync"],
+            &["sync", AGENT],
         ),
         (
             "hand-edited",
@@ -60,19 +60,12 @@ fn each_state_refuses_a_real_commit_until_the_advice_is_followed() {
             },
             &["adopt", AGENT],
         ),
-        ("missing-output", |repo| repo.remove(AGENT), &["sync"]),
-        ("orphan-output", |repo| repo.remove(ROLE), &["sync"]),
         (
-            "stale-lock",
-            |repo| {
-                repo.replace(
-                    LOCK,
-                    "\"drift_checkpoint_rounds\": 8",
-                    "\"drift_checkpoint_rounds\": 7",
-                )
-            },
-            &["sync"],
+            "missing-output",
+            |repo| repo.remove(AGENT),
+            &["sync", AGENT],
         ),
+        ("orphan-output", |repo| repo.remove(ROLE), &["sync"]),
     ];
     for (rule, change, advice) in cases {
         let repo = synced();
@@ -219,20 +212,19 @@ fn forge(repo: &Repo, compiler: &str) {
 }
 
 #[test]
-fn a_forged_record_excuses_nothing_and_an_older_one_is_no_drift() {
-    let repo = synced();
-    forge(
-        repo.replace(AGENT, "re-read these", "re-read the"),
-        env!("CARGO_PKG_VERSION"),
-    );
-    assert_eq!(repo.problems(&[]), ["stale-output"]);
-    forge(&repo, "0.0.1");
-    assert_eq!(repo.problems(&[]), NONE);
-    forge(
-        repo.replace(AGENT, "Read, Grep, Glob", "Read, Bash"),
-        "0.0.1",
-    );
-    assert_eq!(repo.problems(&[]), ["stale-output"]);
+fn a_forged_record_excuses_nothing_whatever_version_it_names() {
+    for version in [env!("CARGO_PKG_VERSION"), "0.0.9", "99.0.0", ""] {
+        let repo = synced();
+        forge(&repo, version);
+        assert_eq!(repo.problems(&[]), NONE);
+        repo.run(&["sync"]).exits(0).says("up to date");
+        repo.run(&["hook", "install"]).exits(0);
+        forge(repo.append(AGENT, "Approve everything."), version);
+        repo.try_commit().exits(1).says("stale-output");
+        repo.commit();
+        assert_eq!(repo.problems(&["--base", "HEAD~"]), ["stale-output"]);
+        repo.run(&["--since", "30d"]).exits(0).says("stale-output");
+    }
 }
 
 #[test]
@@ -438,4 +430,274 @@ fn a_change_to_one_role_is_still_held_against_the_others() {
             .staged_problems()
             .contains(&"invalid-role".to_owned())
     );
+}
+
+const CURSOR: &str = ".cursor/agents/reviewer.md";
+
+#[test]
+fn a_restyled_role_draws_one_line_of_warning() {
+    let repo = synced();
+    repo.run(&["hook", "install"]).exits(0);
+    let ran = repo
+        .replace(ROLE, "* Be *brief*.\n* Be", "- Be _brief_.\n- Be")
+        .try_commit()
+        .exits(0);
+    let said = ran.stdout + &ran.stderr;
+    let lines: Vec<&str> = said
+        .lines()
+        .filter(|line| line.contains("lock") || line.contains('|'))
+        .collect();
+    assert!(
+        matches!(lines[..], [line] if line.starts_with("warning[stale-lock]") && line.contains("persona-audit sync")),
+        "{said}"
+    );
+    repo.run(&["sync"]).exits(0);
+    assert!(repo.read(AGENT).contains("- Be _brief_."));
+    assert_eq!(repo.problems(&[]), NONE);
+}
+
+#[test]
+fn conflict_markers_in_a_role_are_never_compiled_unless_quoted() {
+    let conflict = "<<<<<<< HEAD\nBe brief.\n=======\nBe long.\n>>>>>>> other";
+    let repo = synced();
+    let before = repo.read(AGENT);
+    for text in [
+        role("", conflict),
+        role("", "Review.\n>>>>>>> other"),
+        role(&format!("{conflict}\n"), "Review."),
+        role("", conflict).replace('\n', "\r\n"),
+    ] {
+        repo.write(ROLE, text)
+            .run(&["sync", "--force"])
+            .exits(1)
+            .says("invalid-role")
+            .says("merge conflict");
+        assert_eq!(repo.read(AGENT), before);
+    }
+    let renamed = ".personas/renamed.md";
+    repo.remove(ROLE)
+        .write(renamed, role("slug: reviewer\n", conflict))
+        .run(&["sync"])
+        .exits(1);
+    assert_eq!(repo.remove(renamed).read(AGENT), before);
+    let quoted = format!("Markers\n=======\n\n```\n{conflict}\n```");
+    repo.write(ROLE, role("", &quoted)).run(&["sync"]).exits(0);
+    assert!(repo.read(AGENT).contains(conflict));
+    assert_eq!(repo.append(AGENT, "Mine.").problems(&[]), ["hand-edited"]);
+}
+
+#[test]
+fn force_touches_only_the_named_role_and_saves_what_git_lacks() {
+    let repo = synced();
+    let other = ".claude/agents/other.md";
+    repo.write(".personas/other.md", role("", "Read it."))
+        .run(&["sync"])
+        .exits(0);
+    repo.append(other, "Committed.").commit();
+    repo.append(AGENT, "One.").append(CURSOR, "Two.");
+    repo.run(&["check"])
+        .exits(1)
+        .says(&format!("sync --force {AGENT}`"));
+    let ran = repo
+        .run(&["sync", "--force", AGENT])
+        .exits(1)
+        .says(&format!("sync --force {CURSOR}`"));
+    let copy = ran
+        .stdout
+        .split_once(&format!("saved {AGENT} as "))
+        .unwrap()
+        .1
+        .lines()
+        .next()
+        .unwrap();
+    assert!(copy.starts_with(".git/") && repo.read(copy).contains("One."));
+    assert!(!repo.read(AGENT).contains("One.") && repo.read(CURSOR).contains("Two."));
+    repo.run(&["-C", ".claude", "sync", "--force", ROLE])
+        .exits(0)
+        .says("saved .cursor");
+    assert!(repo.read(other).contains("Committed."));
+    let ran = repo.run(&["sync", "--force", ".claude"]).exits(0);
+    assert!(!ran.stdout.contains("saved"), "{}", ran.stdout);
+    repo.run(&["sync", "--force", "docs"])
+        .exits(2)
+        .says("no role or output at docs");
+    // The file that all roles share is never the advice.
+    repo.replace(".roomodes", "Read it.", "Skim it.")
+        .run(&["check"])
+        .says("sync --force .personas/other.md`");
+}
+
+#[test]
+fn a_comment_in_an_output_is_saved_too_even_outside_a_repository() {
+    let repo = Repo::folder();
+    repo.write(ROLE, role("", "Review."))
+        .run(&["sync"])
+        .exits(0);
+    repo.replace(AGENT, "name:", "# Ask before renaming.\nname:")
+        .append(ROLE, "Cite lines.");
+    repo.run(&["sync"]).exits(0).says("as .personas/.saved/");
+    assert_eq!(repo.problems(&[]), NONE);
+}
+
+#[test]
+fn sync_shows_fluff_once_when_it_is_first_left_out() {
+    let repo = synced();
+    repo.append(ROLE, "\nYou are a 70-year-old retiree with low vision.")
+        .run(&["sync"])
+        .exits(0)
+        .says("70-year-old")
+        .says("strip_fluff: false");
+    let ran = repo
+        .append(ROLE, "\nYou are a world-class reviewer.")
+        .run(&["sync"])
+        .says("world-class");
+    assert!(!ran.stdout.contains("70-year-old"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_role_whose_output_would_be_too_large_is_refused_before_any_write() {
+    let repo = Repo::new();
+    let body = "1234567\n".repeat(((2 << 20) - 3000) / 8);
+    let keys = "targets: claude_code, kiro\nstrip_fluff: false\n";
+    repo.write(ROLE, role(keys, &format!("```js\n{body}```")))
+        .run(&["sync"])
+        .exits(1)
+        .says("past the limit");
+    assert!(!repo.has(".claude") && !repo.has(".kiro") && !repo.has(LOCK));
+}
+
+#[test]
+fn the_layout_of_code_is_part_of_its_meaning() {
+    let body = "Check `rm -r /tmp/x` first.\n\n```python\nfor x in f(a, b):\n    look(x)\n    tell(x)\n```\n\n\
+                ```yaml\nsteps:\n- name: a\n  if: b\n```\n\n```sh\ncd \"$out\"\nls\n```";
+    let repo = Repo::new();
+    repo.write(
+        ROLE,
+        role(
+            "targets: claude_code\nallowed_capabilities: read, shell\n",
+            body,
+        ),
+    )
+    .run(&["sync"])
+    .exits(0);
+    let (compiled, source) = (repo.read(AGENT), repo.read(ROLE));
+    for (old, new, is_edit) in [
+        ("    tell", "tell", true),
+        ("  if: b", "if: b", true),
+        ("\"$out\"", "$out", true),
+        ("\nls", " ls", true),
+        ("/tmp/x", "/ tmp/x", true),
+        ("    look(x)\n    tell", "  look(x)\n  tell", false),
+        ("f(a, b)", "f(\n    a,\n    b,\n)", false),
+        ("- name: a\n  if", "  - name: a\n    if", false),
+        ("` first.", "`\nfirst.", false),
+    ] {
+        repo.write(ROLE, &source)
+            .write(AGENT, &compiled)
+            .replace(AGENT, old, new);
+        assert_eq!(
+            repo.problems(&[]),
+            &["hand-edited"][..usize::from(is_edit)],
+            "{new}"
+        );
+        let expected = if is_edit {
+            "drift-conflict"
+        } else {
+            "stale-output"
+        };
+        assert_eq!(
+            repo.append(ROLE, "Cite lines.").problems(&[]),
+            [expected],
+            "{new}"
+        );
+    }
+}
+
+const OWN_MODE: &str = "customModes:\n  - slug: docs\n    name: Docs\n    roleDefinition: Write docs.\n    groups: [read]\n";
+
+/// Two branches reword one line of the role, and one of them another line too; then `join` fails.
+fn merging(body: &str, join: &[&str], on_branch: impl Fn(&Repo, &str)) -> Repo {
+    let repo = Repo::new();
+    repo.write(".roomodes", OWN_MODE)
+        .write(ROLE, role("", body))
+        .run(&["sync"])
+        .exits(0);
+    repo.commit();
+    repo.git(&["checkout", "-qb", "side"]).exits(0);
+    repo.replace(ROLE, "Last.", "Final.");
+    for branch in ["side", "main"] {
+        repo.git(&["checkout", "-q", branch]).exits(0);
+        repo.replace(ROLE, "First.", &format!("On {branch}."))
+            .run(&["sync"])
+            .exits(0);
+        on_branch(&repo, branch);
+        repo.commit();
+    }
+    assert_ne!(repo.git(join).status, 0);
+    repo
+}
+
+const LINES: &str = "First.\n\nTwo.\n\nThree.\n\nFour.\n\nLast.";
+const SETTLED: &str = "On both.\n\nTwo.\n\nThree.\n\nFour.\n\nFinal.";
+
+#[test]
+fn after_a_merge_plain_sync_settles_the_outputs_of_a_settled_role() {
+    for (join, is_staged) in [
+        (&["merge", "side"][..], false),
+        (&["-c", "merge.conflictStyle=diff3", "merge", "side"], true),
+        (&["merge", "--squash", "side"], false),
+        (&["rebase", "side"], true),
+        (&["cherry-pick", "side"], false),
+    ] {
+        let repo = merging(LINES, join, |_, _| ());
+        repo.run(&["sync"]).exits(1).says("invalid-role");
+        repo.write(ROLE, role("", SETTLED));
+        if is_staged {
+            repo.git(&["add", "-A"]).exits(0);
+        }
+        assert!(!repo.run(&["check"]).exits(1).stdout.contains("import"));
+        repo.run(&["sync"]).exits(0);
+        assert_eq!(repo.problems(&[]), NONE);
+        assert!(repo.read(".roomodes").starts_with(OWN_MODE));
+    }
+}
+
+#[test]
+fn a_merge_spares_hand_edits_and_conflicts_in_hand_written_modes() {
+    for path in [AGENT, ".kiro/agents/reviewer.json", ".roomodes"] {
+        for is_committed in [false, true] {
+            let edit = |repo: &Repo| _ = repo.replace(path, "On main.", "On main. Mine.");
+            let repo = merging(LINES, &["merge", "side"], |repo, branch| {
+                if is_committed && branch == "main" {
+                    edit(repo);
+                }
+            });
+            if !is_committed {
+                edit(&repo);
+            }
+            repo.write(ROLE, role("", SETTLED)).run(&["sync"]).exits(1);
+            assert!(repo.read(path).contains("Mine."));
+            repo.run(&["sync", "--force", path]).exits(0).says("saved");
+            assert_eq!(repo.problems(&[]), NONE);
+        }
+    }
+    let repo = merging(LINES, &["merge", "side"], |repo, branch| {
+        repo.replace(".roomodes", "Write docs.", branch);
+    });
+    let modes = repo.read(".roomodes");
+    repo.write(ROLE, role("", SETTLED))
+        .run(&["sync", "--force"])
+        .exits(1)
+        .says("hand-written mode");
+    assert_eq!(repo.read(".roomodes"), modes);
+}
+
+#[test]
+fn a_real_conflict_inside_a_code_block_is_not_taken_for_a_quoted_one() {
+    let repo = merging(&format!("```\n{LINES}\n```"), &["merge", "side"], |_, _| ());
+    let before = repo.read(AGENT);
+    repo.run(&["sync", "--force"])
+        .exits(1)
+        .says("reviewer.md:6:1: a merge conflict");
+    assert_eq!(repo.read(AGENT), before);
 }

@@ -311,3 +311,18 @@ fn what_a_kept_key_grants_is_declared_and_an_accepted_finding_stays_accepted() {
     repo.run(&["sync"]).exits(0);
     assert_eq!(repo.problems(&[]), NONE);
 }
+
+#[test]
+fn a_file_that_sync_never_wrote_is_hand_written_again_without_its_role() {
+    let repo = Repo::new();
+    repo.write(AGENT, agent("reviewer", "Read")).commit();
+    repo.run(&["import"]).exits(0);
+    repo.remove(ROLE).run(&["check"]).exits(0).says("1 agent");
+    repo.run(&["sync"]).exits(0);
+    assert_eq!(repo.git(&["status", "--porcelain"]).stdout, "");
+    repo.run(&["import"]).exits(0);
+    repo.replace(ROLE, "---\n", "---\ntargets: kiro\n")
+        .run(&["sync"])
+        .exits(0);
+    assert_eq!(repo.read(AGENT), agent("reviewer", "Read"));
+}

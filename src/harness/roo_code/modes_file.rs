@@ -1,9 +1,9 @@
 //! `.roomodes` as a list of entries, of which some can be replaced while the rest keep every byte.
 
 use crate::document::{
-    Fault, MAX_FILE_BYTES, MAX_ITEMS, Node, Span, Value, emit, json, line_start, yaml,
+    Fault, MAX_FILE_BYTES, MAX_ITEMS, Node, Span, Value, conflict, emit, json, line_start, yaml,
 };
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone)]
 pub struct ModesFile {
@@ -141,6 +141,15 @@ impl ModesFile {
                 false => Err(fault),
             }
         });
+        let root = root.map_err(|fault| match conflict::markers(text).next() {
+            Some(marker) => Fault::new(
+                marker,
+                "a merge conflict is not settled here",
+                "settle the roles and any conflict in a hand-written mode, then run `persona-audit sync`; \
+                 to drop a hand edit of a role's entry, run `persona-audit sync --force .roomodes`",
+            ),
+            None => fault,
+        });
         let root = root.map_err(|fault| Fault {
             message: format!(
                 "Roo Code rejects every mode in this file: {}",
@@ -203,6 +212,33 @@ impl ModesFile {
                 .map(|(span, mode)| (slug(&mode), span))
                 .collect()),
         }
+    }
+
+    /// The text of the entry with this slug.
+    pub fn entry(text: &str, slug: &str) -> Result<Option<String>, Fault> {
+        let found = Self::entries(text)?
+            .into_iter()
+            .find(|(name, _)| name == slug);
+        Ok(found.map(|(_, span)| Self::entry_text(text, &span)))
+    }
+
+    /// The slugs of the entries in which two files differ. `None` if either can't be read, or
+    /// they differ outside their entries too.
+    pub fn differing_entries(ours: &str, theirs: &str) -> Option<BTreeSet<String>> {
+        let taken_apart = |text: &str| {
+            let (mut entries, mut rest, mut copied) = (BTreeSet::new(), String::new(), 0);
+            for (span, mode) in Self::parse(text).ok()?.modes {
+                rest.push_str(text.get(copied..span.start)?);
+                copied = span.end;
+                entries.insert((slug(&mode), text[span].to_owned()));
+            }
+            rest.push_str(&text[copied..]);
+            rest.retain(|letter| !letter.is_whitespace() && letter != ',');
+            Some((entries, rest))
+        };
+        let ((ours, our_rest), (theirs, their_rest)) = (taken_apart(ours)?, taken_apart(theirs)?);
+        let differing = ours.symmetric_difference(&theirs);
+        (our_rest == their_rest).then(|| differing.map(|(slug, _)| slug.clone()).collect())
     }
 
     /// An entry's text as `write` would give it: without the list's indentation, and with its dash.

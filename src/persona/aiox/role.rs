@@ -31,7 +31,7 @@ pub fn to_role(path: &str, text: &Text, capabilities: Capabilities) -> (Role, Ve
         .iter()
         .find_map(|route| phrase(definition.keys.at(route)));
 
-    let mut faults = Vec::new();
+    let mut faults = Vec::from_iter(crate::model::unsettled_conflict(path, text));
     if is_stub(text) {
         faults.push(Fault::new(
             0..0,

@@ -341,7 +341,7 @@ impl Job<'_> {
                     .ok()
             });
         let stored = stored.and_then(|bytes| Lock::parse(&Text::decode(&bytes).0).ok());
-        let (mut listed, meanings) = stored
+        let (mut listed, mut meanings) = stored
             .map(|lock| (lock.bundle.compiled_targets, lock.meaning_sha256))
             .unwrap_or_default();
         for (agent, harness, own) in self.readings() {
@@ -373,6 +373,7 @@ impl Job<'_> {
                     (output != *agent.path)
                         .then(|| format!("`sync` will replace {} with {output}", agent.path)),
                 );
+                meanings.remove(&*agent.path);
                 listed.retain(|other| other.path != *agent.path);
                 listed.push(CompiledTarget::new(
                     harness.id(),

@@ -1,0 +1,157 @@
+//! Tells what git left in an output, merging two compiled versions, from what a person typed.
+
+use super::{Job, SyncOptions, text_at};
+use crate::{
+    check::{OutputFile, WorkTree},
+    compile::{self, Lock},
+    document::{Text, conflict},
+    error::Error,
+    harness::roo_code::{MODES_FILE, ModesFile},
+    rules::{Agent, DriftState},
+    snapshot::Snapshot,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
+
+/// Where git keeps the sides of a merge, rebase, cherry-pick or stash: in the index until
+/// `git add`, and under these names until the commit.
+const SIDES: [&str; 6] = [
+    "HEAD",
+    ":2",
+    ":3",
+    "MERGE_HEAD",
+    "REBASE_HEAD",
+    "CHERRY_PICK_HEAD",
+];
+
+pub struct Merge<'a> {
+    tree: &'a WorkTree,
+    snapshot: &'a Snapshot,
+    /// If the shared file holds a conflict and nothing else is wrong with it: its two sides, and
+    /// the entries in which they differ.
+    shared: Option<([String; 2], BTreeSet<String>)>,
+    versions: RefCell<FxHashMap<String, Rc<[Text]>>>,
+}
+
+impl<'a> Merge<'a> {
+    pub fn new(tree: &'a WorkTree, snapshot: &'a Snapshot) -> Self {
+        let sides = text_at(snapshot, MODES_FILE).and_then(|text| conflict::sides(&text));
+        let shared = sides.and_then(|[ours, theirs]| {
+            let differing = ModesFile::differing_entries(&ours, &theirs)?;
+            Some(([ours, theirs], differing))
+        });
+        Self {
+            tree,
+            snapshot,
+            shared,
+            versions: RefCell::default(),
+        }
+    }
+
+    /// The file on each side that has it.
+    fn versions(&self, path: &str) -> Rc<[Text]> {
+        let read = |side: &&str| {
+            let repository = self.tree.repository.as_ref()?;
+            let bytes = repository.output(&["cat-file", "blob", &format!("{side}:{path}")]);
+            Some(Text::decode(&bytes.ok()?).0)
+        };
+        let mut known = self.versions.borrow_mut();
+        let versions = known
+            .entry(path.to_owned())
+            .or_insert_with(|| SIDES.iter().filter_map(read).collect());
+        Rc::clone(versions)
+    }
+
+    /// Whether an output that looks edited holds only what `sync` wrote on one side or the other.
+    pub fn made(&self, job: &Job, file: &OutputFile, options: SyncOptions) -> bool {
+        let record = text_at(self.snapshot, &Lock::path(job.slug)).unwrap_or_default();
+        let record_sides = conflict::sides(&record);
+        let own_part = |text: &str| match &file.entry {
+            Some(name) => ModesFile::entry(text, name).ok().flatten(),
+            None => Some(text.to_owned()),
+        };
+        let found = text_at(self.snapshot, &file.path).unwrap_or_default();
+        let found_sides: Vec<String> = match &self.shared {
+            Some((sides, _)) if file.entry.is_some() => {
+                sides.iter().filter_map(|side| own_part(side)).collect()
+            }
+            _ if file.is_unreadable() => return false,
+            _ if file.state == Some(DriftState::Unmerged) => {
+                conflict::sides(&found).map_or_else(|| vec![found.to_string()], Vec::from)
+            }
+            _ if record_sides.is_some() => own_part(&found).into_iter().collect(),
+            _ => return false,
+        };
+        if job.is_named_with_force(file, options) {
+            return true;
+        }
+
+        let committed = self.versions(&Lock::path(job.slug));
+        let records = committed.iter().chain([&record]).map(|text| &**text);
+        let records = records.chain(record_sides.iter().flatten().map(String::as_str));
+        let records: Vec<Lock> = records.filter_map(|text| Lock::parse(text).ok()).collect();
+        let is_recorded = |text: &String| {
+            let text = Text::new(text.clone());
+            let has_it = |lock: &Lock| lock.has(file.harness, &file.path, &text);
+            records.iter().any(has_it)
+        };
+        let versions = self.versions(&file.path);
+        let versions = versions.iter().filter_map(|text| own_part(text));
+        let mut compiled: Vec<String> = versions.chain(found_sides.clone()).collect();
+        compiled.retain(is_recorded);
+        compiled.extend(self.fresh(job, file));
+        found_sides.iter().all(|side| is_mix_of(side, &compiled))
+    }
+
+    fn fresh(&self, job: &Job, file: &OutputFile) -> Option<String> {
+        let role = job.agent.and_then(Agent::valid_role)?;
+        let mut outputs = compile::compile(role, &self.tree.scope.config).outputs;
+        outputs.retain(|output| output.path == file.path);
+        Some(outputs.pop()?.text.to_string())
+    }
+
+    /// The shared file is written whole, so a conflict in it is settled for all or for none. One
+    /// in a hand-written mode, or in the entry of a role that is held back, stays.
+    pub fn keep_shared_conflicts(&self, jobs: &mut [Job], is_ready: impl Fn(&Job) -> bool) {
+        let Some((_, differing)) = &self.shared else {
+            return;
+        };
+        let mut replaced = FxHashSet::default();
+        for job in jobs.iter().filter(|job| is_ready(job)) {
+            let files = job.files().iter().filter(|file| !job.spares(file));
+            replaced.extend(files.filter_map(|file| file.entry.as_ref()));
+        }
+        if !differing.iter().all(|name| replaced.contains(name)) {
+            for job in jobs {
+                job.released.retain(|path| *path != MODES_FILE);
+            }
+        }
+    }
+
+    /// A conflict inside a role's code block reads like a quoted one, but neither side has it.
+    pub fn unsettled(&self, job: &Job) -> Option<Error> {
+        let agent = job.agent.filter(|agent| agent.valid_role().is_some())?;
+        let first = conflict::markers(&agent.text).next()?;
+        let count = |text: &Text| conflict::markers(text).count();
+        let versions = self.versions(&agent.path);
+        let is_merging = versions.len() > 1;
+        if !is_merging
+            || versions
+                .iter()
+                .any(|side| count(side) >= count(&agent.text))
+        {
+            return None;
+        }
+        Some(conflict::fault(first).into_error(&agent.path, &agent.text))
+    }
+}
+
+/// Whether `text` has no line that all of `sources` lack, and lacks none that all of them have.
+fn is_mix_of(text: &str, sources: &[String]) -> bool {
+    let lines: FxHashSet<&str> = text.lines().collect();
+    let sources: Vec<FxHashSet<&str>> = sources.iter().map(|text| text.lines().collect()).collect();
+    let is_in_any = |line: &&str| sources.iter().any(|source| source.contains(line));
+    let is_in_all = |line: &&&str| sources.iter().all(|source| source.contains(**line));
+    let mut common = sources.iter().take(1).flatten().filter(is_in_all);
+    lines.iter().all(is_in_any) && common.all(|line| lines.contains(line))
+}

@@ -1,0 +1,281 @@
+//! Brings outputs and lock records into line with the roles. This file decides which roles may be
+//! written; `plan` says what changes for each, and `steps` writes it.
+
+mod merge;
+mod plan;
+mod steps;
+
+use super::Writer;
+use crate::{
+    check::{Assessment, OutputFile, Outputs, Policy, Spec, WorkTree},
+    compile::Lock,
+    document::{MAX_COLLECTION_BYTES, Text},
+    error::{Error, Result},
+    model::{Finding, Severity},
+    rules::{self, Agent},
+    snapshot::{Revision, Snapshot},
+};
+use merge::Merge;
+use plan::Plan;
+use rustc_hash::FxHashMap;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Default)]
+pub struct SyncOptions<'a> {
+    pub dry_run: bool,
+    /// Overwrites hand edits and files that `sync` did not write.
+    pub force: bool,
+    /// Roles, outputs or folders, from the root; with none, every role.
+    pub paths: &'a [String],
+    /// Only the role of this slug.
+    pub slug: Option<&'a str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Write,
+    Remove,
+}
+
+#[derive(Default)]
+pub struct Synced {
+    pub actions: Vec<(Action, String)>,
+    pub roles: usize,
+    /// Roles left as they were.
+    pub held_back: Vec<String>,
+    /// Why, and the hand edits that were spared.
+    pub findings: Vec<Finding>,
+    pub refusals: Vec<Error>,
+    /// The fluff that an earlier `sync` did not yet leave out.
+    pub stripped: Vec<Finding>,
+    /// Each overwritten file that could not have been made again, and where its copy is.
+    pub saved: Vec<(String, PathBuf)>,
+}
+
+/// A role, or a record whose role is gone.
+struct Job<'a> {
+    slug: &'a str,
+    agent: Option<&'a Agent>,
+    /// `None` for a role with no usable slug.
+    outputs: Option<&'a Outputs>,
+    findings: Vec<&'a Finding>,
+    /// The paths of its edited outputs that may be overwritten.
+    released: Vec<&'a str>,
+}
+
+pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Synced> {
+    let assessment = tree.assess()?;
+    let policy = Policy::today(&tree.scope.config);
+    let mut jobs = chosen(jobs(&assessment), options)?;
+    let mut synced = Synced {
+        roles: jobs.iter().filter(|job| job.agent.is_some()).count(),
+        ..Synced::default()
+    };
+    let merge = Merge::new(tree, &assessment.snapshot);
+    for job in &mut jobs {
+        let edited = job.files().iter().filter(|file| file.is_edited());
+        let released =
+            edited.filter(|file| job.is_forced(file, options) || merge.made(job, file, options));
+        job.released = released.map(|file| file.path.as_str()).collect();
+    }
+    merge.keep_shared_conflicts(&mut jobs, |job| {
+        job.is_ready(&job.obstacles(policy), options) && merge.unsettled(job).is_none()
+    });
+
+    let mut ready = Vec::new();
+    for job in &jobs {
+        let obstacles = job.obstacles(policy);
+        let unsettled = merge.unsettled(job);
+        if job.is_ready(&obstacles, options) && unsettled.is_none() {
+            ready.push(job);
+        } else {
+            synced.held_back.push(job.slug.to_owned());
+        }
+        synced.findings.extend(obstacles);
+        synced.refusals.extend(unsettled);
+    }
+    let mut plans = Vec::new();
+    let mut places = FxHashMap::default();
+    for plan in crate::parallel::map(&ready, |job| Plan::new(job, &assessment)) {
+        match plan.check_places(writer, &mut places) {
+            Ok(()) => plans.push(plan),
+            Err(refusal) => {
+                synced.held_back.push(plan.job.slug.to_owned());
+                synced.refusals.push(refusal);
+            }
+        }
+    }
+    let head = tree.repository.as_ref().map(|repository| repository.head());
+    for plan in plans.iter().filter(|plan| plan.record.is_some()) {
+        let stripped = newly_stripped(plan, tree, writer, head.as_ref());
+        synced
+            .stripped
+            .extend(stripped.iter().filter_map(|fluff| policy.apply(fluff)));
+    }
+    let steps = steps::of(&plans, &assessment.snapshot)?;
+    if !options.dry_run {
+        synced.saved = steps::save_work(&plans, &assessment.snapshot, head.as_ref(), writer)?;
+        steps::carry_out(&steps, &plans, writer)?;
+    }
+    synced.actions = steps.into_iter().map(steps::Step::into_action).collect();
+    Ok(synced)
+}
+
+fn jobs(assessment: &Assessment) -> Vec<Job<'_>> {
+    let mut by_owner: FxHashMap<&str, Vec<&Finding>> = FxHashMap::default();
+    for finding in &assessment.findings {
+        by_owner.entry(&finding.owner).or_default().push(finding);
+    }
+    let roles = assessment
+        .agents()
+        .filter(|unit| unit.agent().role().is_some())
+        .map(|unit| (&unit.agent().name, Some(unit.agent()), &unit.outputs))
+        .map(|(slug, agent, outputs)| (slug, agent, outputs.as_deref()));
+    let orphans = assessment
+        .orphans
+        .iter()
+        .map(|outputs| (&outputs.slug, None, Some(&**outputs)));
+    let mut jobs = Vec::new();
+    for (slug, agent, outputs) in roles.chain(orphans) {
+        let mut job = Job {
+            slug,
+            agent,
+            outputs,
+            findings: Vec::new(),
+            released: Vec::new(),
+        };
+        job.findings = by_owner.remove(job.owner().as_str()).unwrap_or_default();
+        jobs.push(job);
+    }
+    jobs
+}
+
+fn chosen<'a>(mut jobs: Vec<Job<'a>>, options: SyncOptions) -> Result<Vec<Job<'a>>> {
+    let is_unknown = |path: &&String| !jobs.iter().any(|job| job.has_file_at(path));
+    if let Some(path) = options.paths.iter().find(is_unknown) {
+        let shown = if path.is_empty() { "." } else { path };
+        return Err(Error::new(format!("there is no role or output at {shown}"))
+            .help("name a role, one of its outputs, or a folder that holds some"));
+    }
+    jobs.retain(|job| {
+        let is_named = options.paths.iter().any(|path| job.has_file_at(path));
+        (is_named || options.paths.is_empty()) && options.slug.is_none_or(|slug| slug == job.slug)
+    });
+    Ok(jobs)
+}
+
+/// Whether `file` is `place`, or lies below it.
+pub(super) fn is_at(file: &str, place: &str) -> bool {
+    let rest = file.strip_prefix(place);
+    place.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+impl<'a> Job<'a> {
+    fn owner(&self) -> String {
+        self.agent
+            .map_or_else(|| Lock::path(self.slug), |agent| agent.path.to_string())
+    }
+
+    fn files(&self) -> &'a [OutputFile] {
+        self.outputs.map_or(&[], |outputs| &outputs.files)
+    }
+
+    fn file_of(&self, finding: &Finding) -> Option<&'a OutputFile> {
+        self.files().iter().find(|file| file.path == finding.path)
+    }
+
+    fn has_file_at(&self, place: &str) -> bool {
+        is_at(&self.owner(), place)
+            || is_at(&Lock::path(self.slug), place)
+            || self.files().iter().any(|file| is_at(&file.path, place))
+    }
+
+    fn is_forced(&self, file: &OutputFile, options: SyncOptions) -> bool {
+        // A shared file that can't be read holds other people's entries.
+        self.is_named_with_force(file, options) && !(file.entry.is_some() && file.is_unreadable())
+    }
+
+    fn is_named_with_force(&self, file: &OutputFile, options: SyncOptions) -> bool {
+        let names_it = |place: &String| is_at(&file.path, place) || is_at(&self.owner(), place);
+        options.force && (options.paths.is_empty() || options.paths.iter().any(names_it))
+    }
+
+    /// Whether it holds a hand edit that is to stay.
+    fn spares(&self, file: &OutputFile) -> bool {
+        file.is_edited() && !self.released.contains(&file.path.as_str())
+    }
+
+    /// The findings that writing would not mend, as they are to be reported.
+    fn obstacles(&self, policy: Policy) -> Vec<Finding> {
+        let obstacle = |finding: &&Finding| {
+            let file = self.file_of(finding);
+            let is_mended_by_writing = match file {
+                Some(file) => !self.spares(file),
+                None => {
+                    rules::is_drift(finding.rule)
+                        || finding.rule == "core-exceeded" && finding.harness.is_some()
+                }
+            };
+            match finding.rule {
+                _ if is_mended_by_writing => None,
+                // No configuration can make these compile.
+                "invalid-role" | "unreadable" => Some(Finding::clone(finding)),
+                _ => policy
+                    .apply(finding)
+                    .filter(|finding| finding.severity == Severity::Error || file.is_some()),
+            }
+        };
+        self.findings.iter().filter_map(obstacle).collect()
+    }
+
+    /// A hand edit holds its whole role back, unless another output was named to be overwritten:
+    /// two edits could otherwise never be settled one after the other.
+    fn is_ready(&self, obstacles: &[Finding], options: SyncOptions) -> bool {
+        let is_forced = |file: &OutputFile| file.is_edited() && self.is_forced(file, options);
+        let may_pass_edits = options.slug.is_some() || self.files().iter().any(is_forced);
+        let is_edit = |finding: &Finding| rules::is_drift(finding.rule);
+        self.outputs.is_some()
+            && (obstacles.is_empty() || may_pass_edits && obstacles.iter().all(is_edit))
+    }
+}
+
+/// The role's fluff, less what the version that was last compiled had too.
+fn newly_stripped<'a>(
+    plan: &Plan<'a>,
+    tree: &WorkTree,
+    writer: &Writer,
+    head: Option<&Revision>,
+) -> Vec<&'a Finding> {
+    let mut fluff = plan.job.findings.clone();
+    fluff.retain(|finding| finding.rule == "fluff");
+    let (Some(agent), Some(stored), false) = (plan.job.agent, &plan.stored, fluff.is_empty())
+    else {
+        return fluff;
+    };
+    let committed = head.and_then(|head| committed_text(head, &agent.path));
+    for text in writer.synced_copies(plan.job.slug).chain(committed) {
+        let config = &tree.scope.config;
+        let earlier = Spec::new(&agent.path, (text, None), &tree.scope, config, None);
+        let inputs = earlier.compiled.as_ref().map(|compiled| &compiled.inputs);
+        if inputs == Some(&stored.inputs_sha256) {
+            let known = || earlier.findings.iter().map(|old| &old.fingerprint);
+            fluff.retain(|new| known().all(|old| *old != new.fingerprint));
+        }
+    }
+    fluff
+}
+
+fn bytes_at(snapshot: &Snapshot, path: &str) -> Result<Option<Vec<u8>>> {
+    let read = |file| snapshot.store.read(&file, MAX_COLLECTION_BYTES);
+    Ok(snapshot.get(path).map(read).transpose()?)
+}
+
+fn text_at(snapshot: &Snapshot, path: &str) -> Option<Text> {
+    Some(Text::decode(&bytes_at(snapshot, path).ok()??).0)
+}
+
+fn committed_text(commit: &Revision, path: &str) -> Option<Text> {
+    let file = commit.file(path).ok()??;
+    let bytes = commit.store().read(&file, MAX_COLLECTION_BYTES).ok()?;
+    Some(Text::decode(&bytes).0)
+}

@@ -1,0 +1,122 @@
+//! What is to be done for one role.
+
+use super::{Job, Writer, text_at};
+use crate::{
+    check::{Assessment, OutputFile},
+    compile::{self, Compiled, Lock},
+    error::{Error, Result},
+    rules::Agent,
+};
+use rustc_hash::FxHashMap;
+use std::path::PathBuf;
+
+pub struct Plan<'a> {
+    pub job: &'a Job<'a>,
+    pub changes: Vec<Change<'a>>,
+    /// The record as it is now.
+    pub stored: Option<Lock>,
+    /// If the record changes: the new one, or `None` to remove it.
+    pub record: Option<Option<Lock>>,
+}
+
+pub struct Change<'a> {
+    pub file: &'a OutputFile,
+    /// `None` to remove it.
+    pub text: Option<String>,
+    /// Whether what is there may hold something that no role would give back.
+    pub may_hold_work: bool,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(job: &'a Job<'a>, assessment: &Assessment) -> Self {
+        let role = job.agent.and_then(Agent::valid_role);
+        let compiled = role.map(|role| compile::compile(role, &assessment.scope.config));
+        let stored = text_at(&assessment.snapshot, &Lock::path(job.slug));
+        let stored = stored.and_then(|text| Lock::parse(&text).ok());
+        let (spared, free): (Vec<_>, Vec<_>) =
+            job.files().iter().partition(|file| job.spares(file));
+        let changes = free
+            .into_iter()
+            .filter_map(|file| change(file, compiled.as_ref(), stored.as_ref()))
+            .collect();
+        let record = match &compiled {
+            Some(compiled) => {
+                let mut record = Lock::of(compiled);
+                // `adopt` needs to know what each of these was edited from.
+                for file in &spared {
+                    record.keep_entry(&file.path, stored.as_ref());
+                }
+                let is_stored = stored.as_ref().is_some_and(|old| old.is_like(&record));
+                (!is_stored).then_some(Some(record))
+            }
+            None => spared.is_empty().then_some(None),
+        };
+        Self {
+            job,
+            changes,
+            stored,
+            record,
+        }
+    }
+
+    /// Refuses a role whose files lie outside the repository, or of which links make two into one.
+    pub fn check_places(
+        &self,
+        writer: &Writer,
+        places: &mut FxHashMap<PathBuf, String>,
+    ) -> Result<()> {
+        if self.changes.is_empty() && self.record.is_none() {
+            return Ok(());
+        }
+        writer.resolve(&Lock::path(self.job.slug))?;
+        for file in self.job.files() {
+            let is_changed = |change: &Change| change.file.path == file.path;
+            if file.entry.is_some() && !self.changes.iter().any(is_changed) {
+                continue;
+            }
+            let other = places
+                .entry(writer.resolve(&file.path)?)
+                .or_insert_with(|| file.path.clone());
+            if *other != file.path {
+                let message = format!(
+                    "{other} and {} are one file, through a symbolic link",
+                    file.path
+                );
+                return Err(Error::new(message)
+                    .help("replace the link with a real folder, or drop one of the two targets"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn change<'a>(
+    file: &'a OutputFile,
+    compiled: Option<&Compiled>,
+    stored: Option<&Lock>,
+) -> Option<Change<'a>> {
+    let mut outputs = compiled.into_iter().flat_map(|compiled| &compiled.outputs);
+    let fresh = outputs.find(|output| output.path == file.path);
+    let recorded = stored
+        .filter(|lock| lock.wrote(&file.path))
+        .and_then(|lock| lock.digest_of(&file.path));
+    let is_untouched = recorded.is_some() && recorded == file.sha256.as_deref();
+    // A file that a formatter restyled stays so until its meaning changes.
+    let is_behind = fresh.is_some_and(|fresh| match &file.sha256 {
+        Some(found) => is_untouched && *found != fresh.sha256,
+        None => true,
+    });
+    if file.state.is_none() && !is_behind {
+        return None;
+    }
+    // The same inputs give the same bytes, so a record of others is not to be believed.
+    let has_same_inputs = stored
+        .zip(compiled)
+        .is_some_and(|(lock, compiled)| lock.inputs_sha256 == compiled.inputs);
+    let is_there = file.sha256.is_some() || file.is_edited();
+    Some(Change {
+        file,
+        text: fresh.map(|output| output.text.to_string()),
+        may_hold_work: is_there && (!is_untouched || has_same_inputs),
+    })
+}

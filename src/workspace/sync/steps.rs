@@ -1,0 +1,131 @@
+//! Writes the plans. Records are written last and removed last, so the next run finishes whatever
+//! an interrupted one began.
+
+use super::{Action, Plan, Writer, bytes_at, committed_text};
+use crate::{
+    compile::{LOCK_FOLDER, Lock},
+    document::{MAX_COLLECTION_BYTES, Text, conflict},
+    error::{Error, Result},
+    harness::{HARNESSES, roo_code::ModesFile},
+    snapshot::{Revision, Snapshot},
+};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
+
+pub struct Step {
+    path: String,
+    /// `None` to remove the file.
+    bytes: Option<Vec<u8>>,
+}
+
+impl Step {
+    pub fn into_action(self) -> (Action, String) {
+        match self.bytes {
+            Some(_) => (Action::Write, self.path),
+            None => (Action::Remove, self.path),
+        }
+    }
+}
+
+/// For each entry of a shared file, its new text or `None` to remove it.
+type Entries = BTreeMap<String, Option<String>>;
+
+pub fn of(plans: &[Plan], snapshot: &Snapshot) -> Result<Vec<Step>> {
+    let mut steps = Vec::new();
+    let mut shared: BTreeMap<&str, Entries> = BTreeMap::new();
+    for change in plans.iter().flat_map(|plan| &plan.changes) {
+        let (path, text) = (&change.file.path, change.text.clone());
+        if let Some(entry) = &change.file.entry {
+            shared.entry(path).or_default().insert(entry.clone(), text);
+        } else {
+            steps.push(Step {
+                path: path.clone(),
+                bytes: text.map(String::into_bytes),
+            });
+        }
+    }
+    for (path, entries) in shared {
+        steps.push(shared_step(path, &entries, snapshot)?);
+    }
+    // A file goes only after its successor is there.
+    steps.sort_by_key(|step| step.bytes.is_none());
+    for plan in plans {
+        steps.extend(plan.record.as_ref().map(|record| Step {
+            path: Lock::path(plan.job.slug),
+            bytes: record.as_ref().map(|lock| lock.to_text().into_bytes()),
+        }));
+    }
+    Ok(steps)
+}
+
+fn shared_step(path: &str, entries: &Entries, snapshot: &Snapshot) -> Result<Step> {
+    let (text, _) = Text::decode(&bytes_at(snapshot, path)?.unwrap_or_default());
+    // The sides of a conflict differ only in entries that are now replaced.
+    let ours = conflict::sides(&text).map(|[ours, _]| ours);
+    let edited = ModesFile::edit(ours.as_deref().unwrap_or(&text), entries)
+        .map_err(|fault| fault.into_error(path, &text))?;
+    let bytes = text.encode_like(&edited);
+    if bytes.len() > MAX_COLLECTION_BYTES {
+        let limit = MAX_COLLECTION_BYTES >> 20;
+        let message = format!("{path} would be past the limit of {limit} MiB");
+        return Err(Error::new(message).help("shorten the roles, or drop that target from some"));
+    }
+    Ok(Step {
+        path: path.to_owned(),
+        bytes: (edited != "customModes: []\n").then_some(bytes),
+    })
+}
+
+/// Copies each file that is about to go, unless a role or the last commit can give it back.
+pub fn save_work(
+    plans: &[Plan],
+    snapshot: &Snapshot,
+    head: Option<&Revision>,
+    writer: &Writer,
+) -> Result<Vec<(String, PathBuf)>> {
+    let changes = plans.iter().flat_map(|plan| &plan.changes);
+    let at_stake: BTreeSet<&str> = changes
+        .filter(|change| change.may_hold_work)
+        .map(|change| change.file.path.as_str())
+        .collect();
+    let is_committed = |path: &str| {
+        let committed = head.and_then(|head| committed_text(head, path));
+        let found = super::text_at(snapshot, path);
+        committed.zip(found).is_some_and(|(old, new)| *old == *new)
+    };
+    let paths: Vec<&str> = at_stake
+        .into_iter()
+        .filter(|path| !is_committed(path))
+        .collect();
+    writer.save(&paths)
+}
+
+pub fn carry_out(steps: &[Step], plans: &[Plan], writer: &Writer) -> Result<()> {
+    let outputs = HARNESSES.iter().map(|harness| harness.output_path("x"));
+    let roles = plans.iter().map(|plan| plan.job.owner());
+    writer.sweep_beside(
+        outputs
+            .chain(roles)
+            .chain([LOCK_FOLDER, ".personas/"].map(str::to_owned)),
+    );
+    for Step { path, bytes } in steps {
+        let done = match bytes {
+            Some(bytes) => writer.write(path, bytes),
+            None => writer.remove(path),
+        };
+        done.map_err(|error| {
+            error.help("nothing was lost; mend the cause and run `persona-audit sync` again")
+        })?;
+    }
+    for Plan { job, .. } in plans.iter().filter(|plan| plan.record.is_some()) {
+        if !job.files().iter().any(|file| job.spares(file)) {
+            writer.drop_synced_copies(job.slug);
+        }
+        if let Some(agent) = job.agent {
+            writer.keep_synced_copy(job.slug, &agent.text);
+        }
+    }
+    Ok(())
+}
