@@ -256,7 +256,7 @@ fn duplicates(subject: &Subject, sink: &mut Sink) {
         let is_twin = rival.path.rsplit_once('.').map(|(stem, _)| stem)
             == agent.path.rsplit_once('.').map(|(stem, _)| stem)
             && rival.path != agent.path;
-        if !std::ptr::eq(rival, agent) && !(is_twin && own.harness == "kiro") {
+        if !(std::ptr::eq(rival, agent) || is_twin && own.harness == "kiro") {
             let message = format!(
                 "the name `{}` is also claimed by {}",
                 agent.name, rival.path
