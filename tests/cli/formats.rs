@@ -216,6 +216,55 @@ fn sarif_has_rules_places_and_fingerprints() {
 }
 
 #[test]
+fn two_findings_on_one_line_stay_two_alerts_whatever_is_edited_below() {
+    let repo = Repo::new();
+    let base = repo.write(AGENT, agent("reviewer", "Read")).commit();
+    let alerts = || {
+        let log = repo
+            .run(&["check", "--base", &base, "--format", "sarif"])
+            .exits(1)
+            .json();
+        let results = log["runs"][0]["results"].as_array().unwrap().iter();
+        results
+            .filter(|result| result["ruleId"] == "permission-widened")
+            .map(|result| {
+                result["partialFingerprints"]["primaryLocationLineHash"]
+                    .as_str()
+                    .unwrap()
+                    .to_owned()
+            })
+            .collect::<std::collections::BTreeSet<_>>()
+    };
+    repo.write(AGENT, agent("reviewer", "Read, Bash, Edit"));
+    let before = alerts();
+    assert_eq!(before.len(), 2);
+    repo.replace(AGENT, "Act as", "Always act as");
+    assert_eq!(alerts(), before);
+}
+
+#[test]
+fn sarif_stops_at_the_limit_of_code_scanning_and_says_so() {
+    let repo = Repo::new();
+    let tools: Vec<String> = (0..101).map(|number| format!("Zq{number}")).collect();
+    let tools = format!("Read, {}", tools.join(", "));
+    for number in 0..250 {
+        let name = format!("a{number}");
+        repo.write(&format!(".claude/agents/{name}.md"), agent(&name, &tools));
+    }
+    repo.write(
+        ".claude/agents/z.md",
+        agent("z", "Read\npermissionMode: bypassPermissions"),
+    );
+    let ran = repo.run(&["check", "--format", "sarif"]).exits(1);
+    assert!(ran.stderr.contains("the first 25000 of"), "{}", ran.stderr);
+    let run = &ran.json()["runs"][0];
+    assert_eq!(run["results"].as_array().unwrap().len(), 25_000);
+    assert_eq!(run["results"][0]["ruleId"], "approval-bypass");
+    let notice = &run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"];
+    assert!(notice.as_str().unwrap().contains("the first 25000 of"));
+}
+
+#[test]
 fn the_format_never_changes_the_exit_status() {
     let clean = Repo::new();
     clean.write(AGENT, agent("reviewer", "Read")).commit();

@@ -6,7 +6,7 @@ mod sarif;
 
 pub use github::github;
 pub use markdown::markdown;
-pub use sarif::sarif;
+pub use sarif::{sarif, sarif_cut};
 
 use super::findings;
 use crate::check::Verdict;

@@ -7,9 +7,24 @@ use crate::{
     rules::{RULES, Rule},
 };
 use serde_json::{Value, json};
+use std::collections::HashMap;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+/// Code scanning refuses a run with more.
+const MAX_RESULTS: usize = 25_000;
+
+/// What `sarif` has to leave out, if anything.
+pub fn sarif_cut(verdict: &Verdict) -> Option<String> {
+    let total = verdict.findings.len();
+    (total > MAX_RESULTS).then(|| {
+        format!(
+            "the SARIF holds the first {MAX_RESULTS} of {total} findings, errors first, since code \
+             scanning takes no more; `--format json` lists all"
+        )
+    })
+}
 
 /// Accepted findings are left out, since not every viewer honours SARIF's suppressions.
 pub fn sarif(verdict: &Verdict) -> String {
@@ -18,11 +33,24 @@ pub fn sarif(verdict: &Verdict) -> String {
         "version": env!("CARGO_PKG_VERSION"),
         "rules": RULES.iter().map(|it| rule(it)).collect::<Vec<_>>(),
     });
-    let run = json!({
+    let mut repeats: HashMap<&str, usize> = HashMap::new();
+    let mut results = Vec::new();
+    for finding in verdict.findings.iter().take(MAX_RESULTS) {
+        let occurrence = repeats.entry(&finding.fingerprint).or_default();
+        *occurrence += 1;
+        results.push(result(finding, *occurrence));
+    }
+    let mut run = json!({
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
-        "results": verdict.findings.iter().map(result).collect::<Vec<_>>(),
+        "results": results,
     });
+    if let Some(notice) = sarif_cut(verdict) {
+        run["invocations"] = json!([{
+            "executionSuccessful": true,
+            "toolExecutionNotifications": [{"level": "warning", "message": message(&notice)}],
+        }]);
+    }
     report::json(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
 }
 
@@ -36,7 +64,8 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(finding: &Finding) -> Value {
+/// `occurrence` counts, from 1, the findings that share its fingerprint.
+fn result(finding: &Finding, occurrence: usize) -> Value {
     let place = json!({
         "artifactLocation": {"uri": uri(&finding.path), "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": finding.line.max(1), "startColumn": finding.column.max(1)},
@@ -47,7 +76,11 @@ fn result(finding: &Finding) -> Value {
         "level": finding.severity,
         "message": message(&format!("{}. Fix: {}", finding.message.trim_end_matches('.'), finding.help)),
         "locations": [{"physicalLocation": place}],
-        "partialFingerprints": {"personaAudit/v1": finding.fingerprint},
+        "partialFingerprints": {
+            "personaAudit/v1": finding.fingerprint,
+            // Code scanning reads only this one. Its uploader would make it from the line's text.
+            "primaryLocationLineHash": format!("{}:{occurrence}", finding.fingerprint),
+        },
         "properties": {"agent": finding.agent, "harness": finding.harness, "capability": finding.capability},
     })
 }
