@@ -1,12 +1,17 @@
-use super::{Context, Outcome, context::Format};
+use super::{
+    Context, Outcome,
+    context::{self, Format},
+};
 use crate::{
     check::{self, Assessment, Engine, Verdict, Viewer},
     error::Result,
     model::Severity,
-    report::{self, count},
+    report::{self, count, printable},
     snapshot::{ReadError, Repository},
+    workspace::hook,
 };
 use owo_colors::OwoColorize;
+use std::{collections::HashSet, env};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,14 +24,27 @@ pub struct Arguments {
     /// Report only what is new since the merge base with this commit
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// With --base, also list the findings that were there before; they never change the exit status
+    #[arg(long, requires = "base")]
+    standing: bool,
 }
 
 impl Arguments {
-    pub const STAGED: Self = Self {
-        staged: true,
-        rev: None,
-        base: None,
-    };
+    /// `pre-commit run --from-ref A --to-ref B` starts the hook with nothing staged, and names the
+    /// range in the environment. A real commit, for which git names the index, is never a range.
+    fn or_range_of_manager(self) -> Self {
+        let is_committing = env::var_os("GIT_INDEX_FILE").is_some();
+        let end = |name| env::var(name).ok().filter(|value| !value.is_empty());
+        match (end("PRE_COMMIT_FROM_REF"), end("PRE_COMMIT_TO_REF")) {
+            (base @ Some(_), rev @ Some(_)) if self.staged && !is_committing => Self {
+                staged: false,
+                rev,
+                base,
+                ..self
+            },
+            _ => self,
+        }
+    }
 }
 
 /// The work tree, or the commit that `rev` names.
@@ -59,6 +77,22 @@ fn since_base(context: &Context, base: &str, rev: Option<&str>) -> Result<Verdic
     check::changes_to(child, bases)
 }
 
+/// Adds to the findings of a change those that it did not bring.
+fn with_standing(mut new: Verdict, whole: Verdict) -> Verdict {
+    let listed: HashSet<String> = new
+        .findings
+        .iter()
+        .map(|it| it.fingerprint.clone())
+        .collect();
+    let standing = whole
+        .findings
+        .into_iter()
+        .filter(|it| !listed.contains(&it.fingerprint));
+    new.findings.extend(standing);
+    new.findings = Verdict::new(new.findings, new.agents).findings;
+    new
+}
+
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let format = context.format(&[
         Format::Text,
@@ -67,19 +101,50 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         Format::Sarif,
         Format::Github,
     ])?;
-    let verdict = match &arguments.base {
+    let is_hook = arguments.staged;
+    let arguments = arguments.or_range_of_manager();
+    let rev = arguments.rev.as_deref();
+    let whole = || assess(context, rev).map(|it| Verdict::of(&check::lasting(it)));
+    let mut verdict = match &arguments.base {
         _ if arguments.staged => check::staged(context.folder(), &context.options)?,
-        Some(base) => since_base(context, base, arguments.rev.as_deref())?,
-        None => Verdict::of(&check::lasting(assess(context, arguments.rev.as_deref())?)),
+        Some(base) => since_base(context, base, rev)?,
+        None => whole()?,
     };
+    let outcome = Outcome::failed_if(verdict.has_errors());
+    if arguments.standing {
+        verdict = with_standing(verdict, whole()?);
+    }
+    let mut stage_all = None;
+    if arguments.staged && hook::refuses_for_drift(&verdict) {
+        // A work tree that can't be read has mended nothing, and the refusal stands as it is.
+        let advised = context
+            .work_tree()
+            .and_then(|tree| hook::advise_staging(&mut verdict, &tree));
+        stage_all = advised.unwrap_or_default();
+    }
     match format {
         Format::Json => context.emit(&report::findings::json(&verdict))?,
         Format::Markdown => context.emit(&report::verdict::markdown(&verdict, context.verbose))?,
-        Format::Sarif => context.emit(&report::verdict::sarif(&verdict))?,
+        Format::Sarif => {
+            context.emit(&report::verdict::sarif(&verdict))?;
+            if let Some(notice) = report::verdict::sarif_cut(&verdict) {
+                context::remark(&format!("persona-audit: {notice}\n"));
+            }
+        }
         Format::Github => context.emit(&report::verdict::github(&verdict))?,
-        _ => context.emit_styled(&text(&verdict, arguments.staged, context.verbose))?,
+        _ => {
+            let mut report = text(&verdict, arguments.staged, context.verbose);
+            if let Some(command) = stage_all {
+                let command = printable(&command);
+                report += &format!("  {} to stage them all, run `{command}`\n", "help:".bold());
+            }
+            context.emit_styled(&report)?;
+        }
     }
-    Ok(Outcome::failed_if(verdict.has_errors()))
+    if !is_hook {
+        super::hook::remind(context);
+    }
+    Ok(outcome)
 }
 
 fn text(verdict: &Verdict, is_hook: bool, verbose: bool) -> String {

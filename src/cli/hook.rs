@@ -1,4 +1,7 @@
-use super::{Context, Outcome, context::Format};
+use super::{
+    Context, Outcome,
+    context::{self, Format},
+};
 use crate::{
     error::Result,
     report::printable,
@@ -54,6 +57,15 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     };
     context.emit_styled(&text)?;
     Ok(Outcome::failed_if(!is_done))
+}
+
+/// Says on standard error that the hook is off, where someone would want to know.
+pub fn remind(context: &Context) {
+    let reminder = context.work_tree().ok().as_ref().and_then(hook::reminder);
+    if let Some(reminder) = reminder {
+        let label = "persona-audit:".yellow().bold().to_string();
+        context::remark(&format!("{label} {}\n", printable(&reminder)));
+    }
 }
 
 pub fn installed(changed: &Changed) -> String {

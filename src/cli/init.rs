@@ -4,7 +4,6 @@ use crate::{
     error::Result,
     model::Severity,
     report::{count, printable},
-    rules::shell_word,
     snapshot::Repository,
     workspace::{self, Initialised, Writer, hook},
 };
@@ -82,8 +81,7 @@ fn next_steps(assessment: &Assessment, to_commit: &[String]) -> String {
     ];
     let mut out = format!("\n{}\n", "Next:".bold());
     if !to_commit.is_empty() {
-        let paths: Vec<String> = to_commit.iter().map(|path| shell_word(path)).collect();
-        out += &format!("  git add {}\n", printable(&paths.join(" ")));
+        out += &format!("  {}\n", printable(&hook::git_add(&[], to_commit)));
     }
     out.extend(
         steps

@@ -89,15 +89,7 @@ impl Outcome {
 }
 
 pub fn run() -> ExitCode {
-    // Building the whole parser is a measurable part of a hook run that has nothing to check.
-    let cli = match std::env::args_os().skip(1).eq(["check", "--staged"]) {
-        true => Cli {
-            command: Some(Command::Check(check::Arguments::STAGED)),
-            audit: Default::default(),
-            global: Default::default(),
-        },
-        false => Cli::parse(),
-    };
+    let cli = Cli::parse();
     // A panic has already printed its message; to a hook it must look like any failure to run.
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| dispatch(cli))) {
         Ok(Ok(Outcome::Passed)) => ExitCode::SUCCESS,
@@ -123,7 +115,9 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Audit(arguments) => audit::run(context, arguments),
         Command::Check(arguments) => check::run(context, arguments),
         Command::Permissions(arguments) => permissions::run(context, arguments),
-        Command::Sync(arguments) => sync::run(context, arguments),
+        Command::Sync(arguments) => {
+            sync::run(context, arguments).inspect(|_| hook::remind(context))
+        }
         Command::Init => init::run(context),
         Command::Hook(arguments) => hook::run(context, arguments),
         Command::Import(arguments) => import::run(context, arguments),

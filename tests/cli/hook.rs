@@ -482,6 +482,107 @@ fn pre_commit_and_prek_run_it_as_their_earlier_hook() {
     }
 }
 
+impl Repo {
+    /// Commits the index as it is.
+    fn commit_staged(&self) -> Ran {
+        self.git(&["commit", "-q", "-m", "Change"])
+    }
+
+    /// Runs the last `git add` that a refusal advises.
+    #[track_caller]
+    fn stage_as_advised(&self, refusal: Ran) -> &Self {
+        let refusal = refusal.exits(1).says("not staged").stderr;
+        assert!(!refusal.contains("adopt"), "{refusal}");
+        let mut quoted = refusal.split('`');
+        let command = quoted.rfind(|text| text.starts_with("git add ")).unwrap();
+        Ran::of(self.command("sh").args(["-c", command])).exits(0);
+        self
+    }
+}
+
+const OTHER_ROLE: &str = ".personas/planner.md";
+
+fn with_two_roles() -> Repo {
+    let repo = Repo::new();
+    repo.write(ROLE, role("", "Review the diff."))
+        .write(OTHER_ROLE, role("", "Plan the work."));
+    repo.run(&["sync"]).exits(0);
+    repo.commit();
+    repo.hook("install").exits(0);
+    repo
+}
+
+#[test]
+fn after_adopt_the_hook_says_which_files_to_stage() {
+    let repo = with_two_roles();
+    repo.replace(AGENT, "Review the diff.", "Review the diff. Be brief.");
+    let refusal = repo.try_commit().exits(1).says("persona-audit adopt");
+    assert!(!refusal.stderr.contains("not staged"));
+    repo.run(&["adopt", AGENT]).exits(0);
+    repo.append(OTHER_ROLE, "Not ready yet.")
+        .write("notes.txt", "");
+    repo.stage_as_advised(repo.commit_staged())
+        .commit_staged()
+        .exits(0);
+    assert_eq!(
+        repo.git(&["status", "--short"]).stdout,
+        format!(" M {OTHER_ROLE}\n?? notes.txt\n")
+    );
+}
+
+#[test]
+fn one_command_stages_what_sync_did_for_roles_that_were_changed_added_and_removed() {
+    let repo = with_two_roles();
+    repo.append(ROLE, "Be brief.")
+        .remove(OTHER_ROLE)
+        .write(".personas/scout.md", role("", "Find the file."));
+    repo.try_commit().exits(1);
+    repo.run(&["sync"]).exits(0);
+    repo.stage_as_advised(repo.commit_staged())
+        .commit_staged()
+        .exits(0);
+    assert_eq!(repo.git(&["status", "--short"]).stdout, "");
+}
+
+#[test]
+fn outputs_outside_a_sparse_checkout_are_staged_as_advised() {
+    for index in ["--sparse-index", "--no-sparse-index"] {
+        let repo = with_two_roles();
+        repo.git(&["sparse-checkout", "set", index, ".personas"])
+            .exits(0);
+        repo.append(ROLE, "Be brief.").run(&["sync"]).exits(0);
+        repo.git(&["add", "-A"]);
+        let refusal = repo.commit_staged().says("git add --sparse");
+        repo.stage_as_advised(refusal).commit_staged().exits(0);
+        repo.run(&["check", "--rev", "HEAD"]).exits(0);
+    }
+}
+
+#[test]
+fn check_and_sync_say_in_one_line_that_the_hook_is_off() {
+    let reminders = |repo: &Repo| {
+        ["check", "sync"].map(|command| {
+            let said = repo.run(&[command]).exits(0).stderr;
+            assert!(said.is_empty() || said.contains("`persona-audit hook install`"));
+            said.lines().count()
+        })
+    };
+    let configured = with_agent();
+    assert_eq!(reminders(&configured), [0, 0]);
+    configured.write("persona-audit.yaml", "targets: [kiro]\n");
+    assert_eq!(reminders(&configured), [1, 1]);
+
+    let origin = with_two_roles();
+    assert_eq!(reminders(&origin), [0, 0]);
+    origin.git(&["clone", "-q", ".", "../clone"]).exits(0);
+    let clone = origin.beside("clone");
+    assert_eq!(reminders(&clone), [1, 1]);
+    assert_eq!(clone.run(&["check", "--staged"]).stderr, "");
+    let in_ci = Ran::of(clone.command(BINARY).arg("check").env("CI", "true"));
+    assert_eq!(in_ci.stderr, "");
+    assert_eq!(reminders(origin.set_up_husky()), [1, 1]);
+}
+
 #[test]
 fn init_names_the_harnesses_found_and_the_first_commit_passes() {
     let repo = Repo::new();

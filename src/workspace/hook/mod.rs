@@ -4,13 +4,17 @@ mod folder;
 mod install;
 mod managers;
 mod program;
+mod reminder;
 mod script;
 mod status;
 mod uninstall;
+mod unstaged;
 
 pub use install::install;
+pub use reminder::reminder;
 pub use status::{State, Status, status};
 pub use uninstall::uninstall;
+pub use unstaged::{advise_staging, refuses_for_drift};
 
 use crate::error::{Error, Result};
 use folder::{Folder, Owner};
@@ -75,6 +79,18 @@ impl Edits {
             status,
         }
     }
+}
+
+/// The command that stages `paths`, as a user would type it at the root of the work tree.
+pub fn git_add(flags: &[&str], paths: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let paths: Vec<_> = paths.into_iter().collect();
+    let mut words = [&["git", "add"], flags].concat();
+    if paths.iter().any(|path| path.as_ref().starts_with('-')) {
+        words.push("--");
+    }
+    words.extend(paths.iter().map(AsRef::as_ref));
+    // Only a NUL can't be quoted, and no path holds one.
+    shlex::try_join(words).unwrap_or_default()
 }
 
 /// True of a link that leads nowhere, too.

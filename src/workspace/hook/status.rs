@@ -54,7 +54,7 @@ fn idle(why: String, help: impl Into<String>) -> State {
     }
 }
 
-fn state(repository: &Repository, folder: &Folder, name: &str) -> State {
+pub(super) fn state(repository: &Repository, folder: &Folder, name: &str) -> State {
     if folder.is_unusable() {
         let why = format!(
             "{} is not a folder, so git runs no hooks",

@@ -1,0 +1,46 @@
+//! Git does not copy hooks, and managers replace them, so a clone can be unguarded unnoticed.
+
+use super::{Folder, NAMES, State, status};
+use crate::{check::WorkTree, compile::LOCK_FOLDER};
+use std::{env, path::Path};
+
+/// Most services set the first.
+const CI_VARIABLES: [&str; 6] = [
+    "CI",
+    "GITHUB_ACTIONS",
+    "GITLAB_CI",
+    "JENKINS_URL",
+    "TEAMCITY_VERSION",
+    "TF_BUILD",
+];
+
+/// One line, if a person works here, the repository has taken up the check, and commits escape it.
+pub fn reminder(tree: &WorkTree) -> Option<String> {
+    let repository = tree.repository.as_ref()?;
+    let role_folder = Path::new(LOCK_FOLDER).parent()?;
+    let has_configuration =
+        tree.options.config.is_none() && tree.root.join(&tree.scope.path).exists();
+    if is_ci() || !(has_configuration || tree.root.join(role_folder).is_dir()) {
+        return None;
+    }
+    let [pre_commit, ..] = NAMES;
+    let folder = Folder::of(repository).ok()?;
+    let State::Idle { help, .. } = status::state(repository, &folder, pre_commit) else {
+        return None;
+    };
+    let way_out = if help.contains('\n') {
+        "run `persona-audit hook install`"
+    } else {
+        &help
+    };
+    Some(format!(
+        "the git hook is off, so commits here are not checked; {way_out}"
+    ))
+}
+
+fn is_ci() -> bool {
+    let is_on = |value: String| !["", "0", "false"].contains(&value.to_lowercase().as_str());
+    CI_VARIABLES
+        .iter()
+        .any(|name| env::var(name).is_ok_and(is_on))
+}
