@@ -74,40 +74,25 @@ fn moment(flag: &str, typed: &str, now: &ZonedDateTime, is_end: bool) -> Result<
         })
     };
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    let unit = text[digits..]
-        .trim_end_matches("ago")
-        .trim_matches([' ', '.']);
-    let span = text[..digits].parse::<i64>().ok().and_then(|count| {
-        match unit
-            .strip_suffix('s')
-            .filter(|unit| !unit.is_empty())
-            .unwrap_or(unit)
-        {
-            "min" | "minute" => Some(Span::new().try_minutes(count)),
-            "h" | "hr" | "hour" => Some(Span::new().try_hours(count)),
-            "d" | "day" => Some(Span::new().try_days(count)),
-            "w" | "wk" | "week" => Some(Span::new().try_weeks(count)),
-            "mo" | "month" => Some(Span::new().try_months(count)),
-            "y" | "yr" | "year" => Some(Span::new().try_years(count)),
-            _ => None,
-        }
-    });
+    // Git's own spelling is `2.weeks.ago`. A sign or a time of day makes no span here.
+    let length = text.trim_end_matches("ago").replace('.', " ");
+    let length = length.trim_end();
+    let is_length = digits > 0 && !text.contains(':');
+    let span = is_length.then(|| length.parse::<Span>().ok()).flatten();
+    if is_length && matches!(length[digits..].trim(), "m" | "ms") {
+        let count = &text[..digits];
+        return Err(
+            Error::new(format!("{flag}: `{typed}` is ambiguous")).help(format!(
+                "write {count}mo for months, or {count}min for minutes"
+            )),
+        );
+    }
     let moment = match (text.as_str(), span) {
         ("all", _) => return Ok(None),
         ("now", _) => Ok(now.timestamp()),
         ("today", _) => edge(now.date()),
         ("yesterday", _) => now.date().yesterday().and_then(edge),
-        (_, Some(span)) => span
-            .and_then(|span| now.checked_sub(span))
-            .map(|then| then.timestamp()),
-        _ if digits > 0 && unit == "m" => {
-            let count = &text[..digits];
-            return Err(
-                Error::new(format!("{flag}: `{typed}` is ambiguous")).help(format!(
-                    "write {count}mo for months, or {count}min for minutes"
-                )),
-            );
-        }
+        (_, Some(span)) => now.checked_sub(span).map(|then| then.timestamp()),
         _ if text.starts_with('@') => text[1..]
             .parse()
             .map_err(|_| refuse(format!("`{typed}` is not a time")))
@@ -152,6 +137,10 @@ mod tests {
             ("30 Days Ago", "2026-11-25T12:00:00Z"),
             ("2.weeks.ago", "2026-12-11T12:00:00Z"),
             ("6mo", "2026-06-25T12:00:00Z"),
+            ("12h", "2026-12-25T00:00:00Z"),
+            ("90 mins", "2026-12-25T10:30:00Z"),
+            ("1wk", "2026-12-18T12:00:00Z"),
+            ("1w 2d", "2026-12-16T12:00:00Z"),
             ("1y", "2025-12-25T12:00:00Z"),
             ("2026-11-01", "2026-11-01T00:00:00Z"),
             ("1 Nov 2026", "2026-11-01T00:00:00Z"),
@@ -171,7 +160,15 @@ mod tests {
     #[test]
     fn unclear_spellings_are_refused() {
         assert!(parse("6m", None).unwrap_err().message.contains("ambiguous"));
-        for typed in ["", "-3d", "30", "soon", "99999999999999y"] {
+        for typed in [
+            "",
+            "-3d",
+            "30",
+            "6ms",
+            "10:00:00",
+            "soon",
+            "99999999999999y",
+        ] {
             assert!(parse(typed, None).is_err(), "{typed}");
         }
         assert!(parse("1d", Some("2d")).is_err());
