@@ -3,12 +3,12 @@
 use super::{Assessment, Engine, Focus, Options, Policy, Scope, ScopeCache, Step};
 use crate::{
     compile::Lock,
-    document::{self, MAX_FILE_BYTES, front_matter},
+    document,
     error::Result,
     harness::{HARNESSES, roo_code::MODES_FILE},
     model::{Finding, Severity},
     parallel, prose,
-    snapshot::{Listing, PendingIndex, ReadError, Repository, Revision, Snapshot, Watch},
+    snapshot::{Listing, PendingIndex, ReadError, Repository, Revision, Snapshot},
 };
 use rustc_hash::FxHashSet;
 use std::{mem::ManuallyDrop, path::Path, sync::Arc};
@@ -122,68 +122,21 @@ pub fn staged(folder: &Path, options: &Options) -> Result<Verdict> {
     let pending = PendingIndex::start(folder)?;
     let repository = lasting(Repository::open(folder)?);
     let mut viewer = Viewer::new(options)?;
-    // Reading these trees now, while git is still at work, makes the same look-ups below free.
-    let head = repository.head();
-    let _ = viewer
-        .scopes
-        .of(&head)
-        .and_then(|scope| head.has_links_near_root(&*scope));
+    // HEAD is listed while git is still at work; the index then costs only what is staged.
+    let head = viewer.view(&repository.head());
     let index = pending.finish(&repository)?;
-    if !matters(&index, &*viewer.scopes.of(&index)?)? {
+    let mut parents = vec![head?];
+    let (snapshot, scope) = viewer.view(&index)?;
+    for parent in repository.merging()? {
+        parents.push(viewer.view(&parent)?);
+    }
+    let is_same =
+        |(files, config): &View| Arc::ptr_eq(config, &scope) && files.has_same_files(&snapshot);
+    if parents.iter().all(is_same) {
         return Ok(Verdict::default());
     }
     load_word_lists();
-    let parents = std::iter::once(head).chain(repository.merging()?);
-    let parents = parents
-        .map(|parent| viewer.view(&parent))
-        .collect::<Result<_, _>>()?;
-    compare(viewer.view(&index)?, parents, true)
-}
-
-/// Whether anything staged can bear on an agent. Most commits end here.
-fn matters(index: &Revision, scope: &Scope) -> Result<bool> {
-    if index.staged_paths().next().is_none() {
-        return Ok(false);
-    }
-    if index
-        .staged_paths()
-        .any(|path| scope.wants(path) || scope.routes(path))
-        || index.has_links_near_root(scope)?
-    {
-        return Ok(true);
-    }
-    // A link deeper in the tree could lead to any file, but only one like an agent or settings can grant.
-    for path in index
-        .staged_paths()
-        .filter(|path| ["md", "json", "toml"].contains(&document::extension(path).as_str()))
-    {
-        let named_like = path.split('/').any(|name| {
-            name.starts_with("agent") || name.starts_with("settings") || name == "config.toml"
-        });
-        let reads_like = |revision: &Revision| {
-            let bytes = revision
-                .file(path)
-                .ok()
-                .flatten()
-                .and_then(|file| revision.store().read(&file, MAX_FILE_BYTES).ok());
-            let text = document::Text::decode(&bytes.unwrap_or_default()).0;
-            match document::extension(path).as_str() {
-                "md" => front_matter::opens(text.trim_start()),
-                _ => [
-                    "\"tools\"",
-                    "\"permission",
-                    "sandbox_mode",
-                    "developer_instructions",
-                ]
-                .iter()
-                .any(|key| text.contains(key)),
-            }
-        };
-        if named_like || reads_like(index) || reads_like(&index.unstaged()) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    compare((snapshot, scope), parents, true)
 }
 
 /// The findings of `child` that none of `parents` has.

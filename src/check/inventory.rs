@@ -25,21 +25,16 @@ pub fn findings(subject: &Subject) -> Findings {
 }
 
 pub fn decode(bytes: Result<Vec<u8>, ReadError>) -> (Text, Option<Fault>) {
-    let (error, help) = match bytes {
+    let error = match bytes {
         Ok(bytes) => return Text::decode(&bytes),
-        Err(error @ ReadError::TooLarge { .. }) => (error, "shorten the file"),
-        Err(error @ ReadError::Missing(_)) => (error, "fetch it with `git fetch --refetch`"),
-        Err(error) => (
-            error,
-            "keep the files themselves in this repository, or list the path under `exclude`",
-        ),
+        Err(error) => error,
     };
     (
         Text::default(),
         Some(Fault::new(
             0..0,
             format!("this can't be read: {error}"),
-            help,
+            error.help(),
         )),
     )
 }

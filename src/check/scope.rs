@@ -57,7 +57,11 @@ pub struct Class {
 
 impl Scope {
     fn new(path: &str, bytes: Result<Vec<u8>, ReadError>, options: &Options) -> Self {
-        let (text, fault) = super::inventory::decode(bytes);
+        let is_out_of_reach = matches!(bytes, Err(ReadError::Failed(_)));
+        let (text, mut fault) = super::inventory::decode(bytes);
+        if let Some(fault) = fault.as_mut().filter(|_| is_out_of_reach) {
+            fault.help = "put a readable file there, or name another with `--config FILE`".into();
+        }
         let text = text.with_unified_line_ends();
         let (mut config, faults) = match fault {
             Some(fault) => (Config::default(), vec![fault]),
@@ -83,17 +87,19 @@ impl Scope {
 
     /// The configuration of a work tree or a plain folder.
     pub fn of_folder(root: &Path, options: &Options) -> Result<Self> {
-        let read = |path: &Path| Store::default().read(&File::on_disk(path), MAX_FILE_BYTES);
+        let read = |file: &File| Store::default().read(file, MAX_FILE_BYTES);
         if let Some(path) = &options.config {
-            let bytes = read(path).map_err(|error| Error::file("read", path, error))?;
+            let bytes =
+                read(&File::on_disk(path)).map_err(|error| Error::file("read", path, error))?;
             return Ok(Self::new(&path.to_string_lossy(), Ok(bytes), options));
         }
-        Ok(
-            match CONFIG_NAMES.iter().find(|name| root.join(name).exists()) {
-                Some(name) => Self::new(name, read(&root.join(name)), options),
-                None => Self::new(CONFIG_FILE, Ok(Vec::new()), options),
-            },
-        )
+        let found = CONFIG_NAMES
+            .iter()
+            .find_map(|name| Some((name, File::in_folder(root, name)?)));
+        Ok(match found {
+            Some((name, file)) => Self::new(name, read(&file), options),
+            None => Self::new(CONFIG_FILE, Ok(Vec::new()), options),
+        })
     }
 
     /// Fails on the first fault, since a slip in the configuration could switch a check off.
@@ -230,7 +236,14 @@ impl Watch for Scope {
     }
 
     fn routes(&self, path: &str) -> bool {
-        const INSIDE: [&str; 4] = ["", "/x.md", "/agents/x.md", "/x.json"];
+        const INSIDE: [&str; 6] = [
+            "",
+            "/x.md",
+            "/agents/x.md",
+            "/x.json",
+            "/x.toml",
+            "/mcp.json",
+        ];
         let is_settings_folder = [".vscode", ".roo"].contains(&document::file_name(path));
         is_settings_folder
             || INSIDE

@@ -213,8 +213,8 @@ fn notices(commits: &[Commit], found: &Found, is_cut_short: bool, current: &Scop
     if let Some((commit, why)) = found.unread.first() {
         let (count, id) = (found.unread.len(), commits[*commit].id.to_string());
         notices.push(format!(
-            "{count} of the commits could not be read (at {}, {why}), and their changes are credited to later ones. Run `git fetch --refetch --no-filter`.",
-            &id[..9]
+            "{count} of the commits could not be read (at {}, {why}), and their changes are credited to later ones. To mend this, {}.",
+            &id[..9], why.help()
         ));
     }
     if let Err(error) = current.validate() {

@@ -50,7 +50,7 @@ pub struct Found {
     /// The lives that were going on when the window began.
     pub at_start: FxHashSet<usize>,
     pub end: Option<State>,
-    pub unread: Vec<(usize, String)>,
+    pub unread: Vec<(usize, ReadError)>,
     pub has_agents: bool,
 }
 
@@ -172,29 +172,25 @@ impl Walk<'_> {
             .filter(|_| is_judged)
             .filter_map(|parent| self.states.get(parent).cloned())
             .collect();
-        let assessed = view
-            .map_err(|error| error.to_string())
-            .and_then(|(snapshot, scope)| {
-                let is_same = |state: &&State| {
-                    Arc::ptr_eq(&state.assessment.scope, &scope)
-                        && state.assessment.snapshot.has_same_files(&snapshot)
-                };
-                if let Some(same) = known.iter().find(is_same) {
-                    return Ok(same.assessment.clone());
-                }
-                let governing = Step::governing(
-                    &scope.config.core,
-                    known
-                        .iter()
-                        .map(|state| &state.assessment.scope.config.core),
-                );
-                let assessment = self.engine.assess(snapshot, &scope, governing, None);
-                self.engine
-                    .take_missing()
-                    .map_or(Ok(Arc::new(assessment)), |id| {
-                        Err(ReadError::Missing(id).to_string())
-                    })
-            });
+        let assessed = view.and_then(|(snapshot, scope)| {
+            let is_same = |state: &&State| {
+                Arc::ptr_eq(&state.assessment.scope, &scope)
+                    && state.assessment.snapshot.has_same_files(&snapshot)
+            };
+            if let Some(same) = known.iter().find(is_same) {
+                return Ok(same.assessment.clone());
+            }
+            let governing = Step::governing(
+                &scope.config.core,
+                known
+                    .iter()
+                    .map(|state| &state.assessment.scope.config.core),
+            );
+            let assessment = self.engine.assess(snapshot, &scope, governing, None);
+            self.engine
+                .take_missing()
+                .map_or(Ok(Arc::new(assessment)), |id| Err(ReadError::Missing(id)))
+        });
         let assessment = match assessed {
             Ok(assessment) => assessment,
             Err(why) => {

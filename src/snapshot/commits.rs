@@ -3,13 +3,18 @@
 use super::{Oid, Repository};
 use crate::error::{Error, Result};
 use jiff::Timestamp;
+use std::io::{self, BufRead, Read};
+use tracing::debug;
+
+/// Reports repeat a subject and an author for each change that the commit made.
+const MAX_FIELD_CHARS: usize = 300;
 
 #[derive(Clone, Debug)]
 pub struct Commit {
     pub id: Oid,
     pub tree: Oid,
     pub parents: Vec<Oid>,
-    /// After `.mailmap`.
+    /// After `.mailmap`, and clipped like the subject.
     pub author: String,
     pub authored: Timestamp,
     pub committed: Timestamp,
@@ -30,28 +35,34 @@ impl Repository {
             "--encoding=UTF-8",
             format,
         ];
-        let printed = self.output(&[&flags[..], &[&tip.to_string(), "--"]].concat())?;
-        let records = printed
-            .split(|byte| *byte == 0)
-            .filter(|record| !record.is_empty());
-        records
-            .map(|record| self.commit(&String::from_utf8_lossy(record)))
-            .collect()
+        let tip = tip.to_string();
+        self.stream(&[&flags[..], &[&tip, "--"]].concat(), |log| {
+            let mut commits: Vec<Commit> = Vec::new();
+            let mut latest = Timestamp::UNIX_EPOCH;
+            while !log.fill_buf().map_err(broken_log)?.is_empty() {
+                let commit = self.commit(log, latest)?;
+                latest = latest.max(commit.committed);
+                commits.push(commit);
+            }
+            Ok(commits)
+        })
     }
 
-    fn commit(&self, record: &str) -> Result<Commit> {
-        let fields: Vec<&str> = record.splitn(7, '\n').collect();
-        let [id, tree, parents, authored, committed, author, subject] = fields[..] else {
-            return Err(Error::new(
-                "git log printed a record that could not be read",
-            ));
+    /// A date that can't be read counts as `latest`, since 1970 would put it before every window.
+    fn commit(&self, log: &mut dyn BufRead, latest: Timestamp) -> Result<Commit> {
+        let mut line = || {
+            let mut line = String::new();
+            log.read_line(&mut line).map(|_| line).map_err(broken_log)
         };
+        let [id, tree, parents, authored, committed] =
+            [line()?, line()?, line()?, line()?, line()?];
         let moment = |seconds: &str| {
-            seconds
-                .parse()
-                .ok()
-                .and_then(|seconds| Timestamp::from_second(seconds).ok())
-                .unwrap_or_default()
+            let seconds = seconds.trim().parse().ok();
+            let moment = seconds.and_then(|seconds| Timestamp::from_second(seconds).ok());
+            moment.unwrap_or_else(|| {
+                debug!(commit = id.trim(), "its date can't be read");
+                latest
+            })
         };
         Ok(Commit {
             id: self.parse_id(id.as_bytes())?,
@@ -60,10 +71,10 @@ impl Repository {
                 .split_whitespace()
                 .map(|parent| self.parse_id(parent.as_bytes()))
                 .collect::<Result<_>>()?,
-            author: author.to_owned(),
-            authored: moment(authored),
-            committed: moment(committed),
-            subject: subject.to_owned(),
+            author: clipped_field(log, b'\n').map_err(broken_log)?,
+            authored: moment(&authored),
+            committed: moment(&committed),
+            subject: clipped_field(log, 0).map_err(broken_log)?,
         })
     }
 
@@ -88,7 +99,8 @@ impl Repository {
         })
     }
 
-    /// The commits whose parents a shallow clone left out.
+    /// The commits whose parents a shallow clone left out. If this list can't be read, git
+    /// can't read it either, and `commits` fails at the first missing parent.
     pub fn shallow_boundary(&self) -> Vec<Oid> {
         let listed = std::fs::read(self.common_dir.join("shallow")).unwrap_or_default();
         listed
@@ -96,4 +108,25 @@ impl Repository {
             .filter_map(|id| self.parse_id(id).ok())
             .collect()
     }
+}
+
+fn broken_log(error: io::Error) -> Error {
+    Error::new(format!(
+        "git log printed a record that could not be read: {error}"
+    ))
+}
+
+/// The text before `end`. What is past the limit is skipped without being held.
+fn clipped_field(log: &mut dyn BufRead, end: u8) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    let enough = (MAX_FIELD_CHARS + 1) * char::MAX.len_utf8();
+    Read::take(&mut *log, enough as u64).read_until(end, &mut bytes)?;
+    if bytes.pop_if(|last| *last == end).is_none() {
+        log.skip_until(end)?;
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    Ok(match text.char_indices().nth(MAX_FIELD_CHARS) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.into_owned(),
+    })
 }

@@ -1,22 +1,25 @@
 //! The watched files of a revision, kept up to date from one revision to the next.
 
 use super::{
-    File, MAX_NESTED_LINKS, Oid, ReadError, Revision, Snapshot, Watch,
-    objects::{Item, Kind},
+    File, Oid, ReadError, Revision, Snapshot, Watch, changes,
+    filters::{self, ATTRIBUTES_FILE},
+    links::{Files, Follower},
+    path_text,
+    tree::{Item, Kind},
 };
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
+use tracing::debug;
 
 /// Cheap to clone; the default is that of an empty tree.
 #[derive(Clone, Default)]
 pub struct Listing {
     tree: Option<Oid>,
-    files: Arc<BTreeMap<Arc<str>, File>>,
-    /// Links and submodules through which a harness could reach files.
-    routes: Arc<BTreeSet<Arc<str>>>,
-    reached: Arc<Vec<(Arc<str>, File)>>,
+    /// Those that no link leads to.
+    direct: Arc<Files>,
+    /// Links and submodules through which a harness could reach files, each with its path as git has it.
+    routes: Arc<BTreeMap<String, Vec<u8>>>,
+    /// The direct files and those behind the routes, with the filtered ones marked.
+    files: Arc<Files>,
 }
 
 impl Listing {
@@ -27,50 +30,72 @@ impl Listing {
             tree: revision.tree,
             ..self.clone()
         };
-        let mut note = |path: &str, item: Option<Item>| {
-            if next.routes.contains(path) {
-                Arc::make_mut(&mut next.routes).remove(path);
-            }
-            match item {
-                Some(Item {
-                    kind: Kind::File,
-                    id,
-                }) if watch.wants(path) => {
-                    Arc::make_mut(&mut next.files).insert(path.into(), File::blob(id));
-                    return;
-                }
-                Some(Item {
-                    kind: Kind::File, ..
-                }) => return,
-                Some(_) if watch.routes(path) => {
-                    Arc::make_mut(&mut next.routes).insert(path.into());
-                }
-                _ => {}
-            }
-            if next.files.contains_key(path) {
-                Arc::make_mut(&mut next.files).remove(path);
-            }
-        };
-        revision.compare(self.tree, revision.tree, &mut String::new(), 0, &mut note)?;
-        revision
+        if self.tree == revision.tree && revision.staged.is_empty() && revision.deleted.is_empty() {
+            return Ok(next);
+        }
+        let keep = |path: &str, kind| self.is_touched_by(path, kind, watch);
+        let committed = changes::between(&revision.objects, self.tree, revision.tree, &keep)?;
+        let mut is_touched = !committed.is_empty();
+        for (path, item) in committed {
+            next.note(&path, item, watch);
+        }
+        let staged = revision
             .staged
             .iter()
-            .for_each(|(path, item)| note(path, *item));
-        let reached = next
-            .routes
-            .iter()
-            .map(|route| revision.expand(route, route, watch, MAX_NESTED_LINKS));
-        next.reached = Arc::new(reached.collect::<Result<Vec<_>, _>>()?.concat());
+            .map(|(path, item)| (path, Some(*item)));
+        let deleted = revision.deleted.iter().map(|path| (path, None));
+        for (path, item) in staged.chain(deleted) {
+            changes::check_depth(path)?;
+            if next.is_touched_by(&path_text(path), item.map(|item| item.kind), watch) {
+                next.note(path, item, watch);
+                is_touched = true;
+            }
+        }
+        // Any change at all may lie behind a link.
+        if !is_touched && next.routes.is_empty() {
+            return Ok(next);
+        }
+        next.files = next.direct.clone();
+        let mut follower = Follower::new(revision);
+        for route in next.routes.values() {
+            follower.add(route, watch, Arc::make_mut(&mut next.files))?;
+        }
+        filters::mark(&mut next.files, revision, &revision.store(), watch)?;
+        debug!(tree = ?revision.tree, staged = revision.staged.len(), files = next.files.len(), "listed");
         Ok(next)
     }
 
-    pub fn snapshot(&self, revision: &Revision) -> Snapshot {
-        let mut files = self.files.clone();
-        if !self.reached.is_empty() {
-            Arc::make_mut(&mut files).extend(self.reached.iter().cloned());
+    /// Whether it matters that `kind`, or nothing, now stands at `path`.
+    fn is_touched_by(&self, path: &str, kind: Option<Kind>, watch: &dyn Watch) -> bool {
+        let is_route = match kind {
+            Some(Kind::Link | Kind::Submodule) => watch.routes(path),
+            _ => self.routes.contains_key(path),
+        };
+        is_route || watch.wants(path) || path.ends_with(ATTRIBUTES_FILE)
+    }
+
+    fn note(&mut self, path: &[u8], item: Option<Item>, watch: &dyn Watch) {
+        let shown = path_text(path);
+        if self.routes.contains_key(&*shown) {
+            Arc::make_mut(&mut self.routes).remove(&*shown);
         }
+        if self.direct.contains_key(&*shown) {
+            Arc::make_mut(&mut self.direct).remove(&*shown);
+        }
+        match item {
+            Some(item) if item.kind != Kind::File => {
+                Arc::make_mut(&mut self.routes).insert(shown.into_owned(), path.to_vec());
+            }
+            Some(item) if watch.wants(&shown) => {
+                Arc::make_mut(&mut self.direct).insert(shown.into(), File::blob(item.id));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn snapshot(&self, revision: &Revision) -> Snapshot {
         Snapshot {
-            files,
+            files: self.files.clone(),
             store: revision.store(),
             root: None,
         }

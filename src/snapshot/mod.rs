@@ -1,23 +1,33 @@
 //! The work tree, the index or one commit, as paths and bytes. The only layer that knows git.
 
+mod changes;
 mod commits;
 mod disk;
+mod encoded;
+mod error;
+mod filters;
+mod git_config;
+mod links;
 mod listing;
 mod objects;
 mod repository;
 mod revision;
-mod settings;
+mod store;
+#[cfg(all(test, unix))]
+mod tests;
 pub mod textdiff;
+mod tree;
 
 pub use commits::Commit;
+pub use error::ReadError;
+pub use git_config::PathSetting;
 pub use git2::Oid;
 pub use listing::Listing;
 pub use repository::{PendingIndex, Repository, git};
 pub use revision::Revision;
-pub use settings::PathSetting;
+pub use store::Store;
 
-use objects::Objects;
-use std::{collections::BTreeMap, io::Read, path::Path, sync::Arc};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 /// Says which paths matter, so that no other file is listed or read.
 pub trait Watch: Sync {
@@ -43,94 +53,40 @@ pub struct File {
     pub is_link: bool,
     /// Where it stands in the tree, if links lead to it.
     real_path: Option<Arc<str>>,
+    /// `.gitattributes` hands it to a filter.
+    is_filtered: bool,
 }
 
 impl File {
-    pub fn on_disk(path: &Path) -> Self {
+    fn new(content: Content) -> Self {
         Self {
-            content: Content::Disk(path.into()),
+            content,
             is_link: false,
             real_path: None,
+            is_filtered: false,
         }
+    }
+
+    /// Whatever stands at a path that the user named, be it a pipe.
+    pub fn on_disk(path: &Path) -> Self {
+        Self::new(Content::Disk(path.into()))
     }
 
     fn blob(id: Oid) -> Self {
-        Self {
-            content: Content::Blob(id),
-            is_link: false,
-            real_path: None,
-        }
+        Self::new(Content::Blob(id))
     }
 
     fn unreachable(why: &'static str) -> Self {
+        Self::new(Content::Unreachable(why))
+    }
+
+    /// The file at `real`, as it is found by opening `shown`.
+    fn reached(self, shown: &str, real: &[u8], is_link: bool) -> Self {
+        let real = path_text(real);
         Self {
-            content: Content::Unreachable(why),
-            is_link: false,
-            real_path: None,
-        }
-    }
-}
-
-const MAX_NESTED_LINKS: usize = 4;
-const LEAVES_REPOSITORY: &str = "it is a symbolic link that leaves the repository";
-const LEADS_NOWHERE: &str = "it is a symbolic link that leads to no file in the repository";
-const IS_SUBMODULE: &str = "it is a submodule, whose files belong to another repository";
-
-#[derive(Clone, Debug)]
-pub enum ReadError {
-    TooLarge {
-        limit: usize,
-    },
-    /// Git does not have the object, as in a partial clone.
-    Missing(Oid),
-    Failed(String),
-}
-
-impl std::fmt::Display for ReadError {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::TooLarge { limit } => write!(
-                formatter,
-                "it is larger than the limit of {} MiB",
-                limit >> 20
-            ),
-            Self::Missing(id) => write!(formatter, "git object {id} is missing"),
-            Self::Failed(why) => formatter.write_str(why),
-        }
-    }
-}
-
-impl From<ReadError> for crate::error::Error {
-    fn from(error: ReadError) -> Self {
-        Self::new(error.to_string())
-            .help("fetch the missing objects with `git fetch --refetch`, or check the repository with `git fsck`")
-    }
-}
-
-/// Reads the bytes of files.
-#[derive(Clone, Default)]
-pub struct Store(Option<Arc<Objects>>);
-
-impl Store {
-    pub fn read(&self, file: &File, limit: usize) -> Result<Vec<u8>, ReadError> {
-        match (&file.content, &self.0) {
-            (Content::Blob(id), Some(objects)) => objects.read(*id, Some(limit)),
-            (Content::Blob(id), None) => Err(ReadError::Missing(*id)),
-            (Content::Unreachable(why), _) => Err(ReadError::Failed((*why).to_owned())),
-            (Content::Disk(path), _) => {
-                let failed = |error: std::io::Error| ReadError::Failed(error.to_string());
-                let file = std::fs::File::open(path).map_err(failed)?;
-                // Room for most agents, which saves asking for the size.
-                let mut bytes = Vec::with_capacity(16 << 10);
-                file.take(limit as u64 + 1)
-                    .read_to_end(&mut bytes)
-                    .map_err(failed)?;
-                if bytes.len() > limit {
-                    Err(ReadError::TooLarge { limit })
-                } else {
-                    Ok(bytes)
-                }
-            }
+            is_link,
+            real_path: (real != shown).then(|| real.into()),
+            ..self
         }
     }
 }
@@ -163,7 +119,7 @@ impl Snapshot {
         self.files
             .get(path)
             .cloned()
-            .or_else(|| disk::file(self.root.as_ref()?, Path::new(path)))
+            .or_else(|| File::in_folder(self.root.as_ref()?, path))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Objects by id. libgit2 opens only the object folder, never the index or the refs, so the
 //! repository's other formats don't matter; git itself is asked for whatever that misses.
 
-use super::{Oid, ReadError, repository::git};
+use super::{Oid, ReadError, repository::git, tree::Tree};
 use git2::{ObjectFormat, Odb};
 use rustc_hash::FxHashMap;
 use std::{
@@ -10,6 +10,7 @@ use std::{
     process::{Child, ChildStdout, Stdio},
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
+use tracing::debug;
 
 /// A walk reads each tree as a child and again as a parent, so recent ones are kept.
 const TREE_CACHE_BYTES: usize = 8 << 20;
@@ -25,8 +26,8 @@ pub struct Objects {
 
 #[derive(Default)]
 struct TreeCache {
-    recent: FxHashMap<Oid, Arc<Vec<u8>>>,
-    older: FxHashMap<Oid, Arc<Vec<u8>>>,
+    recent: FxHashMap<Oid, Arc<Tree>>,
+    older: FxHashMap<Oid, Arc<Tree>>,
     recent_bytes: usize,
 }
 
@@ -66,15 +67,17 @@ impl Objects {
             if let Some(limit) = limit
                 && database.read_header(id).is_ok_and(|(size, _)| size > limit)
             {
-                return Err(ReadError::TooLarge { limit });
+                return Err(ReadError::TooLarge { limit, content: id });
             }
             if let Ok(object) = database.read(id) {
                 return Ok(object.data().to_vec());
             }
         }
+        debug!(%id, "asking git for an object that libgit2 could not read");
         let mut fallback = self.fallback.lock().unwrap_or_else(PoisonError::into_inner);
         self.ask_git(&mut fallback, id, limit.unwrap_or(usize::MAX))
-            .unwrap_or_else(|_| {
+            .unwrap_or_else(|error| {
+                debug!(%id, %error, "git could not give the object");
                 fallback.stop();
                 fallback.offline = true;
                 Err(ReadError::Missing(id))
@@ -120,7 +123,7 @@ impl Objects {
         };
         if size > limit {
             fallback.stop();
-            return Ok(Err(ReadError::TooLarge { limit }));
+            return Ok(Err(ReadError::TooLarge { limit, content: id }));
         }
         let mut bytes = vec![0; size + 1];
         replies.read_exact(&mut bytes)?;
@@ -128,36 +131,35 @@ impl Objects {
         Ok(Ok(bytes))
     }
 
-    pub fn tree(&self, id: Oid) -> Result<Tree, ReadError> {
+    pub fn tree(&self, id: Oid) -> Result<Arc<Tree>, ReadError> {
         let cache = || self.trees.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = {
-            let cache = cache();
-            cache
-                .recent
-                .get(&id)
-                .or_else(|| cache.older.get(&id))
-                .cloned()
+        if let Some(known) = cache().get(id) {
+            return Ok(known);
+        }
+        let hash = match self.format {
+            ObjectFormat::Sha1 => gix_hash::Kind::Sha1,
+            _ => gix_hash::Kind::Sha256,
         };
-        let bytes = match known {
-            Some(bytes) => bytes,
-            None => {
-                let bytes = Arc::new(self.read(id, None)?);
-                let mut cache = cache();
-                cache.recent_bytes += bytes.len() + 100;
-                cache.recent.insert(id, bytes.clone());
-                if cache.recent_bytes > TREE_CACHE_BYTES {
-                    *cache = TreeCache {
-                        older: std::mem::take(&mut cache.recent),
-                        ..TreeCache::default()
-                    };
-                }
-                bytes
-            }
-        };
-        Ok(Tree {
-            bytes,
-            id_length: id.as_bytes().len(),
-        })
+        let tree = Tree::parse(self.read(id, None)?, hash).ok_or(ReadError::MalformedTree(id))?;
+        let tree = Arc::new(tree);
+        cache().insert(id, tree.clone());
+        Ok(tree)
+    }
+}
+
+impl TreeCache {
+    fn get(&self, id: Oid) -> Option<Arc<Tree>> {
+        let known = self.recent.get(&id).or_else(|| self.older.get(&id));
+        known.cloned()
+    }
+
+    fn insert(&mut self, id: Oid, tree: Arc<Tree>) {
+        self.recent_bytes += tree.bytes_held();
+        self.recent.insert(id, tree);
+        if self.recent_bytes > TREE_CACHE_BYTES {
+            self.older = std::mem::take(&mut self.recent);
+            self.recent_bytes = 0;
+        }
     }
 }
 
@@ -173,84 +175,5 @@ impl Fallback {
 impl Drop for Fallback {
     fn drop(&mut self) {
         self.stop();
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    File,
-    Link,
-    Folder,
-    Submodule,
-}
-
-impl Kind {
-    /// From a mode in octal; `None` for the mode of an absent file.
-    pub fn of(mode: &[u8]) -> Option<Self> {
-        match mode {
-            b"000000" => None,
-            b"120000" => Some(Self::Link),
-            b"160000" => Some(Self::Submodule),
-            b"40000" | b"040000" => Some(Self::Folder),
-            _ => Some(Self::File),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Item {
-    pub kind: Kind,
-    pub id: Oid,
-}
-
-#[derive(Default)]
-pub struct Tree {
-    bytes: Arc<Vec<u8>>,
-    id_length: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct TreeEntry<'a> {
-    mode: &'a [u8],
-    pub name: &'a [u8],
-    id: &'a [u8],
-}
-
-impl Tree {
-    pub fn entries(&self) -> impl Iterator<Item = TreeEntry<'_>> {
-        let mut rest = self.bytes.as_slice();
-        std::iter::from_fn(move || {
-            let space = rest.iter().position(|byte| *byte == b' ')?;
-            let end = space + memchr::memchr(0, &rest[space..])?;
-            let entry = TreeEntry {
-                mode: &rest[..space],
-                name: &rest[space + 1..end],
-                id: rest.get(end + 1..end + 1 + self.id_length)?,
-            };
-            rest = &rest[end + 1 + self.id_length..];
-            Some(entry)
-        })
-    }
-}
-
-impl TreeEntry<'_> {
-    pub fn kind(&self) -> Option<Kind> {
-        Kind::of(self.mode)
-    }
-
-    pub fn item(&self) -> Option<Item> {
-        Some(Item {
-            kind: self.kind()?,
-            id: Oid::from_bytes(self.id).ok()?,
-        })
-    }
-
-    /// Git's order of entries, in which a folder's name ends in `/`.
-    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
-        let slash = |entry: &Self| (entry.kind() == Some(Kind::Folder)).then_some(&b'/');
-        self.name
-            .iter()
-            .chain(slash(self))
-            .cmp(other.name.iter().chain(slash(other)))
     }
 }

@@ -2,18 +2,20 @@
 
 use super::{
     Oid, Revision,
-    objects::{Item, Kind, Objects},
+    objects::Objects,
     path_text,
+    tree::{Item, Kind},
 };
 use crate::error::{Error, Result};
 use git2::ObjectFormat;
 use std::{
-    collections::BTreeMap,
     ffi::OsStr,
+    io::{BufRead, BufReader, ErrorKind},
     path::{Path, PathBuf},
     process::{Child, Command, Output, Stdio},
     sync::Arc,
 };
+use tracing::debug;
 
 /// A git command that inherits the environment, since that names a commit's temporary index.
 pub fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
@@ -26,6 +28,7 @@ pub fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>
 }
 
 fn start(mut command: Command) -> Result<Child> {
+    debug!(arguments = ?command.get_args().collect::<Vec<_>>(), "running git");
     command
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -47,6 +50,11 @@ fn succeeded(output: Output) -> Result<Vec<u8>> {
         return Ok(output.stdout);
     }
     let said = String::from_utf8_lossy(&output.stderr);
+    debug!(
+        status = output.status.code(),
+        said = said.trim(),
+        "git failed"
+    );
     Err(Error::new(format!(
         "git: {}",
         said.trim().trim_start_matches("fatal: ")
@@ -55,6 +63,14 @@ fn succeeded(output: Output) -> Result<Vec<u8>> {
 
 pub(super) fn run(command: Command) -> Result<Vec<u8>> {
     succeeded(finish(start(command)?)?)
+}
+
+/// What git prints, and its warnings in English.
+pub(super) fn run_with_warnings(mut command: Command) -> Result<(Vec<u8>, Vec<u8>)> {
+    command.env("LC_ALL", "C");
+    let output = finish(start(command)?)?;
+    let warnings = output.stderr.clone();
+    Ok((succeeded(output)?, warnings))
 }
 
 pub(super) fn os_path(bytes: &[u8]) -> PathBuf {
@@ -80,6 +96,13 @@ fn rev_parse(folder: &Path, questions: &[&str]) -> Command {
             .iter()
             .chain(questions),
     )
+}
+
+/// A parent of the commit being made.
+#[allow(dead_code)]
+pub struct Parent {
+    pub id: Oid,
+    pub revision: Revision,
 }
 
 pub struct Repository {
@@ -153,6 +176,13 @@ impl Repository {
                 .rfind(|line| !line.is_empty())
                 .map(|id| repository.parse_id(id))
                 .transpose()?;
+        } else if repository
+            .output(&["rev-parse", "-q", "--verify", "HEAD"])
+            .is_ok()
+        {
+            // A damaged repository must not pass for one with no commits.
+            return Err(Error::new("the commit at HEAD can't be read")
+                .help("run `git fsck` to see the damage"));
         }
         Ok(Some(repository))
     }
@@ -176,6 +206,26 @@ impl Repository {
         run(git(&self.folder, arguments))
     }
 
+    /// Hands what a git command prints to `read` as it comes, so that it is never held whole.
+    pub(super) fn stream<T>(
+        &self,
+        arguments: &[&str],
+        read: impl FnOnce(&mut dyn BufRead) -> Result<T>,
+    ) -> Result<T> {
+        let mut child = start(git(&self.folder, arguments))?;
+        let printed = child.stdout.take().expect("`start` asks for a pipe");
+        std::thread::scope(|threads| {
+            let ended = threads.spawn(|| finish(child));
+            let result = read(&mut BufReader::new(printed));
+            let output = ended.join().expect("waiting does not panic")?;
+            // Git says nothing when it stops because `read` did.
+            if result.is_ok() || !output.stderr.is_empty() {
+                succeeded(output)?;
+            }
+            result
+        })
+    }
+
     /// The path that a git command prints.
     pub fn path(&self, arguments: &[&str]) -> Result<PathBuf> {
         let printed = self.output(arguments)?;
@@ -193,11 +243,7 @@ impl Repository {
     }
 
     pub fn at_tree(&self, tree: Option<Oid>) -> Revision {
-        Revision {
-            objects: self.objects.clone(),
-            tree,
-            staged: BTreeMap::new(),
-        }
+        Revision::of_tree(self.objects.clone(), tree)
     }
 
     pub fn head(&self) -> Revision {
@@ -228,32 +274,62 @@ impl Repository {
 
     /// Where `tip` branched from `base`; criss-cross merges have several such commits.
     pub fn merge_bases(&self, base: &str, tip: &str) -> Result<Vec<Revision>> {
-        let ids = [
-            self.commit_id(base)?.to_string(),
-            self.commit_id(tip)?.to_string(),
-        ];
-        let printed = self
-            .output(&["merge-base", "--all", &ids[0], &ids[1]])
-            .map_err(|_| {
+        let bases = self.merge_bases_of(self.commit_id(base)?, self.commit_id(tip)?)?;
+        if bases.is_empty() {
+            return Err(
                 Error::new(format!("`{base}` and `{tip}` share no commit here"))
-                    .help("in a shallow clone, run `git fetch --unshallow` first")
-            })?;
-        String::from_utf8_lossy(&printed)
-            .lines()
-            .map(|id| self.revision(id))
-            .collect()
+                    .help("in a shallow clone, run `git fetch --unshallow` first"),
+            );
+        }
+        Ok(bases)
     }
 
-    /// The parents, other than HEAD, of the commit being made. A clean merge has no
-    /// `MERGE_HEAD` yet; git names them in `GITHEAD_<id>` variables.
+    /// The same for two commits; empty if their histories are unrelated.
+    pub fn merge_bases_of(&self, a: Oid, b: Oid) -> Result<Vec<Revision>> {
+        let arguments = ["merge-base", "--all", &a.to_string(), &b.to_string()];
+        let output = finish(start(git(&self.folder, arguments))?)?;
+        let has_failed = output.stderr.starts_with(b"error");
+        if output.status.code() == Some(1) && !has_failed {
+            return Ok(Vec::new());
+        }
+        let printed = succeeded(output)?;
+        let ids = String::from_utf8_lossy(&printed);
+        ids.lines().map(|id| self.revision(id)).collect()
+    }
+
+    /// The parents of the commit being made, HEAD first; none for a first commit.
+    #[allow(dead_code)]
+    pub fn parents(&self) -> Result<Vec<Parent>> {
+        let head = self.has_commits().then(|| "HEAD".to_owned());
+        let names = head.into_iter().chain(self.merge_heads()?);
+        let parent = |name: String| {
+            Ok(Parent {
+                id: self.commit_id(&name)?,
+                revision: self.revision(&name)?,
+            })
+        };
+        names.map(parent).collect()
+    }
+
+    /// Those other than HEAD. This costs no call to git unless there are some.
     pub fn merging(&self) -> Result<Vec<Revision>> {
-        let recorded = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        let ids = self.merge_heads()?;
+        ids.iter().map(|id| self.revision(id)).collect()
+    }
+
+    /// A clean merge has no `MERGE_HEAD` yet; git names its parents in `GITHEAD_<id>` variables.
+    fn merge_heads(&self) -> Result<Vec<String>> {
+        let path = self.git_dir.join("MERGE_HEAD");
+        let recorded = match std::fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            read => read.map_err(|error| Error::file("read", &path, error))?,
+        };
         let named = std::env::vars_os()
             .filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
         let mut ids: Vec<String> = recorded.lines().map(str::to_owned).chain(named).collect();
         ids.sort();
         ids.dedup();
-        ids.iter().map(|id| self.revision(id)).collect()
+        Ok(ids)
     }
 }
 
@@ -295,18 +371,20 @@ impl PendingIndex {
         let mut index = repository.head();
         let mut records = listed.split(|byte| *byte == 0);
         while let (Some(details), Some(path)) = (records.next(), records.next()) {
-            let path = path_text(path).into_owned();
             let details: Vec<&[u8]> = details.split(|byte| *byte == b' ').collect();
             let [_, mode, _, id, [b'A' | b'D' | b'M' | b'T']] = details[..] else {
+                let path = path_text(path);
                 return Err(
                     Error::new(format!("{path} has an unresolved merge conflict"))
                         .help("resolve it and `git add` the file"),
                 );
             };
             let id = repository.parse_id(id)?;
-            index
-                .staged
-                .insert(path, Kind::of(mode).map(|kind| Item { kind, id }));
+            if let Some(kind) = Kind::of(mode) {
+                index.staged.insert(path.to_vec(), Item { kind, id });
+            } else {
+                index.deleted.insert(path.to_vec());
+            }
         }
         Ok(index)
     }
