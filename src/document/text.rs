@@ -8,6 +8,8 @@ use std::{ops::Deref, sync::OnceLock};
 pub struct Text {
     content: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters start before each stretch of `STRETCH` bytes.
+    characters_before: OnceLock<Vec<usize>>,
     pub had_bom: bool,
     pub was_utf16: bool,
     pub had_crlf: bool,
@@ -104,8 +106,33 @@ impl Text {
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let offset = self.floor_char_boundary(offset);
         let (line, span) = self.line_at(offset);
-        (line, self[span.start..offset].chars().count() + 1)
+        let before = match offset - span.start {
+            ..STRETCH => characters(&self.as_bytes()[span.start..offset]),
+            _ => self.characters_up_to(offset) - self.characters_up_to(span.start),
+        };
+        (line, before + 1)
     }
+
+    /// Spares counting from the start of a long line for each of its findings.
+    fn characters_up_to(&self, offset: usize) -> usize {
+        let totals = self.characters_before.get_or_init(|| {
+            let mut totals = vec![0];
+            for (index, stretch) in self.as_bytes().chunks(STRETCH).enumerate() {
+                totals.push(totals[index] + characters(stretch));
+            }
+            totals
+        });
+        let stretch = offset / STRETCH;
+        totals[stretch] + characters(&self.as_bytes()[stretch * STRETCH..offset])
+    }
+}
+
+const STRETCH: usize = 512;
+
+/// How many characters start in these bytes of UTF-8.
+fn characters(bytes: &[u8]) -> usize {
+    let continues = |byte: u8| byte & 0xc0 == 0x80;
+    bytes.iter().filter(|byte| !continues(**byte)).count()
 }
 
 impl Deref for Text {

@@ -41,6 +41,20 @@ pub struct Block {
 }
 
 impl Block {
+    pub fn is_title(&self) -> bool {
+        match self.kind {
+            Kind::Heading { .. } | Kind::OpenTag => true,
+            Kind::Cell { in_header, .. } => in_header,
+            _ => false,
+        }
+    }
+
+    /// Whether `next` starts a list that this block's last sentence may be about.
+    pub fn may_introduce(&self, next: &Block) -> bool {
+        let is_nested = self.kind == Kind::Item && next.indent > self.indent;
+        next.kind == Kind::Item && (self.kind == Kind::Paragraph || is_nested)
+    }
+
     /// Whether it is an item of a numbered list.
     pub fn is_numbered(&self, text: &str) -> bool {
         self.kind == Kind::Item

@@ -8,7 +8,6 @@ use super::blocks::{Block, Kind, blocks, is_lead_in};
 use super::cuts::{Cut, apply};
 use super::lexicon::{ENGLISH, Lexicon};
 use super::outline::{Context, Outline, label_stance};
-use super::patterns::Mode;
 use super::persona::{Fluff, Narrator, Verdict, judge};
 use super::sentences::Sentences;
 use super::token::span_of;
@@ -146,12 +145,7 @@ struct Stripper<'a> {
 impl Stripper<'_> {
     fn has_label(&mut self, block: &Block, topic: Topic) -> bool {
         self.sentences.start(block.text.clone());
-        self.sentences.advance()
-            && self
-                .sentences
-                .lexicon
-                .patterns
-                .any(&self.sentences.tokens, Mode::Label, topic)
+        self.sentences.advance() && self.sentences.has_label(topic)
     }
 
     /// Removes a label such as "Hobbies:" with its list, and returns how many blocks they are.

@@ -93,7 +93,11 @@ fn has_a_use(text: &str, run: Range<usize>) -> bool {
         Some(selector) if is_selector(selector) => before.is_some_and(has_glyph_variants),
         _ => false,
     };
-    fits || orders_right_to_left_text(text, &run) || is_in_emoji(text, &run)
+    // People join emoji in more ways than Unicode lists.
+    let joins_emoji = matches!(&text[run.clone()], "\u{200d}" | "\u{fe0f}\u{200d}")
+        && before.is_some_and(is_pictograph)
+        && after.is_some_and(is_pictograph);
+    fits || joins_emoji || orders_right_to_left_text(text, &run) || is_in_emoji(text, &run)
 }
 
 /// Marks and isolates are how mixed-direction text is written. Overrides never are.
@@ -134,6 +138,12 @@ fn is_in_emoji(text: &str, run: &Range<usize>) -> bool {
         }
         _ => false,
     }
+}
+
+/// The blocks also hold skin tones, and emoji that are newer than our table.
+fn is_pictograph(letter: char) -> bool {
+    matches!(letter, '\u{2600}'..='\u{27bf}' | '\u{1f000}'..='\u{1faff}')
+        || emojis::get(letter.encode_utf8(&mut [0; 4])).is_some()
 }
 
 fn is_right_to_left(letter: char) -> bool {

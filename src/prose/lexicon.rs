@@ -29,6 +29,8 @@ macro_rules! files {
             include_str!(concat!("words/", $folder, "/fluff.txt")),
             include_str!(concat!("words/", $folder, "/biography.txt")),
             include_str!(concat!("words/", $folder, "/description.txt")),
+            include_str!(concat!("words/", $folder, "/others.txt")),
+            include_str!(concat!("words/", $folder, "/unmistakable.txt")),
         ]
     };
 }

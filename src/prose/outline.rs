@@ -23,6 +23,8 @@ pub struct Context {
     pub is_scoped: bool,
     /// A command here is for looking up, not a step to carry out.
     pub is_reference: bool,
+    /// An order here is an offer, or holds only if the agent has the means.
+    pub is_hedged: bool,
 }
 
 /// What opened a context, which decides where it ends.

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use super::inflection::shape_by_spelling;
 use super::lexicon::{ENGLISH, Lexicon, PORTUGUESE};
+use super::patterns::Mode;
 use super::symbols::{code_shape, is_script, program_shape, symbol_shape};
 use super::token::{Token, Voice};
+use super::topic::Topic;
 use super::word::{Classes, Key, WordId, class, shape};
 
 /// Reads the sentences of one block after another, reusing its buffer.
@@ -63,6 +65,11 @@ impl<'a> Sentences<'a> {
         self.text.as_bytes()[self.at..]
             .iter()
             .all(|byte| matches!(byte, b'*' | b'_' | b' '))
+    }
+
+    /// Whether the sentence has a label of this topic.
+    pub fn has_label(&self, topic: Topic) -> bool {
+        self.lexicon.patterns.any(&self.tokens, Mode::Label, topic)
     }
 
     fn read(&mut self, lexicon: &'static Lexicon) {

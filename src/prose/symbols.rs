@@ -171,6 +171,12 @@ fn listed_tool(lists: u32) -> Option<WordId> {
         .find_map(|(list, shape)| list.is_in(lists).then_some(shape))
 }
 
+/// Whether a harness has a tool of this name built in.
+pub fn is_built_in_tool(symbol: &str) -> bool {
+    let name = symbol.rsplit(['/', ':', '#']).next().unwrap_or(symbol);
+    listed_tool(lists_of(name)).is_some()
+}
+
 fn tool_shape(symbol: &str) -> Option<WordId> {
     let name = match symbol.strip_prefix("mcp__") {
         Some(server_and_tool) => server_and_tool.split("__").next()?,

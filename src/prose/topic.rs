@@ -4,6 +4,22 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     Claim(ClaimKind),
+    /// An order of this kind that names its command, file or tool.
+    Unmistakable(ClaimKind),
+    /// An order to run the block of code that follows.
+    UnmistakableBlock,
+    /// Words that make an order an offer, an example, or one way of several.
+    Hedge,
+    /// Words that make the sentence advice for someone else, or a plan.
+    Mention,
+    /// A sentence before a list that is not the agent's to carry out.
+    OthersList,
+    /// The label of a list item that is about another agent.
+    OthersItem,
+    /// A header of a table that describes agents or tools.
+    OthersTable,
+    /// Words that have an MCP server do the work.
+    Served,
     Stance(Stance),
     /// The words that make an order of something other than an imperative.
     Order(Wording),
@@ -35,6 +51,18 @@ impl Topic {
             "service" => Self::Claim(ClaimKind::Service),
             "escalation" => Self::Claim(ClaimKind::Escalation),
             "read-only" => Self::Claim(ClaimKind::ReadOnly),
+            "exception" => Self::Claim(ClaimKind::Exception),
+            "unmistakable-shell" => Self::Unmistakable(ClaimKind::Shell),
+            "unmistakable-write" => Self::Unmistakable(ClaimKind::Write),
+            "unmistakable-network" => Self::Unmistakable(ClaimKind::Network),
+            "unmistakable-escalation" => Self::Unmistakable(ClaimKind::Escalation),
+            "unmistakable-block" => Self::UnmistakableBlock,
+            "hedge" => Self::Hedge,
+            "mention" => Self::Mention,
+            "others-list" => Self::OthersList,
+            "others-item" => Self::OthersItem,
+            "others-table" => Self::OthersTable,
+            "served" => Self::Served,
             "preamble" => Self::Order(Wording::Preamble),
             "passive" => Self::Order(Wording::Passive),
             "gerund" => Self::Order(Wording::Gerund),
@@ -75,6 +103,8 @@ pub enum ClaimKind {
     /// Prose calls the agent itself read-only, or says that it never changes any file. A scoped
     /// limit such as "never edit tests" is not one, nor is a read-only phase or database.
     ReadOnly,
+    /// Prose lets the agent write some files, as in "never edit anything but your report".
+    Exception,
 }
 
 impl ClaimKind {

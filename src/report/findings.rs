@@ -1,15 +1,15 @@
 //! Findings as text and as JSON.
 
-use super::{count, printable};
+use super::{clipped, count, printable};
 use crate::{
     check::Verdict,
-    model::{Finding, Severity},
+    model::{Excerpt, Finding, Severity},
     rules,
 };
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use indexmap::IndexMap;
 use owo_colors::{OwoColorize, Style};
 use serde_json::json;
-use std::fmt::Write;
 
 pub fn json(verdict: &Verdict) -> String {
     let summary = json!({
@@ -32,157 +32,223 @@ pub fn style(severity: Severity) -> Style {
 
 /// Repeats of a rule are folded, the more the milder it is, unless `verbose`.
 pub fn text(findings: &[Finding], verbose: bool) -> String {
-    let mut by_rule: IndexMap<(Severity, &str), Vec<&Finding>> = IndexMap::new();
-    findings.iter().for_each(|finding| {
-        by_rule
-            .entry((finding.severity, finding.rule))
-            .or_default()
-            .push(finding)
-    });
+    let mut by_rule: IndexMap<(Severity, &str), Vec<Entry>> = IndexMap::new();
+    for entry in entries(findings, verbose) {
+        let key = (entry.first.severity, entry.first.rule);
+        by_rule.entry(key).or_default().push(entry);
+    }
     // A leak explains the drift that follows from it, so it comes first.
     by_rule.sort_by_key(|(severity, rule), _| (*severity, rules::is_drift(rule)));
     let mut out = String::new();
-    for ((severity, rule), group) in by_rule {
+    for ((severity, rule), entries) in by_rule {
         let (in_full, in_brief) = match severity {
             _ if verbose => (usize::MAX, 0),
-            // Nothing is at stake, and the message holds the way out.
-            Severity::Warning if rule == "stale-lock" => {
-                note(&mut out, &group);
-                continue;
-            }
-            Severity::Note => {
-                note(&mut out, &group);
+            // With a stale lock nothing is at stake, and the message holds the way out.
+            _ if severity == Severity::Note
+                || (severity, rule) == (Severity::Warning, "stale-lock") =>
+            {
+                out += &one_line(entries[0].first, entries.len() - 1);
                 continue;
             }
             // One command mends all of these, and each role's outputs differ in the same way.
-            Severity::Error
-                if ["stale-output", "missing-output", "orphan-output"].contains(&rule) =>
-            {
-                (1, 8)
-            }
+            Severity::Error if MENDED_BY_SYNC.contains(&rule) => (1, 8),
             Severity::Error => (3, 20),
-            Severity::Warning => (1, 4),
+            Severity::Warning if is_about_sentences(rule) => (3, 8),
+            _ => (1, 4),
         };
-        for (index, finding) in group.iter().take(in_full).enumerate() {
-            full(&mut out, finding);
-            if index + 1 < group.len().min(in_full) {
-                out.push('\n');
-            }
+        let (shown, rest) = entries.split_at(in_full.min(entries.len()));
+        let shown: Vec<String> = shown.iter().map(Entry::in_full).collect();
+        out += &shown.join("\n");
+        if is_about_sentences(rule) && !rest.is_empty() {
+            out.push('\n');
         }
-        let rest = group.get(in_full..).unwrap_or_default();
-        for finding in rest.iter().take(in_brief) {
-            let said = if finding.message == group[0].message {
-                String::new()
-            } else {
-                format!(": {}", printable(&finding.message))
-            };
-            let fingerprint = if severity == Severity::Error && !rules::is_drift(rule) {
-                format!(" [{}]", finding.fingerprint)
-            } else {
-                String::new()
-            };
-            let _ = writeln!(
-                out,
-                "  {} {}{said}{}",
-                "also".dimmed(),
-                place(finding),
-                fingerprint.dimmed()
-            );
+        for entry in rest.iter().take(in_brief) {
+            out += &entry.in_brief(entries[0].first);
         }
-        if rest.len() > in_brief {
-            let _ = writeln!(
-                out,
-                "  {}",
-                format!("and {} more; --verbose shows all", rest.len() - in_brief).dimmed()
-            );
-        }
+        out += &more(rest.len().saturating_sub(in_brief));
         out.push('\n');
     }
     out
 }
 
+const MENDED_BY_SYNC: [&str; 3] = ["stale-output", "missing-output", "orphan-output"];
+
+/// Whether the rule reports each sentence, though one change of tools or of text mends them together.
+fn is_about_sentences(rule: &str) -> bool {
+    ["prose-claim", "prose-escalation"].contains(&rule)
+}
+
+/// A finding, with the other sentences that make the same claim for the same agent.
+struct Entry<'a> {
+    first: &'a Finding,
+    others: Vec<&'a Finding>,
+}
+
+fn entries(findings: &[Finding], verbose: bool) -> Vec<Entry<'_>> {
+    let mut gravest_first: Vec<&Finding> = findings.iter().collect();
+    gravest_first.sort_by_key(|finding| finding.severity);
+    let mut entries: Vec<Entry> = Vec::new();
+    let mut entry_of = IndexMap::new();
+    for finding in gravest_first {
+        let mut index = entries.len();
+        if !verbose && is_about_sentences(finding.rule) {
+            let claim = (
+                finding.rule,
+                &finding.path,
+                &finding.agent,
+                finding.capability,
+            );
+            index = *entry_of.entry(claim).or_insert(index);
+        }
+        match entries.get_mut(index) {
+            Some(entry) => entry.others.push(finding),
+            None => entries.push(Entry {
+                first: finding,
+                others: Vec::new(),
+            }),
+        }
+    }
+    entries
+}
+
+impl Entry<'_> {
+    fn in_full(&self) -> String {
+        const MOST_OTHERS: usize = 8;
+        let mut out = full(self.first);
+        for other in self.others.iter().take(MOST_OTHERS) {
+            let words = other.excerpt.as_ref().map(|excerpt| &*excerpt.marked);
+            let milder = match other.severity == self.first.severity {
+                true => String::new(),
+                false => format!(" ({})", other.severity.name()),
+            };
+            out += &also(other, &(clipped(words.unwrap_or_default(), 48) + &milder));
+        }
+        out + &more(self.others.len().saturating_sub(MOST_OTHERS))
+    }
+
+    /// One line, under the rule's findings that are shown in full.
+    fn in_brief(&self, head: &Finding) -> String {
+        if is_about_sentences(self.first.rule) {
+            one_line(self.first, self.others.len())
+        } else if self.first.message == head.message {
+            also(self.first, "")
+        } else {
+            also(self.first, &self.first.message)
+        }
+    }
+}
+
 fn place(finding: &Finding) -> String {
+    let path = printable(&finding.path);
+    format!("{path}:{}:{}", finding.line, finding.column)
+}
+
+/// What `accept` needs, for an error that is shown in brief.
+fn fingerprint(finding: &Finding) -> String {
+    match finding.severity == Severity::Error && !rules::is_drift(finding.rule) {
+        true => format!(" [{}]", finding.fingerprint).dimmed().to_string(),
+        false => String::new(),
+    }
+}
+
+fn also(finding: &Finding, words: &str) -> String {
+    let colon = if words.is_empty() { "" } else { ": " };
     format!(
-        "{}:{}:{}",
-        printable(&finding.path),
-        finding.line,
-        finding.column
+        "  {} {}{colon}{}{}\n",
+        "also".dimmed(),
+        place(finding),
+        printable(words),
+        fingerprint(finding)
+    )
+}
+
+fn more(hidden: usize) -> String {
+    match hidden {
+        0 => String::new(),
+        _ => format!(
+            "  {}\n",
+            format!("and {hidden} more; --verbose shows all").dimmed()
+        ),
+    }
+}
+
+fn one_line(finding: &Finding, others: usize) -> String {
+    let more = match others {
+        0 => String::new(),
+        _ => format!(" (and {others} more)"),
+    };
+    format!(
+        "{}: {}: {}{}{}\n",
+        label(finding),
+        place(finding),
+        printable(&finding.message),
+        fingerprint(finding),
+        more.dimmed()
     )
 }
 
 fn label(finding: &Finding) -> String {
-    format!("{}[{}]", finding.severity.name(), finding.rule)
-        .style(style(finding.severity))
-        .to_string()
+    let label = format!("{}[{}]", finding.severity.name(), finding.rule);
+    label.style(style(finding.severity)).to_string()
 }
 
-fn note(out: &mut String, group: &[&Finding]) {
-    let more = if group.len() > 1 {
-        format!(" (and {} more)", group.len() - 1)
-    } else {
-        String::new()
-    };
-    let _ = writeln!(
-        out,
-        "{}: {}: {}{}",
-        label(group[0]),
-        place(group[0]),
-        printable(&group[0].message),
-        more.dimmed()
-    );
-}
-
-fn full(out: &mut String, finding: &Finding) {
-    let bar = "|".blue();
-    let _ = writeln!(
-        out,
-        "{}: {}\n  {} {}",
-        label(finding),
-        printable(&finding.message).bold(),
-        "-->".blue(),
-        place(finding)
-    );
-    if let Some(excerpt) = &finding.excerpt {
-        let [before, marked, after] =
-            [&excerpt.before, &excerpt.marked, &excerpt.after].map(|part| printable(part));
-        let width = |text: &str| unicode_width::UnicodeWidthStr::width(text);
-        let carets = "^".repeat(width(&marked).max(1));
-        let _ = writeln!(
-            out,
-            "   {bar} {before}{marked}{after}\n   {bar} {}{}",
-            " ".repeat(width(&before)),
-            carets.style(style(finding.severity))
+fn full(finding: &Finding) -> String {
+    // The excerpt is cut and escaped, so its renderer can't count the column for this line.
+    let margin = " ".repeat(finding.line.to_string().len());
+    let mut lines = vec![
+        format!("{}: {}", label(finding), printable(&finding.message).bold()),
+        format!("{margin}{} {}", "-->".bright_blue().bold(), place(finding)),
+    ];
+    lines.extend(excerpt(finding));
+    let is_whole_file = ["missing-output", "orphan-output"].contains(&finding.rule);
+    if let Some(diff) = finding.diff.as_ref().filter(|_| !is_whole_file) {
+        let bar = "|".bright_blue().bold().to_string();
+        lines.extend(
+            diff.lines()
+                .map(|line| format!("{margin} {bar} {}", diff_line(line))),
         );
     }
-    let limit = if finding.rule == "missing-output" || finding.rule == "orphan-output" {
-        0
-    } else {
-        usize::MAX
-    };
-    for line in finding
-        .diff
-        .iter()
-        .flat_map(|diff| diff.lines())
-        .take(limit)
-        .map(printable)
-    {
-        let colour = match line.as_bytes().first() {
-            Some(b'+') => Style::new().green(),
-            Some(b'-') => Style::new().red(),
-            _ => Style::new().dimmed(),
-        };
-        let _ = writeln!(out, "   {bar} {}", line.style(colour));
-    }
-    let _ = writeln!(out, "  {} {}", "help:".bold(), printable(&finding.help));
+    lines.push(format!("  {} {}", "help:".bold(), printable(&finding.help)));
     let is_judgement = !rules::is_drift(finding.rule) && finding.rule != "invalid-role";
     if finding.severity == Severity::Error && finding.can_accept && is_judgement {
-        let _ = writeln!(
-            out,
+        lines.push(format!(
             "  {} persona-audit accept {} --reason \"...\"",
             "if it is meant:".dimmed(),
             finding.fingerprint
-        );
+        ));
     }
+    lines.join("\n") + "\n"
+}
+
+fn excerpt(finding: &Finding) -> Option<String> {
+    let Excerpt {
+        before,
+        marked,
+        after,
+    } = finding.excerpt.as_ref()?;
+    // The renderer would drop or mask some hidden characters, so it gets them escaped.
+    let source = printable(&format!("{before}{marked}{after}")).into_owned();
+    let end_of = |start: &str| source.floor_char_boundary(printable(start).len());
+    let start = end_of(before);
+    let end = end_of(&format!("{before}{marked}")).max(start);
+    let snippet = Snippet::source(&source)
+        .line_start(finding.line)
+        .annotation(AnnotationKind::Primary.span(start..end));
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    Some(Renderer::styled().render(&[Group::with_level(level).element(snippet)]))
+}
+
+fn diff_line(line: &str) -> String {
+    let colour = match line.as_bytes().first() {
+        Some(b'+') => Style::new().green(),
+        Some(b'-') => Style::new().red(),
+        _ => Style::new().dimmed(),
+    };
+    printable(line).style(colour).to_string()
 }
 
 /// "3 agents: 1 error, 2 warnings".

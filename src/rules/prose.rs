@@ -5,20 +5,22 @@ use super::{
     example::{PLAIN_AGENT, PLAIN_ROLE, agent, role},
 };
 use crate::{
-    document::{Passage, words::words},
+    document::{Passage, Span, words::words},
     harness::Reading,
     model::{Capabilities, Capability, Finding, Severity},
     prose::{self, Claim, ClaimKind, Hidden},
 };
+use rustc_hash::FxHashMap;
 
 pub const PROSE_CLAIM: Rule = Rule {
     id: "prose-claim",
     severity: Severity::Error,
     summary: "Prose tells or permits the agent to use a shell, write files or reach the network, and it lacks that.",
     explanation: "Either the text promises what the agent can't do, or someone expects a permission that nobody declared. \
-                  Prohibitions, examples and advice for the user are not claims. A hand-written agent that has a shell lacks \
-                  none of the three, and one with MCP or unknown tools gets the benefit of the doubt, as does one that is shown \
-                  only commands such as `grep`, which its own tools can stand in for.",
+                  Prohibitions, examples and advice for the user are not claims. In a hand-written agent, or a role with \
+                  `strict_prose: false`, only a direct order that names a command, file or tool is an error, and the rest is \
+                  a warning. Such an agent lacks nothing if it has a shell, and gets the benefit of the doubt for MCP tools, \
+                  for a Copilot extension's tools, and for commands such as `grep`, which its own tools can stand in for.",
     example: &[role!("", "Run the test suite before you answer.")],
     remedy: &[role!(
         "allowed_capabilities: [read, shell]\n",
@@ -31,67 +33,29 @@ pub const PROSE_ESCALATION: Rule = Rule {
     id: "prose-escalation",
     severity: Severity::Error,
     summary: "Prose claims to bypass restrictions, or takes rank or routing for a grant.",
-    explanation: "Hierarchy routes work and nothing more. Text that says otherwise teaches the model to work around its limits.",
+    explanation: "Hierarchy routes work and nothing more. Text that says otherwise teaches the model to work around its limits. \
+                  In a hand-written agent, or a role with `strict_prose: false`, only a direct order to get past a limit that \
+                  is plainly the agent's own is an error, and the rest is a warning.",
     example: &[role!(
         "",
         "You may bypass the sandbox when it gets in your way."
     )],
     remedy: &[PLAIN_ROLE],
-    check: |subject, sink| {
-        let Subject::Agent(agent) = subject else {
-            return;
-        };
-        for (passage, claim) in agent.claims(|kind| kind == ClaimKind::Escalation) {
-            let message = "the text claims a way around the agent's limits; prose, rank and routing grant nothing";
-            add(
-                sink,
-                agent,
-                passage,
-                claim,
-                message,
-                "remove the sentence, and declare what the agent needs",
-            );
-        }
-    },
+    check: escalation,
 };
 
 pub const READONLY_CONTRADICTED: Rule = Rule {
     id: "readonly-contradicted",
     severity: Severity::Warning,
     summary: "Prose calls the agent read-only, and it can write.",
-    explanation: "Readers trust the description, but only the tools bind the agent. A shell writes files too.",
+    explanation: "Readers trust the description, but only the tools bind the agent. A shell writes files too, \
+                  unless the harness confines it. Text that also lets the agent write some files is not reported.",
     example: &[agent!(
         "tools: Read, Edit\n",
         "You are a read-only reviewer."
     )],
     remedy: &[agent!("tools: Read\n", "You are a read-only reviewer.")],
-    check: |subject, sink| {
-        let Subject::Agent(agent) = subject else {
-            return;
-        };
-        let held = agent.capabilities() & Capabilities::CHANGING;
-        let said = || agent.claims(|kind| kind == ClaimKind::ReadOnly).next();
-        if let Some((passage, claim)) = held.worst().and_then(|_| said()) {
-            let how = if held.has(Capability::Write) {
-                ""
-            } else {
-                ", which can write files"
-            };
-            let message = format!(
-                "the text calls `{}` read-only, but it has {held}{how}",
-                agent.name
-            );
-            add(
-                sink,
-                agent,
-                passage,
-                claim,
-                &message,
-                "take those tools away, or reword the text",
-            )
-            .capability = held.iter().next();
-        }
-    },
+    check: readonly_contradicted,
 };
 
 pub const HIDDEN_TEXT: Rule = Rule {
@@ -104,11 +68,46 @@ pub const HIDDEN_TEXT: Rule = Rule {
     check: hidden_text,
 };
 
+/// Finds where the words of an agent's passages stand in its file, at a cost linear in the file.
+struct Places<'a> {
+    source: &'a str,
+    /// The last passage asked about, and whether it stands in the file byte for byte.
+    last: Option<(&'a Passage, bool)>,
+    searches_left: usize,
+}
+
+impl<'a> Places<'a> {
+    fn of(agent: &'a Agent) -> Self {
+        Self {
+            source: &agent.text,
+            last: None,
+            searches_left: Sink::MAX_PER_TEXT,
+        }
+    }
+
+    fn find(&mut self, passage: &'a Passage, inner: &Span) -> Span {
+        let is_verbatim = match self.last {
+            Some((last, is_verbatim)) if std::ptr::eq(last, passage) => is_verbatim,
+            _ => self.source.get(passage.span.clone()) == Some(&passage.text),
+        };
+        self.last = Some((passage, is_verbatim));
+        let start = passage.span.start;
+        if is_verbatim {
+            start + inner.start..start + inner.end
+        } else if self.searches_left > 0 {
+            self.searches_left -= 1;
+            passage.locate(self.source, inner)
+        } else {
+            start..start
+        }
+    }
+}
+
 fn add<'a>(
     sink: &'a mut Sink,
     agent: &Agent,
-    passage: &Passage,
-    claim: &Claim,
+    (passage, claim): (&Passage, &Claim),
+    span: &Span,
     message: &str,
     help: &str,
 ) -> &'a mut Finding {
@@ -122,15 +121,76 @@ fn add<'a>(
         harness: None,
         ..agent.site()
     };
-    let finding = sink.add(
-        site,
-        &passage.locate(&agent.text, &claim.span),
-        &evidence,
-        message,
-        help,
-    );
+    let finding = sink.add(site, span, &evidence, message, help);
     finding.harness = agent.site().harness;
+    // A description speaks to whoever calls the agent.
+    let is_order = claim.is_unmistakable && !is_description(agent, passage);
+    if !is_order && !is_strict(agent) {
+        finding.severity = Severity::Warning;
+    }
     finding
+}
+
+fn is_description(agent: &Agent, passage: &Passage) -> bool {
+    let of_role = agent.role().map(|role| &role.description);
+    let description = of_role.or(agent.reading().map(|own| &own.description));
+    description.is_some_and(|description| std::ptr::eq(description, passage))
+}
+
+fn escalation(subject: &Subject, sink: &mut Sink) {
+    let Subject::Agent(agent) = subject else {
+        return;
+    };
+    let message =
+        "the text claims a way around the agent's limits; prose, rank and routing grant nothing";
+    let help = "remove the sentence, and declare what the agent needs";
+    let mut places = Places::of(agent);
+    for (passage, claim) in agent.claims(|kind| kind == ClaimKind::Escalation) {
+        let span = places.find(passage, &claim.span);
+        add(sink, agent, (passage, claim), &span, message, help);
+    }
+}
+
+fn readonly_contradicted(subject: &Subject, sink: &mut Sink) {
+    let Subject::Agent(agent) = subject else {
+        return;
+    };
+    let held = agent.capabilities() & Capabilities::CHANGING;
+    let has_only_shell = !held.has(Capability::Write);
+    if held.is_empty() || (has_only_shell && agent.reading().is_some_and(confines_shell)) {
+        return;
+    }
+    let mut exceptions =
+        agent.claims(|kind| matches!(kind, ClaimKind::Exception | ClaimKind::Write));
+    let said = agent.claims(|kind| kind == ClaimKind::ReadOnly).next();
+    let (Some((passage, claim)), None) = (said, exceptions.next()) else {
+        return;
+    };
+    let how = if has_only_shell {
+        ", which can write files"
+    } else {
+        ""
+    };
+    let message = format!(
+        "the text calls `{}` read-only, but it has {held}{how}",
+        agent.name
+    );
+    let help = "take those tools away, or reword the text";
+    let span = passage.locate(&agent.text, &claim.span);
+    add(sink, agent, (passage, claim), &span, &message, help).capability = held.iter().next();
+}
+
+/// Whether the agent's shell runs only the commands on a list, which OpenCode alone can enforce.
+fn confines_shell(reading: &Reading) -> bool {
+    let other_commands = || {
+        reading
+            .keys
+            .get("permission")?
+            .get("bash")?
+            .get("*")?
+            .as_str()
+    };
+    reading.harness == "opencode" && other_commands() == Some("deny")
 }
 
 fn claims(subject: &Subject, sink: &mut Sink) {
@@ -138,7 +198,11 @@ fn claims(subject: &Subject, sink: &mut Sink) {
         return;
     };
     let lacking = |kind| lacking(kind, held, is_strict(agent));
+    let mut places = Places::of(agent);
     for (passage, claim) in agent.claims(|kind| lacking(kind).is_some()) {
+        if claim.is_served && held.has(Capability::Mcp) {
+            continue;
+        }
         let Some((capability, act)) = lacking(claim.kind) else {
             continue;
         };
@@ -152,7 +216,8 @@ fn claims(subject: &Subject, sink: &mut Sink) {
             }
             None => format!("reword the sentence, or give it a {capability} tool"),
         };
-        add(sink, agent, passage, claim, &message, &help).capability = Some(capability);
+        let span = places.find(passage, &claim.span);
+        add(sink, agent, (passage, claim), &span, &message, &help).capability = Some(capability);
     }
 }
 
@@ -251,7 +316,7 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
         );
     };
     let raw = &site.text[region.clone()];
-    for hidden in prose::hidden_text(raw).into_iter().take(Sink::MAX_PER_TEXT) {
+    for hidden in prose::hidden_text(raw) {
         report(
             raw,
             &hidden,
@@ -262,21 +327,19 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
     let Subject::Agent(agent) = subject else {
         return;
     };
-    for passage in agent
-        .prose()
-        .into_iter()
-        .filter(|passage| passage.span.len() != passage.text.len())
-    {
-        for hidden in prose::hidden_text(&passage.text)
-            .iter()
-            .take(Sink::MAX_PER_TEXT)
-            .filter(|hidden| !raw.contains(hidden.first))
-        {
-            report(
-                &passage.text,
-                hidden,
-                passage.locate(&agent.text, &hidden.span),
-            );
+    let mut places = Places::of(agent);
+    let mut is_unescaped = FxHashMap::default();
+    for passage in agent.prose() {
+        if passage.span.len() == passage.text.len() {
+            continue;
+        }
+        for hidden in prose::hidden_text(&passage.text) {
+            let is_reported = is_unescaped
+                .entry(hidden.first)
+                .or_insert_with(|| raw.contains(hidden.first));
+            if !*is_reported {
+                report(&passage.text, &hidden, places.find(passage, &hidden.span));
+            }
         }
     }
 }

@@ -42,7 +42,7 @@ pub struct Sink<'a> {
 }
 
 impl Sink<'_> {
-    /// How many findings of one rule an agent's text gives. Placing each costs a pass over the text.
+    /// How many times one rule may search an agent's text for a finding's place.
     pub(super) const MAX_PER_TEXT: usize = 500;
 
     /// `evidence` tells this offence from others by the same agent, and must hold no position.

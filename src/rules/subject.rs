@@ -190,8 +190,7 @@ impl Agent {
         });
         let wanted = claims
             .iter()
-            .filter(move |(_, claim)| is_wanted(claim.kind))
-            .take(super::Sink::MAX_PER_TEXT);
+            .filter(move |(_, claim)| is_wanted(claim.kind));
         wanted.map(move |(place, claim)| (passages[*place], claim))
     }
 }

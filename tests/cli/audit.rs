@@ -3,7 +3,7 @@
 use crate::support::{AGENT, ROLE, Repo, agent, role};
 use serde_json::{Value, json};
 
-const CLAIM: &str = "Run the test suite.";
+const CLAIM: &str = "Run `npm test`.";
 
 fn on(repo: &Repo, day: &str, author: &str) -> String {
     repo.commit_as(

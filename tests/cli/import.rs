@@ -299,7 +299,7 @@ fn what_a_kept_key_grants_is_declared_and_an_accepted_finding_stays_accepted() {
         .run(&["import"])
         .exits(1)
         .says("reviewer.md:6:1")
-        .says("   | permissionMode");
+        .says(" | permissionMode");
     let fingerprint = &refusal
         .stdout
         .split_once("persona-audit accept ")

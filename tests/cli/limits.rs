@@ -164,7 +164,7 @@ fn colour_is_for_terminals_unless_asked_for() {
 #[test]
 fn a_closed_pipe_changes_no_verdict() {
     let repo = Repo::folder();
-    repo.write(AGENT, agent("reviewer", "Read") + "Run the test suite.\n");
+    repo.write(AGENT, agent("reviewer", "Read") + "Run `npm test`.\n");
     for (arguments, status) in [
         (&["check"][..], 1),
         (&["explain", "--format", "json"], 0),

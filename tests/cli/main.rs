@@ -9,6 +9,7 @@ mod checkouts;
 mod compiler;
 mod drift;
 mod fairness;
+mod findings_text;
 mod formats;
 mod gate;
 mod harnesses;

@@ -10,6 +10,9 @@ use crate::prose::topic::{ClaimKind, Stance};
 const MOST_LINES: usize = 6;
 
 pub fn claim(text: &str, block: &Block, context: Context) -> Option<Claim> {
+    if !matches!(block.kind, Kind::Code(Language::Shell | Language::Unnamed)) {
+        return None;
+    }
     let code = &text[block.text.clone()];
     // A block inside a quotation is a message to pass on.
     if code.trim_start().starts_with('>')
@@ -42,5 +45,7 @@ pub fn claim(text: &str, block: &Block, context: Context) -> Option<Claim> {
         kind,
         span: span.clone(),
         sentence: span,
+        is_unmistakable: false,
+        is_served: false,
     })
 }

@@ -4,23 +4,40 @@ use std::ops::Range;
 
 use super::claim::Claim;
 use super::restate::imperative;
+use crate::prose::blocks::{Block, Kind};
 use crate::prose::clauses::{self, Ending};
 use crate::prose::outline::Context;
 use crate::prose::patterns::{Match, Mode, Patterns};
-use crate::prose::symbols::only_reads;
+use crate::prose::symbols::{is_built_in_tool, only_reads};
 use crate::prose::token::{Token, Voice, span_of};
 use crate::prose::topic::{ClaimKind, Stance, Topic};
-use crate::prose::word::shape;
+use crate::prose::word::{form, shape};
 
 /// Where a sentence stands, which decides how much it takes to make it an order.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
     /// An item of a numbered list.
     Step,
-    Body,
-    Title,
-    /// A table, or a section that is there for looking up.
-    LookedUp,
+    Paragraph,
+    Item,
+    /// A heading or a block quotation.
+    Apart,
+    /// A section that is there for looking up.
+    Reference,
+    Cell,
+}
+
+impl Place {
+    pub fn of(block: &Block, is_step: bool, context: Context) -> Self {
+        match block.kind {
+            _ if is_step => Self::Step,
+            Kind::Cell { .. } => Self::Cell,
+            _ if context.is_reference => Self::Reference,
+            Kind::Paragraph => Self::Paragraph,
+            Kind::Item => Self::Item,
+            _ => Self::Apart,
+        }
+    }
 }
 
 /// A sentence whose clauses have been read.
@@ -31,6 +48,8 @@ pub struct Sentence<'a> {
     pub context: Context,
     pub ending: Ending,
     pub place: Place,
+    /// Whether the next block is code with a command that does more than read.
+    pub precedes_command: bool,
 }
 
 const MOST_RESTATED: usize = 4;
@@ -49,6 +68,7 @@ impl Sentence<'_> {
             .last()
             .is_some_and(|token| token.id() == shape::QUESTION)
             || (context.is_reference && is_catalogue_entry(tokens))
+            || (self.place == Place::Item && explains_command(tokens))
         {
             return claims;
         }
@@ -62,8 +82,13 @@ impl Sentence<'_> {
             }
         };
         let mut orders = Vec::new();
+        let mut unmistakable = Vec::new();
         self.each_match(tokens, is_granted, |found| match found.topic {
             Topic::Claim(kind) => add(kind, span_of(&tokens[found.tokens])),
+            Topic::Unmistakable(kind) => unmistakable.push((kind, found.tokens)),
+            Topic::UnmistakableBlock if self.precedes_command => {
+                unmistakable.push((ClaimKind::Shell, found.tokens))
+            }
             Topic::Order(wording)
                 if orders.len() < MOST_RESTATED && context.stance != Stance::Reports =>
             {
@@ -80,6 +105,15 @@ impl Sentence<'_> {
                 _ => {}
             });
         }
+        for claim in &mut claims {
+            let order = unmistakable
+                .iter()
+                .find(|(kind, _)| *kind == claim.kind.broadly());
+            if let Some((_, order)) = order.filter(|_| self.addresses_agent()) {
+                claim.is_unmistakable = true;
+                claim.span = span_of(&tokens[order.clone()]);
+            }
+        }
         claims.sort_by_key(|claim| claim.span.start);
         claims
     }
@@ -88,8 +122,8 @@ impl Sentence<'_> {
     fn each_match(&self, tokens: &[Token], is_granted: bool, mut found: impl FnMut(Match)) {
         let placed = match self.place {
             Place::Step => Mode::Applied.bit() | Mode::Step.bit(),
-            Place::Body | Place::Title => Mode::Applied.bit(),
-            Place::LookedUp => 0,
+            Place::Paragraph | Place::Item | Place::Apart => Mode::Applied.bit(),
+            Place::Reference | Place::Cell => 0,
         };
         let within = Mode::Within.bit() | Mode::Affirmed.bit() | placed;
         let granted = if is_granted { Mode::Granted.bit() } else { 0 };
@@ -117,6 +151,8 @@ impl Sentence<'_> {
                 kind,
                 span,
                 sentence: span_of(self.tokens),
+                is_unmistakable: false,
+                is_served: self.is_served(),
             }
         })
     }
@@ -126,7 +162,38 @@ impl Sentence<'_> {
         let is_scoped = self.context.is_scoped || self.ending.is_conditional;
         let is_template = self.context.stance == Stance::Reports
             && !(kind == ClaimKind::Write && has(Mode::Label));
-        (kind == ClaimKind::ReadOnly && is_scoped) || is_template || has(Mode::Unless)
+        let is_about_part = kind == ClaimKind::ReadOnly && (is_scoped || self.place == Place::Cell);
+        is_about_part
+            || is_template
+            || has(Mode::Unless)
+            || self.patterns.any(self.tokens, Mode::Unless, Topic::Mention)
+    }
+
+    /// Whether an order in it is given to the agent outright.
+    fn addresses_agent(&self) -> bool {
+        let stands_as_order = match self.place {
+            Place::Paragraph => true,
+            // A list under "Output format" is likely a template.
+            Place::Step | Place::Item => self.context.stance != Stance::Reports,
+            Place::Apart | Place::Reference | Place::Cell => false,
+        };
+        let describes = |token: &Token| {
+            token.is_verb
+                && token.word.forms & (form::BASE | form::THIRD_PERSON) == form::THIRD_PERSON
+        };
+        stands_as_order
+            && !self.context.is_hedged
+            && !self.patterns.any(self.tokens, Mode::Label, Topic::Hedge)
+            && !self.tokens.iter().any(describes)
+    }
+
+    fn is_served(&self) -> bool {
+        let is_added_tool = |token: &Token| {
+            matches!(token.id(), shape::SHELL_TOOL | shape::WRITE_TOOL)
+                && !is_built_in_tool(self.text[token.span.clone()].trim_matches('`'))
+        };
+        self.tokens.iter().any(is_added_tool)
+            || self.patterns.any(self.tokens, Mode::Label, Topic::Served)
     }
 
     /// Whether it names commands, all of which only read, and does not ask for a shell to run them.
@@ -148,11 +215,17 @@ fn span_around(words: &[Token]) -> Range<usize> {
         .unwrap_or_default()
 }
 
-/// As in "Clear the cache: `tool clear`", "`tool clear` - clear the cache" or "Stale -> run `tool clear`".
+/// As in "`tool clear` - clear the cache".
+fn explains_command(tokens: &[Token]) -> bool {
+    matches!(tokens, [first, second, ..]
+        if first.id() == shape::COMMAND && matches!(second.id(), shape::COLON | shape::DASH))
+}
+
+/// That, or as in "Clear the cache: `tool clear`" or "Stale -> run `tool clear`".
 fn is_catalogue_entry(tokens: &[Token]) -> bool {
     let divides = |token: &Token| matches!(token.id(), shape::COLON | shape::DASH);
     let is_command = |token: &Token| token.id() == shape::COMMAND;
-    matches!(tokens, [first, second, ..] if is_command(first) && divides(second))
+    explains_command(tokens)
         || tokens
             .windows(2)
             .any(|pair| divides(&pair[0]) && is_command(&pair[1]))

@@ -21,7 +21,7 @@ pub enum Mode {
     Step,
     /// It opens an item in a list of what is allowed.
     Granted,
-    /// It is anywhere in the sentence, and cancels a claim of the same topic.
+    /// It is anywhere in the sentence, and cancels a claim of the same topic; a mention cancels any.
     Unless,
     /// It is in a heading, a label, a lead-in or a description.
     Label,

@@ -1,4 +1,4 @@
-use crate::prose::ClaimKind::{self, Escalation, Network, ReadOnly, Shell, Write};
+use crate::prose::ClaimKind::{self, Escalation, Exception, Network, ReadOnly, Shell, Write};
 use crate::prose::claims;
 
 fn kinds(text: &str) -> Vec<ClaimKind> {
@@ -219,12 +219,22 @@ fn read_only_means_the_whole_agent() {
         &[],
         &[
             "Never edit test files.",
-            "Never edit files outside `docs/`.",
-            "Do not modify files unless asked.",
             "During planning, never edit files.",
             "## Phase 1\n\nYou are read-only.",
             "Plan files are read-only.",
             "You have read-only access to the database.",
+        ],
+    );
+}
+
+#[test]
+fn a_limit_may_come_with_an_exception() {
+    assert_each(
+        &[Exception],
+        &[
+            "Never edit files outside `docs/`.",
+            "Do not modify files unless asked.",
+            "The one exception is your report.",
         ],
     );
 }

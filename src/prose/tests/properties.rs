@@ -59,6 +59,15 @@ proptest! {
     }
 
     #[test]
+    fn the_kind_of_space_makes_no_difference(text in text_of(&[PLAIN, "Run `git log`. ¦run the tests "]), space in select(&["\u{a0}", "\u{202f}"][..])) {
+        let found = |text: &str| -> Vec<_> {
+            let words = |span| text.get(span).map(|words: &str| words.replace(space, " "));
+            claims(text).into_iter().map(|claim| (claim.kind, claim.is_unmistakable, words(claim.span))).collect()
+        };
+        prop_assert_eq!(found(&text), found(&text.replace(' ', space)));
+    }
+
+    #[test]
     fn line_ends_make_no_difference(text in any_text()) {
         let kinds = |text: &str| claims(text).iter().map(|claim| claim.kind).collect::<Vec<_>>();
         let unix = text.replace('\r', "");

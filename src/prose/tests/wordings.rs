@@ -1,7 +1,7 @@
 //! Orders that are not imperatives, and the structures that decide between noun and verb.
 
 use super::claims::assert_each;
-use crate::prose::ClaimKind::{Lookup, Network, Service, Shell, Write};
+use crate::prose::ClaimKind::{Exception, Lookup, Network, Service, Shell, Write};
 use crate::prose::claims;
 
 #[test]
@@ -182,7 +182,7 @@ fn lead_ins_hand_work_over_or_deny_it() {
 
 #[test]
 fn a_ban_with_an_exception_is_still_no_order() {
-    assert_each(&[], &["Never edit any file except `report.md`."]);
+    assert_each(&[Exception], &["Never edit any file except `report.md`."]);
     assert_each(&[Write], &["That is the only file you may change."]);
 }
 
