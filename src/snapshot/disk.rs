@@ -6,7 +6,7 @@ use super::{
     filters,
     links::{Files, Follower, IS_SUBMODULE, Layout, Names, Node, child},
     path_text,
-    repository::{os_path, run_with_warnings},
+    repository::{os_path, run, run_with_warnings},
     revision::names_below,
     tree::{Item, Kind},
 };
@@ -15,7 +15,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     fs::FileType,
     io::{self, ErrorKind},
-    path::{MAIN_SEPARATOR, Path},
+    path::{MAIN_SEPARATOR, Path, PathBuf},
     sync::Arc,
 };
 use tracing::debug;
@@ -294,6 +294,26 @@ impl Repository {
         Ok(disk.snapshot(files))
     }
 
+    fn writes_links(&self) -> Result<bool> {
+        let question = ["config", "--type=bool", "--default=true", "core.symlinks"];
+        Ok(self.output(&question)?.starts_with(b"true"))
+    }
+
+    /// The links that git has checked out as text files. Writing to one would change its target.
+    pub fn links_as_text(&self) -> Result<Vec<PathBuf>> {
+        if self.writes_links()? {
+            return Ok(Vec::new());
+        }
+        let root = self.root()?;
+        let listed = run(super::git(root, ["ls-files", "-z", "-t", "--stage"]))?;
+        let records = listed.split(|byte| *byte == 0).filter_map(Record::parse);
+        let links = records.filter(|record| record.kind == Some(Kind::Link));
+        let paths = links.map(|link| root.join(os_path(link.path)));
+        Ok(paths
+            .filter(|path| !path.is_symlink() && path.is_file())
+            .collect())
+    }
+
     fn disk<'a>(&self, root: &'a Path, records: &[Record<'a>]) -> Result<Disk<'a>> {
         let mut disk = Disk::new(root);
         disk.store = Store(Some(self.objects.clone()));
@@ -307,8 +327,7 @@ impl Repository {
             }
         }
         // Where git does write links, the user has put a file in the link's place.
-        let question = ["config", "--type=bool", "--default=true", "core.symlinks"];
-        if !disk.links_as_text.is_empty() && self.output(&question)?.starts_with(b"true") {
+        if !disk.links_as_text.is_empty() && self.writes_links()? {
             disk.links_as_text.clear();
         }
         Ok(disk)

@@ -20,6 +20,7 @@ pub struct Writer {
     root: PathBuf,
     /// Our own folder inside git's.
     private: Option<PathBuf>,
+    links_as_text: Vec<PathBuf>,
     /// Held until the writer is dropped, so that two runs take turns.
     _turn: Option<fs::File>,
 }
@@ -39,8 +40,13 @@ impl Writer {
         };
         // Some network file systems have no locks; each write is still atomic there.
         let turn = turn.filter(|file| file.lock().is_ok());
+        let links_as_text = match &tree.repository {
+            Some(repository) => repository.links_as_text()?,
+            None => Vec::new(),
+        };
         Ok(Self {
             root: tree.root.clone(),
+            links_as_text,
             private,
             _turn: turn,
         })
@@ -54,6 +60,7 @@ impl Writer {
         Ok(Self {
             root,
             private: None,
+            links_as_text: Vec::new(),
             _turn: None,
         })
     }
@@ -69,6 +76,11 @@ impl Writer {
             Error::new(format!("{path} is behind a symbolic link that {why}"))
                 .help("replace the link with a real file or folder")
         };
+        if self.links_as_text.iter().any(|link| link == existing) {
+            return Err(refusal("git checked out as a text file").help(
+                "set `core.symlinks` to true and check it out again, or replace the link with a real file or folder",
+            ));
+        }
         let mut real = existing
             .canonicalize()
             .map_err(|_| refusal("leads nowhere"))?;

@@ -224,6 +224,32 @@ fn links_are_followed_where_the_checkout_lacks_them_or_their_targets() {
 }
 
 #[test]
+fn sync_never_writes_over_a_link_that_is_checked_out_as_text() {
+    for (path, target) in [
+        (".claude/agents", "../team"),
+        (AGENT, "../../team/reviewer.md"),
+    ] {
+        let repo = Repo::new();
+        repo.write("persona-audit.yaml", "targets: [claude_code]\n");
+        repo.write(ROLE, role("", "Review."))
+            .run(&["sync"])
+            .exits(0);
+        fs::rename(repo.root.join(".claude/agents"), repo.root.join("team")).unwrap();
+        link(&repo, path, target);
+        repo.commit();
+        repo.git(&["clone", "-qc", "core.symlinks=false", ".", "../clone"])
+            .exits(0);
+        let clone = repo.beside("clone");
+        assert_eq!(clone.problems(&[]), NOTHING);
+        clone
+            .append(ROLE, "Be brief.")
+            .run(&["sync"])
+            .says("core.symlinks");
+        assert_eq!(clone.read(path), target);
+    }
+}
+
+#[test]
 fn a_file_put_in_a_links_place_is_read_as_a_file() {
     let repo = Repo::new();
     link(&repo, AGENT, "../../x");
