@@ -7,7 +7,7 @@ name=${name%%.*}
 if [ -f "$kept/$name" ] && [ -x "$kept/$name" ]; then
     for neighbour in "$hooks"/* "$hooks"/.[!.]*; do
         link=$kept/${neighbour##*/}
-        case ${neighbour##*/} in pre-commit | pre-merge-commit | *.sample) continue ;; esac
+        case ${neighbour##*/} in pre-commit | pre-merge-commit | pre-applypatch | *.sample) continue ;; esac
         if [ -e "$neighbour" ] && [ ! -e "$link" ]; then
             ln -s "../${hooks##*/}/${neighbour##*/}" "$link"
         fi

@@ -5,9 +5,8 @@ use super::{
 use crate::{
     error::Result,
     report::printable,
-    rules::shell_word,
     snapshot::Repository,
-    workspace::hook::{self, Changed, Options, State, Status},
+    workspace::hook::{self, Changed, Options, State, Status, ToCommit},
 };
 use owo_colors::OwoColorize;
 use std::fmt::Write;
@@ -20,11 +19,11 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Check each commit and merge; hooks that are there keep running
+    /// Check each commit, merge and applied patch; hooks that are there keep running
     Install(Reach),
     /// Remove the check, and restore the hooks that were there
     Uninstall(Reach),
-    /// Say whether the check will really run; exit 1 if not
+    /// Say whether the check will really run; exit 1 if not, or if that can't be told
     Status,
 }
 
@@ -48,7 +47,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         }
         Action::Uninstall(Reach { shared }) => {
             let changed = hook::uninstall(repository, Options { shared })?;
-            (uninstalled(&changed), !changed.status.runs_at_all())
+            (uninstalled(&changed), !changed.status.may_run())
         }
         Action::Status => {
             let status = hook::status(repository)?;
@@ -75,14 +74,17 @@ pub fn installed(changed: &Changed) -> String {
 fn uninstalled(changed: &Changed) -> String {
     let mut out = actions(changed);
     for (name, state) in &changed.status.hooks {
-        if let State::Runs { through } = state {
-            let _ = writeln!(
-                out,
-                "{name}: {} ({}); remove it there",
-                "still runs".red().bold(),
-                printable(through)
-            );
-        }
+        let (verdict, detail) = match state {
+            State::Runs { through } => ("still runs", through),
+            State::Unknown { why, .. } => ("may still run", why),
+            State::Idle { .. } => continue,
+        };
+        let (verdict, detail) = (verdict.red(), printable(detail));
+        let _ = writeln!(
+            out,
+            "{name}: {} ({detail}); remove it there",
+            verdict.bold()
+        );
     }
     if out.is_empty() {
         "The hook is not installed.\n".to_owned()
@@ -100,18 +102,15 @@ fn actions(changed: &Changed) -> String {
 }
 
 fn commit_advice(changed: &Changed) -> String {
-    if changed.to_commit.is_empty() {
-        return String::new();
+    match staging_lines(&changed.to_commit) {
+        lines if lines.is_empty() => lines,
+        lines => format!("To share the check with the team, commit these:\n{lines}"),
     }
-    let paths: Vec<String> = changed
-        .to_commit
-        .iter()
-        .map(|path| shell_word(path))
-        .collect();
-    format!(
-        "Commit {} to share the check with the team.\n",
-        printable(&paths.join(" and "))
-    )
+}
+
+pub fn staging_lines(to_commit: &ToCommit) -> String {
+    let line = |command: &String| format!("  {}\n", printable(command));
+    to_commit.commands().iter().map(line).collect()
 }
 
 fn states(status: &Status) -> String {
@@ -130,8 +129,12 @@ fn states(status: &Status) -> String {
                 "will run".green().bold(),
                 printable(through)
             ),
-            State::Idle { why, help } => {
-                let verdict = "will not run:".red().bold().to_string();
+            State::Idle { why, help } | State::Unknown { why, help } => {
+                let verdict = match state {
+                    State::Idle { .. } => "will not run:",
+                    _ => "can't tell, so assume that it will not run:",
+                };
+                let verdict = verdict.red().bold().to_string();
                 let gap = if help.contains('\n') { "\n" } else { "" };
                 write!(
                     out,

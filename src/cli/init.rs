@@ -29,14 +29,14 @@ pub fn run(context: &Context) -> Result<Outcome> {
     let mut changed = hook::install(&repository, hook::Options::default())?;
     out += &super::hook::installed(&changed);
     if matches!(initialised, Initialised::Wrote { .. }) {
-        changed.to_commit.insert(0, tree.scope.path.clone());
+        changed.to_commit.files.insert(0, tree.scope.path.clone());
     }
     out += &next_steps(&context.work_tree()?.assess()?, &changed.to_commit);
     context.emit_styled(&out)?;
     Ok(Outcome::failed_if(!changed.status.will_run()))
 }
 
-fn next_steps(assessment: &Assessment, to_commit: &[String]) -> String {
+fn next_steps(assessment: &Assessment, to_commit: &hook::ToCommit) -> String {
     let verdict = Verdict::of(assessment);
     let (agents, errors) = (verdict.agents, verdict.count(Severity::Error));
     let has_roles = assessment
@@ -80,9 +80,7 @@ fn next_steps(assessment: &Assessment, to_commit: &[String]) -> String {
         ),
     ];
     let mut out = format!("\n{}\n", "Next:".bold());
-    if !to_commit.is_empty() {
-        out += &format!("  {}\n", printable(&hook::git_add(&[], to_commit)));
-    }
+    out += &super::hook::staging_lines(to_commit);
     out.extend(
         steps
             .iter()

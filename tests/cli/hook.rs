@@ -1,6 +1,4 @@
 //! `hook` and `init`, judged by what real commits then do.
-//!
-//! The managers' scripts here are stand-ins that keep to each one's layout and way of calling.
 
 #![cfg(unix)]
 
@@ -11,10 +9,11 @@ use std::{
     path::Path,
 };
 
-const HOOK: &str = ".git/hooks/pre-commit";
+pub const HOOK: &str = ".git/hooks/pre-commit";
 const MERGE_HOOK: &str = ".git/hooks/pre-merge-commit";
+const PATCH_HOOK: &str = ".git/hooks/pre-applypatch";
 
-fn with_agent() -> Repo {
+pub fn with_agent() -> Repo {
     let repo = Repo::new();
     repo.write(AGENT, agent("reviewer", "Read")).commit();
     repo
@@ -30,7 +29,7 @@ impl Repo {
         self
     }
 
-    fn hook(&self, action: &str) -> Ran {
+    pub fn hook(&self, action: &str) -> Ran {
         self.run(&[vec!["hook"], action.split(' ').collect()].concat())
     }
 
@@ -51,7 +50,7 @@ impl Repo {
 
     /// `hook status` and real commits agree that the check runs.
     #[track_caller]
-    fn is_guarded(&self) -> &Self {
+    pub fn is_guarded(&self) -> &Self {
         self.hook("status").exits(0);
         self.try_commit().exits(0);
         self.write(AGENT, agent("reviewer", "Read, Bash"))
@@ -66,22 +65,12 @@ impl Repo {
     }
 
     #[track_caller]
-    fn is_unguarded(&self) -> &Self {
+    pub fn is_unguarded(&self) -> &Self {
         self.hook("status").exits(1).says("will not run");
         self.write(AGENT, agent("reviewer", "Read, Bash"))
             .try_commit()
             .exits(0);
         self.write(AGENT, agent("reviewer", "Read")).commit();
-        self
-    }
-
-    fn set_up_husky(&self) -> &Self {
-        let runner = "#!/bin/sh\nown=.husky/${0##*/}\n[ ! -f \"$own\" ] || sh -e \"$own\"\n";
-        self.script(".husky/_/pre-commit", runner)
-            .script(".husky/_/pre-merge-commit", runner);
-        self.write(".husky/_/.gitignore", "*")
-            .git(&["config", "core.hooksPath", ".husky/_"])
-            .exits(0);
         self
     }
 }
@@ -101,14 +90,14 @@ fn install_twice_then_uninstall() {
         .hook("uninstall")
         .exits(0)
         .says("not installed");
-    assert!(!repo.has(HOOK) && !repo.has(MERGE_HOOK));
+    assert!(!repo.has(HOOK) && !repo.has(MERGE_HOOK) && !repo.has(PATCH_HOOK));
     assert_eq!(repo.read(".git/config"), configuration);
 }
 
 #[test]
 fn scripts_copied_by_hand_work() {
     let repo = with_agent();
-    for hook in [HOOK, MERGE_HOOK] {
+    for hook in [HOOK, MERGE_HOOK, PATCH_HOOK] {
         fs::copy(
             Path::new(env!("CARGO_MANIFEST_DIR")).join(&hook[".git/".len()..]),
             repo.root.join(hook),
@@ -288,7 +277,7 @@ fn a_hooks_folder_in_the_work_tree_gets_scripts_fit_to_commit() {
         .exits(0);
     repo.hook("install -C .claude")
         .exits(0)
-        .says("Commit .githooks/pre-commit");
+        .says("git add --chmod=+x .githooks/pre-commit");
     assert!(
         !repo
             .is_guarded()
@@ -297,6 +286,148 @@ fn a_hooks_folder_in_the_work_tree_gets_scripts_fit_to_commit() {
     );
     repo.script(".githooks/pre-commit", "#!/usr/bin/env python3\n");
     repo.hook("install").exits(1).says("check --staged || exit");
+}
+
+/// A repository whose hooks are in `.githooks`, committed as `hook install` advises.
+fn with_team_hooks(settings: &[(&str, &str)]) -> Repo {
+    let repo = with_agent();
+    for (key, value) in [("core.hooksPath", ".githooks")].iter().chain(settings) {
+        repo.git(&["config", key, value]).exits(0);
+    }
+    repo.install_and_commit_as_advised();
+    repo
+}
+
+impl Repo {
+    #[track_caller]
+    fn install_and_commit_as_advised(&self) {
+        let advice = self.hook("install").exits(0).stdout;
+        for command in advice.lines().filter(|line| line.starts_with("  git add")) {
+            Ran::of(self.command("sh").args(["-c", command])).exits(0);
+        }
+        self.commit_staged().exits(0);
+    }
+
+    /// A clone that takes its hooks from `.githooks`, and turns line ends into CRLF.
+    fn clone_with_autocrlf(&self) -> Repo {
+        let settings = ["-c", "core.autocrlf=true", "-c", "core.hooksPath=.githooks"];
+        self.git(&[&["clone", "-q", ".", "../clone"], &settings[..]].concat())
+            .exits(0);
+        self.beside("clone")
+    }
+}
+
+#[test]
+fn team_hooks_run_in_a_clone_whatever_the_modes_and_line_ends() {
+    let repo = with_team_hooks(&[("core.fileMode", "false")]);
+    let clone = repo.clone_with_autocrlf();
+    assert!(clone.read(AGENT).contains("\r\n"));
+    clone.try_commit().exits(0);
+    clone
+        .write(AGENT, agent("reviewer", "Read, Bash"))
+        .try_commit()
+        .exits(1)
+        .says("permission-widened");
+    repo.hook("uninstall").exits(0);
+    assert_eq!(
+        fs::read_dir(repo.root.join(".githooks")).unwrap().count(),
+        0
+    );
+}
+
+#[test]
+fn a_hook_that_was_committed_as_not_executable_is_staged_again() {
+    let repo = with_team_hooks(&[("core.fileMode", "false")]);
+    repo.git(&["add", "--chmod=-x", ".githooks/pre-commit"])
+        .exits(0);
+    repo.commit_staged().exits(0);
+    repo.install_and_commit_as_advised();
+    repo.git(&["ls-tree", "HEAD", ".githooks/pre-commit"])
+        .says("100755");
+}
+
+#[test]
+fn our_block_is_known_and_mended_with_crlf_line_ends() {
+    let repo = with_team_hooks(&[]);
+    repo.remove(".githooks/.gitattributes")
+        .append(".githooks/pre-commit", "echo theirs")
+        .commit();
+    let clone = repo.clone_with_autocrlf();
+    clone.hook("status").exits(1).says("CRLF");
+    clone.hook("uninstall").exits(0);
+    assert_eq!(
+        clone.read(".githooks/pre-commit"),
+        "#!/bin/sh\r\necho theirs\r\n"
+    );
+    clone.git(&["restore", ".githooks"]).exits(0);
+    clone.install_and_commit_as_advised();
+    assert_eq!(
+        clone.is_guarded().read(".githooks/pre-commit"),
+        repo.read(".githooks/pre-commit")
+    );
+}
+
+#[test]
+fn a_patch_is_checked_when_git_am_applies_it() {
+    let repo = with_agent();
+    repo.append(AGENT, "Be brief.").commit();
+    repo.replace(AGENT, "tools: Read", "tools: Read, Bash")
+        .commit();
+    repo.write(
+        "../patches",
+        repo.git(&["format-patch", "--stdout", "-2"]).stdout,
+    );
+    repo.git(&["reset", "-q", "--hard", "HEAD~2"]).exits(0);
+    repo.hook("install").exits(0);
+    repo.git(&["am", "../patches"])
+        .exits(1)
+        .says("permission-widened");
+    let committed = repo.git(&["show", &format!("HEAD:{AGENT}")]).stdout;
+    assert!(committed.contains("Be brief.") && !committed.contains("Bash"));
+}
+
+#[test]
+fn install_upgrades_the_hooks_of_the_first_release() {
+    let repo = with_agent();
+    repo.script("tools/dispatch", "#!/bin/sh\necho \"${0##*/}\" >&2\n");
+    for hook in [HOOK, PATCH_HOOK] {
+        symlink("../../tools/dispatch", repo.root.join(hook)).unwrap();
+    }
+    repo.hook("install").exits(0);
+    // It left this hook where it was, and so linked to it as to any other neighbour.
+    let kept = repo
+        .root
+        .join(".git/hooks.before-persona-audit/pre-applypatch");
+    fs::rename(&kept, repo.root.join(PATCH_HOOK)).unwrap();
+    repo.replace(HOOK, " pre-applypatch |", "")
+        .try_commit()
+        .exits(0);
+    assert!(kept.is_symlink());
+
+    repo.hook("status")
+        .exits(1)
+        .says("pre-applypatch: will not run");
+    repo.hook("install")
+        .exits(0)
+        .says("updated .git/hooks/pre-commit");
+    let patched = Ran::of(&mut repo.is_guarded().command(repo.root.join(PATCH_HOOK)));
+    assert_eq!(patched.exits(0).stderr, "pre-applypatch\n");
+}
+
+#[test]
+fn a_block_that_was_edited_or_put_out_of_reach_does_not_count() {
+    for (old, new) in [
+        ("check --staged", "--version"),
+        ("#!/bin/sh\n", "#!/bin/sh\ntest -e lint||exit 0\n"),
+    ] {
+        let repo = with_agent();
+        repo.hook("install").exits(0);
+        repo.replace(HOOK, old, new)
+            .hook("status")
+            .says("can't tell");
+        repo.is_unguarded().hook("install").exits(0);
+        repo.is_guarded();
+    }
 }
 
 #[test]
@@ -351,135 +482,6 @@ fn hooks_that_are_switched_off_are_reported() {
         .hook("install --shared")
         .exits(1)
         .says("core.hooksPath in .git/config");
-}
-
-#[test]
-fn husky_gets_a_line_in_the_teams_file() {
-    for theirs in [
-        "echo theirs",
-        "#!/bin/sh\nexec echo theirs\n",
-        "echo theirs\ntest ! -e fail && true\n",
-    ] {
-        let repo = with_agent();
-        repo.set_up_husky()
-            .write(".husky/pre-commit", theirs)
-            .hook("install")
-            .exits(0)
-            .says("through husky");
-        repo.hook("install").exits(0);
-        assert_eq!(
-            repo.read(".husky/pre-commit")
-                .matches("check --staged")
-                .count(),
-            1
-        );
-        repo.is_guarded().try_commit().says("theirs");
-        repo.write("fail", "")
-            .try_commit()
-            .exits(theirs.contains("fail").into());
-        repo.remove("fail").hook("uninstall").exits(0);
-        assert_eq!(
-            repo.is_unguarded().read(".husky/pre-commit").trim_end(),
-            theirs.trim_end()
-        );
-    }
-}
-
-#[test]
-fn husky_that_is_not_running_is_reported() {
-    let repo = with_agent();
-    repo.write(".husky/pre-commit", "true\n")
-        .hook("install")
-        .exits(0)
-        .says("husky will replace");
-    repo.set_up_husky().is_unguarded().hook("install").exits(0);
-    Ran::of(
-        repo.command(BINARY)
-            .args(["hook", "status"])
-            .env("HUSKY", "0"),
-    )
-    .exits(1)
-    .says("HUSKY=0");
-    repo.commit();
-    repo.git(&["worktree", "add", "-q", "../linked"]).exits(0);
-    repo.beside("linked")
-        .is_unguarded()
-        .hook("install")
-        .exits(1)
-        .says("npx husky");
-}
-
-#[test]
-fn lefthook_is_told_what_to_add_where() {
-    for file in ["lefthook.yml", ".lefthook.toml", ".config/lefthook.json"] {
-        let repo = with_agent();
-        repo.script(HOOK, "#!/bin/sh\ncall_lefthook run pre-commit\n")
-            .write(file, "");
-        let advice = repo
-            .hook("install")
-            .exits(1)
-            .says(&format!("add this to {file}"))
-            .stdout;
-        let lines = advice.split("\n\n").nth(1).unwrap();
-        repo.write(
-            file,
-            if file.ends_with(".json") {
-                format!("{{{lines}}}")
-            } else {
-                format!("{lines}\n")
-            },
-        );
-        repo.hook("install").exits(0).says("through lefthook");
-        repo.hook("uninstall").exits(1).says("remove it there");
-    }
-}
-
-#[test]
-fn a_filtered_lefthook_job_does_not_count() {
-    let repo = with_agent();
-    repo.script(HOOK, "#!/bin/sh\ncall_lefthook run pre-commit\n");
-    repo.write(
-        "lefthook.yml",
-        "pre-commit:\n  jobs:\n    - {name: audit, run: persona-audit check --staged}\n",
-    );
-    repo.hook("install").exits(0);
-    repo.write(
-        "lefthook-local.yml",
-        "pre-commit:\n  jobs:\n    - {name: audit, skip: true}\n",
-    )
-    .hook("status")
-    .exits(1);
-    repo.remove("lefthook-local.yml")
-        .replace("lefthook.yml", "name: audit", "glob: '*.md'")
-        .hook("status")
-        .exits(1);
-}
-
-#[test]
-fn pre_commit_and_prek_run_it_as_their_earlier_hook() {
-    for manager in ["pre-commit", "prek"] {
-        let repo = with_agent();
-        let theirs = format!(
-            "#!/bin/sh\n# File generated by {manager}\n[ ! -x \"$0.legacy\" ] || exec \"$0.legacy\"\n"
-        );
-        repo.script(HOOK, &theirs)
-            .hook("install")
-            .exits(0)
-            .says(&format!("through {manager}"));
-        repo.is_guarded().hook("uninstall").exits(0);
-        assert_eq!(repo.is_unguarded().read(HOOK), theirs);
-
-        let configuration = ".pre-commit-config.yaml";
-        repo.write(
-            configuration,
-            "repos:\n- repo: https://example.com/x\n  hooks:\n  - id: persona-audit\n",
-        );
-        repo.hook("install").exits(0).says(configuration);
-        assert!(!repo.has(".git/hooks/pre-commit.legacy"));
-        repo.append(configuration, "    stages: [manual]")
-            .hook("status")
-            .exits(1);
-    }
 }
 
 impl Repo {

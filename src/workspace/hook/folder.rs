@@ -20,6 +20,7 @@ pub struct Folder {
     pub path: PathBuf,
     pub owner: Owner,
     pub root: PathBuf,
+    common_dir: PathBuf,
     setting: Option<PathSetting>,
 }
 
@@ -54,13 +55,14 @@ impl Folder {
             path,
             owner,
             root,
+            common_dir,
             setting,
         })
     }
 
     /// The folder that git would use without `core.hooksPath`.
-    pub fn default_of(self, repository: &Repository) -> Self {
-        let path = real(&repository.common_dir).join("hooks");
+    pub fn default_of(self) -> Self {
+        let path = self.common_dir.join("hooks");
         let owner = if path.is_symlink() {
             Owner::Shared
         } else {
@@ -72,6 +74,20 @@ impl Folder {
             setting: None,
             ..self
         }
+    }
+
+    /// Whether `path` really lies among the files that a commit can hold.
+    pub fn is_in_work_tree(&self, path: &Path) -> bool {
+        let path = real(path);
+        path.starts_with(&self.root) && !path.starts_with(&self.common_dir)
+    }
+
+    /// Whether `path` is the link by which a displaced hook reaches one of its old neighbours.
+    pub fn is_link_to_neighbour(&self, path: &Path) -> bool {
+        let neighbour = Path::new("..")
+            .join(self.path.file_name().unwrap_or_default())
+            .join(path.file_name().unwrap_or_default());
+        path.read_link().is_ok_and(|target| target == neighbour)
     }
 
     /// From the root of the work tree, if it is inside.

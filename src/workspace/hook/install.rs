@@ -1,34 +1,47 @@
 //! Adds the check to each hook, in the way that disturbs it least.
 
 use super::{
-    Changed, Edits, Folder, NAMES, Options, Owner, is_taken,
+    Changed, Edits, Folder, NAMES, Options, Owner,
+    command::COMMAND,
+    is_taken,
     managers::Manager,
+    own_text,
     program::{self, is_executable},
-    script::{self, Before, COMMAND, Marked, SHEBANG},
-    status,
+    route::Route,
+    script::{self, Before, Marked, SHEBANG},
+    shell, status,
 };
 use crate::{
     error::{Error, Result},
     snapshot::Repository,
 };
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::Path};
 
 /// Does what it safely can; `status.will_run()` of the result says whether that was enough.
 pub fn install(repository: &Repository, options: Options) -> Result<Changed> {
     let mut edits = Edits::new(Folder::of(repository)?);
+    let may_write = options.shared || edits.folder.owner != Owner::Shared;
     let mut left_alone = Vec::new();
-    if !edits.folder.is_unusable() && (options.shared || edits.folder.owner != Owner::Shared) {
-        for name in NAMES {
-            left_alone.extend(edits.install(name)?.map(|path| (name, path)));
+    for name in NAMES {
+        let manager = Manager::of(&edits.folder, name);
+        let path = match manager {
+            Some(manager) => manager.user_script(&edits.folder, name),
+            None => edits.folder.path.join(name),
+        };
+        let is_ours_to_write = match manager {
+            Some(Manager::Lefthook) => edits.folder.is_in_work_tree(&path),
+            _ => may_write && !edits.folder.is_unusable(),
+        };
+        if !is_ours_to_write {
+            continue;
+        }
+        if edits.install(name, &path, manager)? {
+            edits.make_portable(&path)?;
+        } else {
+            left_alone.push((name, path));
         }
     }
-    if options.shared
-        || edits.folder.owner != Owner::Shared
-        || status::route(&edits.folder, NAMES[0]).is_some()
-    {
+    if may_write || Route::of(&edits.folder, NAMES[0]).is_ok() {
         program::record(repository)?;
     }
     let mut status = status::status(repository)?;
@@ -41,61 +54,50 @@ pub fn install(repository: &Repository, options: Options) -> Result<Changed> {
 }
 
 impl Edits {
-    /// Returns the script that is in the way, if there is one.
-    fn install(&mut self, name: &str) -> Result<Option<PathBuf>> {
-        let manager = Manager::of(&self.folder, name);
-        let path = match manager.map(|manager| manager.user_script(&self.folder, name)) {
-            Some(Some(path)) => path,
-            Some(None) => return Ok(None),
-            None => self.folder.path.join(name),
-        };
-        // Writing through a link would change a file that may not be this repository's.
-        let text = fs::read_to_string(&path)
-            .ok()
-            .filter(|_| !path.is_symlink());
-        let marked = text.as_deref().and_then(Marked::find);
-        if let Some(Marked { head, before, tail }) = marked {
-            self.refresh(
-                &path,
-                &format!("{head}{}{tail}", script::block(name, before)),
-            )?;
-            return Ok(None);
-        }
-        if status::route(&self.folder, name).is_some() && !self.is_link_to_kept_hook(&path) {
-            return Ok(None);
-        }
+    /// Returns false if the script at `path` is in the way.
+    fn install(&mut self, name: &str, path: &Path, manager: Option<Manager>) -> Result<bool> {
         let kept = self.folder.kept().join(name);
+        if self.folder.is_link_to_neighbour(&kept) {
+            // Taken for a displaced hook, it would have our script call itself.
+            fs::remove_file(&kept).map_err(|error| Error::file("remove", &kept, error))?;
+        }
+        let text = own_text(path).map(|text| script::with_unix_line_ends(&text).into_owned());
+        if let Some(marked) = text.as_deref().and_then(Marked::find) {
+            return self.refresh(path, &marked);
+        }
+        if Route::of(&self.folder, name).is_ok() && !self.is_link_to_kept_hook(path) {
+            return Ok(true);
+        }
         match text {
-            Some(text) if manager == Some(Manager::Husky) => self.add_line(&path, &text)?,
-            None if manager == Some(Manager::Husky) && !is_taken(&path) => {
-                self.add_line(&path, "")?
+            Some(text) if manager == Some(Manager::Husky) => self.add_line(path, &text)?,
+            None if manager == Some(Manager::Husky) && !is_taken(path) => {
+                self.add_line(path, "")?
             }
-            Some(text) if is_executable(&path) && script::is_shell(&text) => {
-                let (shebang, rest) = script::split_shebang(&text);
-                self.write(
-                    &path,
-                    &format!("{shebang}{}{rest}", script::block(name, Before::RestOfFile)),
-                )?;
+            Some(text) if is_executable(path) && script::is_shell(&text) => {
+                self.write(path, &with_block_on_top(&text, Before::RestOfFile))?;
                 self.note(
                     "added",
-                    &path,
+                    path,
                     ": the check, which runs after what was there",
                 );
             }
-            _ if !is_taken(&path) => self.create(&path, name)?,
-            _ if self.folder.owner == Owner::Clone && !is_taken(&kept) => {
-                self.rename(&path, &kept)?;
-                self.create(&path, name)
-                    .inspect_err(|_| drop(self.rename(&kept, &path)))?;
+            _ if !is_taken(path) => self.create(path, name)?,
+            _ if self.folder.owner == Owner::Clone
+                && path.starts_with(&self.folder.path)
+                && !is_taken(&kept) =>
+            {
+                self.rename(path, &kept)?;
+                self.create(path, name)
+                    .inspect_err(|_| drop(self.rename(&kept, path)))?;
                 self.note(
                     "kept",
                     &kept,
                     ": the hook that was there, which runs as before",
                 );
             }
-            _ => return Ok(Some(path)),
+            _ => return Ok(false),
         }
-        Ok(None)
+        Ok(true)
     }
 
     /// One hook can be a link to the other; it must follow that one when it is moved.
@@ -111,25 +113,43 @@ impl Edits {
         } else {
             Before::Nothing
         };
-        self.write(path, &format!("{SHEBANG}{}", script::block(name, before)))?;
+        self.write(path, &format!("{SHEBANG}{}", script::block(before)))?;
         make_executable(path)?;
         self.note("wrote", path, "");
         Ok(())
     }
 
-    /// Brings a block that another version wrote up to date.
-    fn refresh(&mut self, path: &Path, text: &str) -> Result<()> {
-        if !is_executable(path) || fs::read_to_string(path).is_ok_and(|old| old != text) {
-            self.write(path, text)?;
+    /// Brings our block up to date, and back within reach. Returns false if it can't be moved.
+    fn refresh(&mut self, path: &Path, marked: &Marked) -> Result<bool> {
+        let Marked {
+            head, before, tail, ..
+        } = *marked;
+        let text = if shell::always_goes_on(head) {
+            format!("{head}{}{tail}", script::block(before))
+        } else if before != Before::KeptHook && shell::statements(head).is_some() {
+            with_block_on_top(&format!("{head}{tail}"), Before::RestOfFile)
+        } else {
+            return Ok(false);
+        };
+        if !is_executable(path) || own_text(path).is_some_and(|old| old != text) {
+            self.write(path, &text)?;
             make_executable(path)?;
             self.note("updated", path, "");
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Last where that is safe, so that it sees what a formatter staged; else first.
     fn add_line(&mut self, path: &Path, text: &str) -> Result<()> {
-        let (head, tail) = if script::is_plain_list(text) {
+        let statements = shell::statements(text).unwrap_or_default();
+        // One that is there, but out of reach or with CRLF, is moved.
+        let is_there = statements.iter().any(|it| it.text == COMMAND);
+        let text = if is_there {
+            &script::without_line(text, COMMAND)
+        } else {
+            text
+        };
+        let (head, tail) = if shell::can_be_followed(text) {
             (text, "")
         } else {
             script::split_shebang(text)
@@ -140,9 +160,15 @@ impl Edits {
             "\n"
         };
         self.write(path, &format!("{head}{line_end}{COMMAND}\n{tail}"))?;
-        self.note("added", path, ": a line that runs the check");
+        let verb = if is_there { "updated" } else { "added" };
+        self.note(verb, path, ": a line that runs the check");
         Ok(())
     }
+}
+
+fn with_block_on_top(text: &str, before: Before) -> String {
+    let (shebang, rest) = script::split_shebang(text);
+    format!("{shebang}{}{rest}", script::block(before))
 }
 
 #[cfg(unix)]

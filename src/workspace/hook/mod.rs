@@ -1,18 +1,23 @@
 //! Puts the check into git's hooks beside whatever is there, and takes it out again.
 
+mod command;
 mod folder;
 mod install;
 mod managers;
 mod program;
 mod reminder;
+mod route;
 mod script;
+mod shell;
 mod status;
+mod team;
 mod uninstall;
 mod unstaged;
 
 pub use install::install;
 pub use reminder::reminder;
 pub use status::{State, Status, status};
+pub use team::ToCommit;
 pub use uninstall::uninstall;
 pub use unstaged::{advise_staging, refuses_for_drift};
 
@@ -20,8 +25,8 @@ use crate::error::{Error, Result};
 use folder::{Folder, Owner};
 use std::{fs, path::Path};
 
-/// A clean merge runs only the second.
-const NAMES: [&str; 2] = ["pre-commit", "pre-merge-commit"];
+/// A clean merge runs only the second, and `git am` only the third.
+const NAMES: [&str; 3] = ["pre-commit", "pre-merge-commit", "pre-applypatch"];
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
@@ -32,8 +37,7 @@ pub struct Options {
 pub struct Changed {
     /// What was done, as a verb and the rest of a sentence.
     pub actions: Vec<(&'static str, String)>,
-    /// Files in the work tree that changed, and that the team may want committed.
-    pub to_commit: Vec<String>,
+    pub to_commit: ToCommit,
     pub status: Status,
 }
 
@@ -41,7 +45,7 @@ pub struct Changed {
 struct Edits {
     folder: Folder,
     actions: Vec<(&'static str, String)>,
-    to_commit: Vec<String>,
+    to_commit: ToCommit,
 }
 
 impl Edits {
@@ -49,16 +53,16 @@ impl Edits {
         Self {
             folder,
             actions: Vec::new(),
-            to_commit: Vec::new(),
+            to_commit: ToCommit::default(),
         }
     }
 
     fn note(&mut self, verb: &'static str, path: &Path, detail: &str) {
-        let shown = self.folder.shown(path);
-        self.actions.push((verb, format!("{shown}{detail}")));
-        if self.folder.owner == Owner::Team && !self.to_commit.contains(&shown) {
-            self.to_commit.push(shown);
+        let action = (verb, format!("{}{detail}", self.folder.shown(path)));
+        if !self.actions.contains(&action) {
+            self.actions.push(action);
         }
+        self.offer_to_commit(path);
     }
 
     fn write(&self, path: &Path, text: &str) -> Result<()> {
@@ -82,15 +86,20 @@ impl Edits {
 }
 
 /// The command that stages `paths`, as a user would type it at the root of the work tree.
-pub fn git_add(flags: &[&str], paths: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+fn git_add(flags: &[&str], paths: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let paths: Vec<_> = paths.into_iter().collect();
     let mut words = [&["git", "add"], flags].concat();
     if paths.iter().any(|path| path.as_ref().starts_with('-')) {
         words.push("--");
     }
-    words.extend(paths.iter().map(AsRef::as_ref));
     // Only a NUL can't be quoted, and no path holds one.
-    shlex::try_join(words).unwrap_or_default()
+    let quoted = shlex::try_join(paths.iter().map(AsRef::as_ref)).unwrap_or_default();
+    format!("{} {quoted}", words.join(" "))
+}
+
+/// `None` for a link: writing through one would change a file that may not be this repository's.
+fn own_text(path: &Path) -> Option<String> {
+    fs::read_to_string(path).ok().filter(|_| !path.is_symlink())
 }
 
 /// True of a link that leads nowhere, too.

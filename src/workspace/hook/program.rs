@@ -9,6 +9,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+const PROGRAM: &str = "persona-audit";
+
 /// In git's configuration, so that no script holds a path on one machine.
 pub const SETTING: &str = "persona-audit.program";
 
@@ -35,9 +37,11 @@ impl Search {
     pub fn succeeds(self, repository: &Repository) -> bool {
         let is_set = || configured(repository).is_some_and(|path| is_executable(&path));
         match self {
-            Self::Path => on_path().is_some(),
-            Self::PathThenSetting => on_path().is_some() || is_set(),
-            Self::Everywhere => on_path().is_some() || is_set() || in_usual_folder().is_some(),
+            Self::Path => on_path(PROGRAM).is_some(),
+            Self::PathThenSetting => on_path(PROGRAM).is_some() || is_set(),
+            Self::Everywhere => {
+                on_path(PROGRAM).is_some() || is_set() || in_usual_folder().is_some()
+            }
             Self::Nowhere => true,
         }
     }
@@ -54,22 +58,22 @@ pub fn is_executable(path: &Path) -> bool {
     return metadata.is_file();
 }
 
-fn first_in(folders: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
-    let name = format!("persona-audit{}", env::consts::EXE_SUFFIX);
+fn first_in(folders: impl IntoIterator<Item = PathBuf>, program: &str) -> Option<PathBuf> {
+    let name = format!("{program}{}", env::consts::EXE_SUFFIX);
     folders
         .into_iter()
         .map(|folder| folder.join(&name))
         .find(|path| is_executable(path))
 }
 
-fn on_path() -> Option<PathBuf> {
-    first_in(env::split_paths(&env::var_os("PATH")?))
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    first_in(env::split_paths(&env::var_os("PATH")?), program)
 }
 
 fn in_usual_folder() -> Option<PathBuf> {
     let home = env::home_dir()?;
     let cargo = env::var_os("CARGO_HOME").map_or_else(|| home.join(".cargo"), PathBuf::from);
-    first_in([cargo.join("bin"), home.join(".local/bin")])
+    first_in([cargo.join("bin"), home.join(".local/bin")], PROGRAM)
 }
 
 fn configured(repository: &Repository) -> Option<PathBuf> {
@@ -86,7 +90,7 @@ pub fn record(repository: &Repository) -> Result<()> {
     let is_running = |path: &PathBuf| {
         path.is_absolute() && path.canonicalize().ok() == running.canonicalize().ok()
     };
-    let path = on_path()
+    let path = on_path(PROGRAM)
         .filter(is_running)
         .unwrap_or_else(|| running.clone());
     match repository.path_setting(SETTING) {

@@ -1,6 +1,6 @@
 //! Git does not copy hooks, and managers replace them, so a clone can be unguarded unnoticed.
 
-use super::{Folder, NAMES, State, status};
+use super::{Folder, NAMES, State, route::INSTALL, status};
 use crate::{check::WorkTree, compile::LOCK_FOLDER};
 use std::{env, path::Path};
 
@@ -28,11 +28,7 @@ pub fn reminder(tree: &WorkTree) -> Option<String> {
     let State::Idle { help, .. } = status::state(repository, &folder, pre_commit) else {
         return None;
     };
-    let way_out = if help.contains('\n') {
-        "run `persona-audit hook install`"
-    } else {
-        &help
-    };
+    let way_out = if help.contains('\n') { INSTALL } else { &help };
     Some(format!(
         "the git hook is off, so commits here are not checked; {way_out}"
     ))

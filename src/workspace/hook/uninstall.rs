@@ -1,10 +1,13 @@
 //! Takes out what `install` put in, and nothing else.
 
 use super::{
-    Changed, Edits, Folder, NAMES, Options, Owner, is_taken,
-    managers::Manager,
-    program,
-    script::{Before, COMMAND, Marked},
+    Changed, Edits, Folder, NAMES, Options, Owner,
+    command::COMMAND,
+    is_taken,
+    managers::{self, Manager},
+    own_text, program,
+    route::Route,
+    script::{self, Before, Marked},
     status,
 };
 use crate::{
@@ -17,7 +20,7 @@ pub fn uninstall(repository: &Repository, options: Options) -> Result<Changed> {
     let mut edits = Edits::new(Folder::of(repository)?);
     let is_installed = NAMES
         .iter()
-        .any(|name| status::route(&edits.folder, name).is_some());
+        .any(|name| Route::of(&edits.folder, name).is_ok());
     if options.shared || edits.folder.owner != Owner::Shared {
         edits.uninstall()?;
     } else if is_installed {
@@ -28,12 +31,12 @@ pub fn uninstall(repository: &Repository, options: Options) -> Result<Changed> {
         .help("run `persona-audit hook uninstall --shared` to stop the check in all of them"));
     }
     // Hooks that were installed before core.hooksPath was set would come back with its removal.
-    edits.folder = edits.folder.default_of(repository);
+    edits.folder = edits.folder.default_of();
     if edits.folder.owner == Owner::Clone {
         edits.uninstall()?;
     }
     let status = status::status(repository)?;
-    if !status.runs_at_all() {
+    if !status.may_run() {
         repository.unset_setting(program::SETTING);
     }
     Ok(edits.finish(status))
@@ -42,15 +45,21 @@ pub fn uninstall(repository: &Repository, options: Options) -> Result<Changed> {
 impl Edits {
     fn uninstall(&mut self) -> Result<()> {
         for name in NAMES {
-            if let Some(husky @ Manager::Husky) = Manager::of(&self.folder, name)
-                && let Some(path) = husky.user_script(&self.folder, name)
-            {
-                self.remove_line(&path)?;
-                self.remove_block(&path, name)?;
-            }
             // Managers that were installed after us renamed our script.
-            for suffix in ["", ".legacy", ".old"] {
-                self.remove_block(&self.folder.path.join(format!("{name}{suffix}")), name)?;
+            let renamed = ["", ".legacy", ".old"].map(|suffix| format!("{name}{suffix}"));
+            let mut paths: Vec<_> = renamed.iter().map(|it| self.folder.path.join(it)).collect();
+            if Manager::of(&self.folder, name) == Some(Manager::Husky) {
+                let path = Manager::Husky.user_script(&self.folder, name);
+                self.remove_line(&path, COMMAND)?;
+                paths.push(path);
+            }
+            paths.extend(managers::unused_lefthook_script(&self.folder, name));
+            for path in paths {
+                self.remove_block(&path, name)?;
+                let text = own_text(&path).unwrap_or_default();
+                if self.folder.is_in_work_tree(&path) && !text.contains("check --staged") {
+                    self.remove_attribute(&path)?;
+                }
             }
         }
         self.clear_kept_folder();
@@ -58,7 +67,8 @@ impl Edits {
     }
 
     fn remove_block(&mut self, path: &Path, name: &str) -> Result<()> {
-        let text = own_text(path);
+        let saved = own_text(path).unwrap_or_default();
+        let text = script::with_unix_line_ends(&saved);
         let Some(marked) = Marked::find(&text) else {
             return Ok(());
         };
@@ -83,19 +93,18 @@ impl Edits {
                 )));
             }
             (false, false) => {
-                self.write(path, &format!("{}{}", marked.head, marked.tail))?;
+                let line_end = if text == saved { "\n" } else { "\r\n" };
+                let rest = format!("{}{}", marked.head, marked.tail);
+                self.write(path, &rest.replace('\n', line_end))?;
                 self.note("restored", path, "");
             }
         }
         Ok(())
     }
 
-    fn remove_line(&mut self, path: &Path) -> Result<()> {
-        let text = own_text(path);
-        let rest: String = text
-            .split_inclusive('\n')
-            .filter(|line| line.trim_end() != COMMAND)
-            .collect();
+    pub(super) fn remove_line(&mut self, path: &Path, line: &str) -> Result<()> {
+        let text = own_text(path).unwrap_or_default();
+        let rest = script::without_line(&text, line);
         if rest == text {
             return Ok(());
         }
@@ -118,10 +127,7 @@ impl Edits {
         let kept = self.folder.kept();
         for entry in fs::read_dir(&kept).into_iter().flatten().flatten() {
             let (name, path) = (entry.file_name(), entry.path());
-            let neighbour = Path::new("..")
-                .join(self.folder.path.file_name().unwrap_or_default())
-                .join(&name);
-            if fs::read_link(&path).is_ok_and(|target| target == neighbour) {
+            if self.folder.is_link_to_neighbour(&path) {
                 let _ = fs::remove_file(&path);
             } else if !is_taken(&self.folder.path.join(&name)) {
                 let _ = fs::rename(&path, self.folder.path.join(&name));
@@ -130,12 +136,4 @@ impl Edits {
         // This fails, as it should, if anything is left.
         let _ = fs::remove_dir(kept);
     }
-}
-
-/// Empty for a link, since the installer never writes through one.
-fn own_text(path: &Path) -> String {
-    fs::read_to_string(path)
-        .ok()
-        .filter(|_| !path.is_symlink())
-        .unwrap_or_default()
 }

@@ -55,7 +55,7 @@ pub fn advise_staging(staged: &mut Verdict, tree: &WorkTree) -> Result<Option<St
     for finding in staged.findings.iter_mut().filter(|it| is_mended(it)) {
         let paths: BTreeSet<&String> = files_of_role(finding, &mended, &assessment)
             .iter()
-            .filter_map(|path| unstaged.get(path))
+            .filter_map(|path| unstaged.get(assessment.snapshot.real_path(path)))
             .collect();
         if paths.is_empty() {
             continue;
