@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     model::Severity,
     report::{self, count, printable},
-    snapshot::{ReadError, Repository},
+    snapshot::{PendingIndex, ReadError, Repository},
     workspace::hook,
 };
 use owo_colors::OwoColorize;
@@ -93,6 +93,26 @@ fn with_standing(mut new: Verdict, whole: Verdict) -> Verdict {
     new
 }
 
+/// A code host knows a file only by its place in the tree, never by a path through a link.
+fn name_real_paths(context: &Context, arguments: &Arguments, verdict: &mut Verdict) -> Result<()> {
+    let repository = || Repository::open(context.folder());
+    let revision = match &arguments.rev {
+        Some(rev) => Some(repository()?.revision(rev)?),
+        None if arguments.staged => {
+            Some(PendingIndex::start(context.folder())?.finish(&repository()?)?)
+        }
+        None => None,
+    };
+    let (snapshot, _) = match revision {
+        Some(revision) => Viewer::new(&context.options)?.view(&revision)?,
+        None => context.work_tree()?.view()?,
+    };
+    for finding in &mut verdict.findings {
+        finding.path = snapshot.real_path(&finding.path).to_owned();
+    }
+    Ok(())
+}
+
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let format = context.format(&[
         Format::Text,
@@ -121,6 +141,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
             .work_tree()
             .and_then(|tree| hook::advise_staging(&mut verdict, &tree));
         stage_all = advised.unwrap_or_default();
+    }
+    if matches!(format, Format::Sarif | Format::Github) {
+        name_real_paths(context, &arguments, &mut verdict)?;
     }
     match format {
         Format::Json => context.emit(&report::findings::json(&verdict))?,

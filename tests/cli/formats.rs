@@ -242,6 +242,35 @@ fn two_findings_on_one_line_stay_two_alerts_whatever_is_edited_below() {
     assert_eq!(alerts(), before);
 }
 
+#[cfg(unix)]
+#[test]
+fn sarif_and_annotations_name_the_file_behind_a_link() {
+    let repo = Repo::new();
+    repo.write(
+        "agents/old.md",
+        agent("old", "Read\npermissionMode: bypassPermissions"),
+    );
+    std::fs::create_dir(repo.root.join(".claude")).unwrap();
+    std::os::unix::fs::symlink("../agents", repo.root.join(".claude/agents")).unwrap();
+    let names_it = |judged: &[&str]| {
+        let run = |format| {
+            repo.run(&[&["check", "--format", format], judged].concat())
+                .exits(1)
+        };
+        let place = &run("sarif").json()["runs"][0]["results"][0]["locations"][0];
+        assert_eq!(
+            place["physicalLocation"]["artifactLocation"]["uri"],
+            "agents/old.md"
+        );
+        run("github").says("::error file=agents/old.md,");
+    };
+    names_it(&[]);
+    repo.git(&["add", "-A"]).exits(0);
+    names_it(&["--staged"]);
+    repo.commit();
+    names_it(&["--rev", "HEAD"]);
+}
+
 #[test]
 fn sarif_stops_at_the_limit_of_code_scanning_and_says_so() {
     let repo = Repo::new();
