@@ -9,10 +9,10 @@ inputs:
     description: "`check` or `audit`"
     default: check
   base:
-    description: "check: report only what is new since this commit. In a pull request, the default is its target branch"
+    description: "check: report only what is new since this commit. The default is the base of a pull request or a merge group"
     default: ""
   sarif-file:
-    description: "check: also write the findings here, as SARIF"
+    description: "check: also write all findings here, old and new, as SARIF"
     default: ""
   since:
     description: "audit: where the window starts"
@@ -39,12 +39,13 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.toml Cargo.lock src hooks fixtures -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
+        digest=$(find Cargo.toml Cargo.lock src hooks fixtures schemas -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "digest=$digest" >>"$GITHUB_OUTPUT"
 
-    - name: Reuse an earlier build
+    - id: cache
+      name: Reuse an earlier build
       if: inputs.install != 'false'
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/persona-audit
         key: persona-audit-${{ runner.os }}-${{ runner.arch }}-${{ steps.sources.outputs.digest }}
@@ -59,6 +60,14 @@ runs:
         [ -d "$root/bin" ] || cargo install --locked --path . --root "$root"
         echo "$root/bin" >>"$GITHUB_PATH"
 
+    # Now, since actions/cache itself would save only after a job that passed.
+    - name: Keep the build
+      if: inputs.install != 'false' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/persona-audit
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+
     - name: Run
       shell: bash
       env:
@@ -69,33 +78,45 @@ runs:
         FAIL_UNDER: ${{ inputs.fail-under }}
         HTML_FILE: ${{ inputs.html-file }}
         REPOSITORY: ${{ inputs.working-directory }}
+        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
         cd -- "$REPOSITORY"
+        stop() {
+          echo "::error title=persona-audit::$1"
+          exit 2
+        }
         needs_history() {
           if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
-            echo "::error title=persona-audit::The checkout is shallow. Give actions/checkout 'fetch-depth: 0'."
-            exit 2
+            stop "The checkout is shallow. Give actions/checkout 'fetch-depth: 0'."
           fi
         }
         case $COMMAND in
           check)
-            base=${BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}
+            # The commit, so that nothing an earlier step left in the work tree is blamed on it.
+            rev=HEAD
+            if [ "${GITHUB_EVENT_NAME-}" = pull_request_target ]; then
+              rev=$PULL_REQUEST_HEAD
+              git cat-file -e "$rev^{commit}" 2>/dev/null ||
+                stop "On pull_request_target the checkout is the base, and this one lacks the branch's head. Use the pull_request event."
+            fi
+            base=${BASE:-${MERGE_GROUP_BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}}
+            # The push that creates a branch names zeros as the commit before it.
+            [[ ! $base =~ ^0{40,}$ ]] || base=
             [ -z "$base" ] || needs_history
-            arguments=(check ${base:+"--base=$base"})
-            log_format=github file_format=sarif file=$SARIF_FILE
+            arguments=(check "--rev=$rev" ${base:+"--base=$base"})
+            # Code scanning closes every alert that an upload leaves out.
+            log_format=github file=$SARIF_FILE file_arguments=(--format sarif ${base:+--standing})
             ;;
           audit)
             needs_history
             arguments=(audit "--since=$SINCE" ${FAIL_UNDER:+"--fail-under=$FAIL_UNDER"})
-            log_format=text file_format=html file=$HTML_FILE
+            log_format=text file=$HTML_FILE file_arguments=(--format html)
             ;;
-          *)
-            echo "::error title=persona-audit::The input 'command' must be check or audit."
-            exit 2
-            ;;
+          *) stop "The input 'command' must be check or audit." ;;
         esac
         # Status 1 is the verdict, and is the same in every format; the last run passes it on.
         report() { persona-audit "${arguments[@]}" "$@" || [ $? -eq 1 ] || exit 2; }
         report --format markdown >>"$GITHUB_STEP_SUMMARY"
-        [ -z "$file" ] || report --format "$file_format" "--output=$file"
+        [ -z "$file" ] || report "${file_arguments[@]}" "--output=$file"
         persona-audit "${arguments[@]}" --format "$log_format"

@@ -17,7 +17,7 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: OWNER/persona-audit@v0.1.0
+      - uses: YOUR_ACCOUNT/persona-audit@v0.1.0
         with:
           command: audit
           since: 1mo

@@ -1,7 +1,12 @@
 # Save as .github/workflows/agents.yml. Fails a pull request that adds drift or a permission leak.
 name: Agents
 
-on: pull_request
+on:
+  pull_request:
+  merge_group:
+  # Checks direct pushes, and leaves a build that every pull request can reuse.
+  push:
+    branches: [main]
 
 permissions:
   contents: read
@@ -14,4 +19,6 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: OWNER/persona-audit@v0.1.0
+      - uses: YOUR_ACCOUNT/persona-audit@v0.1.0
+        with:
+          base: ${{ github.event_name == 'push' && github.event.before || '' }}

@@ -82,7 +82,17 @@ fn bash(repo: &Repo, script: &str) -> std::process::Command {
     command
 }
 
-/// Runs the action's shell steps until one fails.
+fn value_of<'a>(variables: &[(&str, &'a str)], name: &str) -> &'a str {
+    let found = variables.iter().find(|(key, _)| *key == name);
+    found.map_or("", |(_, value)| value)
+}
+
+fn commit_id(repo: &Repo, name: &str) -> String {
+    repo.git(&["rev-parse", name]).stdout.trim().to_owned()
+}
+
+/// Runs the action's shell steps until one fails. `variables` are the runner's own, and the values
+/// of expressions such as `github.event.before`.
 fn action(repo: &Repo, inputs: &Value, variables: &[(&str, &str)]) -> Ran {
     let action = yaml("action.yml");
     assert!(
@@ -96,14 +106,15 @@ fn action(repo: &Repo, inputs: &Value, variables: &[(&str, &str)]) -> Ran {
         let name = expression
             .as_str()
             .unwrap()
-            .trim_start_matches("${{ inputs.")
-            .trim_end_matches(" }}");
-        inputs
+            .trim_matches(['$', '{', '}', ' ']);
+        let Some(name) = name.strip_prefix("inputs.") else {
+            assert!(name.starts_with("github.event."));
+            return value_of(variables, name).to_owned();
+        };
+        let given = inputs
             .get(name)
-            .unwrap_or(&action["inputs"][name]["default"])
-            .as_str()
-            .unwrap()
-            .to_owned()
+            .unwrap_or(&action["inputs"][name]["default"]);
+        given.as_str().unwrap().to_owned()
     };
     let mut last = None;
     for step in action["runs"]["steps"]
@@ -153,12 +164,21 @@ fn github(repo: &Repo, recipe: &str, variables: &[(&str, &str)]) -> Ran {
             .unwrap()
             .ends_with(&format!("/persona-audit@v{VERSION}"))
     );
-    action(repo, &steps[1]["with"], variables)
+    let mut inputs = steps[1]["with"].clone();
+    if let Some(base) = inputs.get_mut("base") {
+        assert_eq!(
+            base,
+            "${{ github.event_name == 'push' && github.event.before || '' }}"
+        );
+        *base = value_of(variables, "github.event.before").into();
+    }
+    action(repo, &inputs, variables)
 }
 
 fn gitlab(repo: &Repo, recipe: &str, variables: &[(&str, &str)]) -> Ran {
     let recipe = yaml(&format!("docs/recipes/gitlab-{recipe}.yml"));
-    let job = recipe.as_object().unwrap().values().next().unwrap();
+    let job = recipe.as_object().unwrap().values().next_back().unwrap();
+    assert_eq!(job["cache"]["when"], "always");
     assert_eq!(job["variables"]["GIT_DEPTH"], "0");
     let lines = ["before_script", "script"]
         .iter()
@@ -262,19 +282,201 @@ fn the_action_says_what_is_wrong_with_its_set_up() {
 }
 
 #[test]
-fn each_hook_for_pre_commit_sees_every_commit() {
+fn a_merge_group_and_a_push_fail_only_for_what_they_add() {
+    let triggers = &yaml("docs/recipes/github-pull-request.yml")["on"];
+    for (event, field) in [
+        ("merge_group", "github.event.merge_group.base_sha"),
+        ("push", "github.event.before"),
+    ] {
+        assert!(triggers.get(event).is_some());
+        let run = |repo: Repo| {
+            let base = commit_id(&repo, "origin/main");
+            github(
+                &repo,
+                "pull-request",
+                &[("GITHUB_EVENT_NAME", event), (field, &base)],
+            )
+        };
+        run(checkout(harmless, &[])).exits(0);
+        run(checkout(leak, &[])).exits(1).says("permission-widened");
+    }
+    let first_push = [("github.event.before", &"0".repeat(40)[..])];
+    github(&checkout(harmless, &[]), "pull-request", &first_push)
+        .exits(1)
+        .says("approval-bypass");
+}
+
+#[test]
+fn on_pull_request_target_the_branch_is_judged_or_the_step_stops() {
+    let run = |options: &[&str]| {
+        let repo = checkout(leak, options);
+        let head = commit_id(&repo.beside("repo"), "topic");
+        let event = [
+            ("GITHUB_EVENT_NAME", "pull_request_target"),
+            ("GITHUB_BASE_REF", "main"),
+            ("github.event.pull_request.head.sha", &head),
+        ];
+        github(&repo, "pull-request", &event)
+    };
+    run(&["--branch=main"]).exits(1).says("permission-widened");
+    run(&["--branch=main", "--single-branch"])
+        .exits(2)
+        .says("lacks the branch's head");
+}
+
+#[test]
+fn what_an_earlier_step_left_behind_is_not_blamed_on_the_pull_request() {
+    let repo = checkout(harmless, &[]);
+    repo.write(
+        "vendor/tool/.claude/agents/x.md",
+        agent("x", "Read\npermissionMode: bypassPermissions"),
+    );
+    github(&repo, "pull-request", &[("GITHUB_BASE_REF", "main")]).exits(0);
+}
+
+#[test]
+fn the_sarif_file_holds_standing_findings_and_only_new_ones_fail_the_step() {
+    let errors = |repo: Repo, status| {
+        action(
+            &repo,
+            &json!({"base": "origin/main", "sarif-file": "a.sarif"}),
+            &[],
+        )
+        .exits(status);
+        let log: Value = serde_json::from_str(&repo.read("a.sarif")).unwrap();
+        let results = log["runs"][0]["results"].as_array().unwrap().iter();
+        let errors = results.filter(|result| result["level"] == "error");
+        errors
+            .map(|result| result["ruleId"].clone())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(errors(checkout(harmless, &[]), 0), ["approval-bypass"]);
+    assert_eq!(
+        errors(checkout(leak, &[]), 1),
+        ["approval-bypass", "permission-widened"]
+    );
+    assert_eq!(
+        errors(checkout(drift, &[]), 1),
+        ["hand-edited", "approval-bypass"]
+    );
+}
+
+#[test]
+fn the_action_saves_its_build_before_it_can_fail() {
+    let action = yaml("action.yml");
+    let steps = action["runs"]["steps"].as_array().unwrap();
+    let [.., restore, build, save, check] = &steps[..] else {
+        panic!("too few steps");
+    };
+    let has = |step: &Value, key: &str, words: &str| step[key].as_str().unwrap().contains(words);
+    assert!(has(restore, "uses", "cache/restore@") && has(build, "run", "cargo install"));
+    assert!(has(save, "uses", "cache/save@") && has(check, "run", "arguments=(check"));
+    assert_eq!(restore["with"]["path"], save["with"]["path"]);
+}
+
+#[test]
+fn the_merge_request_recipe_keeps_every_job_in_one_pipeline() {
+    let recipe = yaml("docs/recipes/gitlab-merge-request.yml");
+    let rules = &recipe["workflow"]["rules"];
+    assert_eq!(rules[0], recipe["agents"]["rules"][0]);
+    assert!(
+        rules[1]["if"]
+            .as_str()
+            .unwrap()
+            .contains("$CI_OPEN_MERGE_REQUESTS")
+    );
+    assert_eq!([&rules[1]["when"], &rules[2]["when"]], ["never", "always"]);
+}
+
+/// Runs a hook of the manifest as pre-commit does, which hides a passing hook's text unless it is verbose.
+fn pre_commit(repo: &Repo, id: &str, variables: &[(&str, &str)]) -> Ran {
     let hooks = yaml(".pre-commit-hooks.yaml");
-    for hook in hooks.as_array().unwrap() {
-        assert_eq!(
-            (&hook["always_run"], &hook["pass_filenames"]),
-            (&json!(true), &json!(false))
-        );
+    let mut hooks = hooks.as_array().unwrap().iter();
+    let hook = hooks.find(|hook| hook["id"] == id).unwrap();
+    assert_eq!(
+        [&hook["always_run"], &hook["pass_filenames"]],
+        [true, false]
+    );
+    let mut command = repo.command("sh");
+    command.args(["-c", hook["entry"].as_str().unwrap()]);
+    let mut ran = Ran::of(command.envs(variables.iter().copied()));
+    if ran.status == 0 && hook["verbose"] != true {
+        ran.stdout.clear();
+    }
+    ran
+}
+
+const RANGE: [(&str, &str); 2] = [
+    ("PRE_COMMIT_FROM_REF", "origin/main"),
+    ("PRE_COMMIT_TO_REF", "HEAD"),
+];
+
+#[test]
+fn pre_commit_in_ci_judges_a_range_or_all_files() {
+    let (fine, leaking) = (checkout(harmless, &[]), checkout(leak, &[]));
+    for id in ["persona-audit", "persona-audit-system"] {
+        pre_commit(&fine, id, &RANGE).exits(0);
+        pre_commit(&leaking, id, &RANGE)
+            .exits(1)
+            .says("permission-widened");
+    }
+    for id in ["persona-audit-all", "persona-audit-all-system"] {
+        pre_commit(&fine, id, &[]).exits(1).says("approval-bypass");
+    }
+}
+
+#[test]
+fn a_range_left_in_the_environment_hides_nothing_from_a_commit() {
+    let repo = checkout(harmless, &[]);
+    repo.hook("install").exits(0);
+    leak(&repo);
+    Ran::of(
+        repo.command("git")
+            .args(["commit", "-qam", "Change"])
+            .envs(RANGE),
+    )
+    .exits(1)
+    .says("permission-widened");
+}
+
+#[test]
+fn pre_commit_shows_the_warnings_of_a_commit_that_passes() {
+    let repo = checkout(harmless, &[]);
+    repo.append("persona-audit.yaml", "rules: {permission-widened: warning}")
+        .commit();
+    leak(&repo);
+    repo.git(&["add", "-A"]).exits(0);
+    for id in ["persona-audit", "persona-audit-system"] {
+        pre_commit(&repo, id, &[])
+            .exits(0)
+            .says("warning[permission-widened]");
+    }
+}
+
+#[test]
+fn nothing_installs_our_name_from_a_registry() {
+    for hook in yaml(".pre-commit-hooks.yaml").as_array().unwrap() {
         assert!(
             hook["entry"]
                 .as_str()
                 .unwrap()
-                .ends_with("persona-audit check --staged")
+                .starts_with("persona-audit check")
         );
+        assert!(hook.get("additional_dependencies").is_none());
     }
-    assert!(text(".pre-commit-hooks.yaml").contains(&format!("persona-audit=={VERSION} ")));
+    let pages = ignore::Walk::new(format!("{SOURCES}/docs"))
+        .flatten()
+        .map(|entry| entry.into_path());
+    let others =
+        ["README.md", "action.yml", "install.sh"].map(|file| format!("{SOURCES}/{file}").into());
+    for path in pages.chain(others) {
+        let text = std::fs::read_to_string(&path).unwrap_or_default();
+        for installer in [" install", " install --locked", "npx", "uvx", "--from"] {
+            assert!(
+                !text.contains(&format!("{installer} persona-audit")),
+                "{}",
+                path.display()
+            );
+        }
+    }
 }
