@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Say what would be imported, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Replace a role of the same slug
+    /// Replace a role of the same slug, saving a copy
     #[arg(long)]
     force: bool,
 }
@@ -63,12 +63,7 @@ pub fn run(
                 printable(role),
                 result.capabilities
             ),
-            None => writeln!(
-                out,
-                "{} {}",
-                "not imported".red().bold(),
-                printable(&sources)
-            ),
+            None => writeln!(out, "{} {}", "left alone".red().bold(), printable(&sources)),
         };
         out.extend(
             result
@@ -83,14 +78,14 @@ pub fn run(
             out,
             "No hand-written agents found. Name files to import, or other places with `--agents HARNESS=GLOB`."
         ),
-        (0, refused) => writeln!(out, "Nothing {verb}; {refused} not imported."),
+        (0, refused) => writeln!(out, "No role made; {refused} left alone."),
         (done, refused) => {
             let targets = tree.scope.config.targets.as_ref().map_or(
                 "all eight harnesses (set `targets` to choose)".to_owned(),
                 |ids| ids.join(", "),
             );
             let left = if refused > 0 {
-                format!(", {refused} not imported")
+                format!(", {refused} left alone")
             } else {
                 String::new()
             };

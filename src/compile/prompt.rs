@@ -2,7 +2,7 @@
 
 use crate::{
     document::Passage,
-    model::{Core, Role},
+    model::{Core, MAX_CHECKPOINT_ROUNDS, Role},
     persona::Persona,
     prose::{self, Fluff},
 };
@@ -78,6 +78,25 @@ impl Prompt {
             sections,
             fluff,
         }
+    }
+
+    /// A prompt that was compiled before, without what compiling would add a second time; and the
+    /// rounds of its checkpoint.
+    pub fn without_closing(text: &str, core: &Core) -> (String, Option<u32>) {
+        let found = (1..=MAX_CHECKPOINT_ROUNDS)
+            .find_map(|rounds| Some((text.rsplit_once(&checkpoint(rounds))?, rounds)));
+        let Some(((mut before, after), rounds)) = found else {
+            return (tidy(text), None);
+        };
+        let sections = [
+            list("Hard boundaries", core.hard_boundaries.clone()),
+            list("Core values", core.core_values.clone()),
+        ];
+        for section in sections.iter().flatten() {
+            before = before.trim_end().strip_suffix(section).unwrap_or(before);
+        }
+        let rest = format!("{}\n\n{}", before.trim_end(), tidy(after));
+        (tidy(&rest), Some(rounds))
     }
 
     /// The text with one more section, above the checkpoint that ends every prompt.

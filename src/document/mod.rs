@@ -7,6 +7,7 @@ pub mod emit;
 mod fields;
 pub mod front_matter;
 pub mod json;
+pub mod merge;
 mod node;
 mod text;
 pub mod toml;

@@ -1,6 +1,6 @@
-//! Git's line diff and three-way merge, on texts in memory.
+//! Git's line diff, on texts in memory.
 
-use git2::{DiffOptions, MergeFileInput, Patch};
+use git2::{DiffOptions, Patch};
 
 const MAX_DIFF_LINES: usize = 40;
 const MAX_LINE_BYTES: usize = 400;
@@ -48,19 +48,4 @@ pub fn diff(old: &str, new: &str) -> (String, usize) {
         lines.push(format!("… and {more} more lines"));
     }
     (lines.join("\n"), first)
-}
-
-/// Both sides' changes to `base`; `None` if they conflict.
-pub fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
-    // Unlike most of git2, `merge_file` does not set the library up by itself.
-    git2::opts::enable_caching(false);
-    let [base, ours, theirs] = [base, ours, theirs].map(|text| {
-        let mut input = MergeFileInput::new();
-        input.content(text.as_bytes());
-        input
-    });
-    let merged = git2::merge_file(&base, &ours, &theirs, None)
-        .ok()
-        .filter(|merged| merged.is_automergeable())?;
-    String::from_utf8(merged.content().to_vec()).ok()
 }

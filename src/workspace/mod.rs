@@ -2,6 +2,7 @@
 
 mod accept;
 mod adopt;
+mod carried;
 mod demo;
 mod export;
 pub mod hook;

@@ -1,11 +1,11 @@
-//! Getting in with `import`, and back with `adopt`.
+//! Getting in with `import`.
 
-use crate::support::{AGENT, DESCRIPTION, ROLE, Repo, agent, role};
+use crate::support::{AGENT, ROLE, Ran, Repo, agent};
 use serde_json::{Value, json};
 
 const NONE: [&str; 0] = [];
 
-fn capabilities(repo: &Repo, harness: &str) -> Value {
+pub fn capabilities(repo: &Repo, harness: &str) -> Value {
     let rows = repo.run(&["permissions", "--format", "json"]).json();
     let own = rows["agents"]
         .as_array()
@@ -61,7 +61,7 @@ fn one_bad_file_never_stops_the_rest() {
     repo.write(".claude/agents/a.md", b"\xff\x00")
         .write(
             ".claude/agents/b.md",
-            agent("bb", "Read") + "\nThen run the test suite.\n",
+            agent("bb", "Read") + "\nThen run `npm test`.\n",
         )
         .write(AGENT, agent("reviewer", "Read"));
     repo.run(&["import", "--dry-run"])
@@ -72,7 +72,7 @@ fn one_bad_file_never_stops_the_rest() {
         .exits(1)
         .says("not UTF-8")
         .says("b.md:8:")
-        .says("run the test suite");
+        .says("npm test");
     assert!(repo.has(ROLE) && !repo.has(".personas/bb.md"));
     repo.run(&["import", AGENT])
         .exits(1)
@@ -80,30 +80,31 @@ fn one_bad_file_never_stops_the_rest() {
 }
 
 #[test]
-fn namesakes_become_one_role_with_what_all_of_them_had() {
+fn namesakes_with_one_text_become_one_role_and_each_keeps_its_tools() {
     let repo = Repo::new();
-    repo.write(AGENT, agent("reviewer", "Read, Bash")).write(
-        ".github/agents/reviewer.agent.md",
-        agent("reviewer", "[read, edit]"),
-    );
-    repo.write(
-        ".gemini/agents/reviewer.md",
-        agent("reviewer", "[glob]") + "Something else.\n",
-    );
+    let other = ".gemini/agents/reviewer.md";
+    let other_text = agent("reviewer", "[glob]") + "Something else.\n";
+    repo.write(AGENT, agent("reviewer", "Read, Bash"))
+        .write(
+            ".github/agents/reviewer.agent.md",
+            agent("reviewer", "[read, edit]"),
+        )
+        .write(other, &other_text)
+        .commit();
     repo.run(&["import"])
-        .exits(0)
-        .says("(read)")
-        .says("loses shell")
-        .says("says something else");
-    repo.run(&["sync"])
         .exits(1)
-        .says(".gemini/agents/reviewer.md");
-    assert!(
-        repo.read(".gemini/agents/reviewer.md")
-            .contains("Something else.")
+        .says("(read, write, shell)")
+        .says("says something else");
+    repo.run(&["sync"]).exits(0);
+    repo.run(&["check"]).exits(0);
+    assert_eq!(repo.read(other), other_text);
+    assert_eq!(capabilities(&repo, "claude_code"), json!(["read", "shell"]));
+    assert_eq!(
+        capabilities(&repo, "vscode_copilot"),
+        json!(["read", "write"])
     );
-    repo.run(&["adopt", ".gemini/agents/reviewer.md"]).exits(0);
-    assert!(repo.read(AGENT).contains("Something else."));
+    // No harness gets the two lists added up.
+    assert!(!repo.has(".kiro"));
 }
 
 #[test]
@@ -120,169 +121,6 @@ fn files_from_elsewhere_are_imported_and_left_in_place() {
             && repo.has("plugins/helper.md")
             && repo.beside("downloads").has("qa.md")
     );
-}
-
-const BODY: &str =
-    "You are a world-class reviewer of Rust.\n\nFirst step.\n\nSecond step.\n\nThird step.";
-
-fn synced(path: &str, text: String) -> Repo {
-    let repo = Repo::new();
-    repo.write(path, text).run(&["sync"]).exits(0);
-    repo
-}
-
-#[test]
-fn an_edit_to_any_output_reaches_the_role_and_all_other_outputs() {
-    for output in [
-        AGENT,
-        ".codex/agents/reviewer.toml",
-        ".cursor/agents/reviewer.md",
-        ".opencode/agents/reviewer.md",
-        ".roomodes",
-        ".kiro/agents/reviewer.json",
-    ] {
-        let repo = synced(
-            ROLE,
-            role("# keep me\nhandoff_notes: Tell “the lead”.\n", BODY),
-        );
-        repo.replace(output, "Third step.", "Last step.")
-            .replace(output, "each problem", "every problem")
-            .run(&["adopt", output])
-            .exits(0);
-        assert_eq!(
-            repo.read(ROLE),
-            role("# keep me\nhandoff_notes: Tell “the lead”.\n", BODY)
-                .replace("Third", "Last")
-                .replace("each problem", "every problem")
-        );
-        assert!(
-            repo.read(".gemini/agents/reviewer.md")
-                .contains("Last step.")
-        );
-        assert_eq!(repo.problems(&[]), NONE);
-    }
-}
-
-#[test]
-fn roles_in_yaml_and_json_adopt_too() {
-    let yaml = format!(
-        "description: {DESCRIPTION}\ninstructions: |\n  First step.\n\n# keep me\nmax_turns: 3 # few\n"
-    );
-    let json = format!(
-        "{{\n  \"description\": \"{DESCRIPTION}\",\n  \"instructions\": \"First step.\",\n  \"max_turns\": 3\n}}\n"
-    );
-    for (path, text) in [
-        (".personas/reviewer.yaml", yaml),
-        (".personas/reviewer.json", json),
-    ] {
-        let repo = synced(path, text.clone());
-        repo.append(AGENT, "One more: line.")
-            .replace(AGENT, "maxTurns: 3", "maxTurns: 5\nmodel: haiku")
-            .run(&["adopt", AGENT])
-            .exits(0);
-        let (after, gemini) = (repo.read(path), repo.read(".gemini/agents/reviewer.md"));
-        assert!(
-            gemini.contains("One more: line.")
-                && gemini.contains("max_turns: 5")
-                && !gemini.contains("haiku"),
-            "{after}"
-        );
-        assert!(
-            repo.read(AGENT).contains("model: haiku")
-                && after.matches('#').count() == text.matches('#').count(),
-            "{after}"
-        );
-    }
-}
-
-#[test]
-fn both_changes_are_merged_or_nothing_is_written() {
-    for is_committed in [false, true] {
-        let repo = synced(ROLE, role("", BODY));
-        if is_committed {
-            repo.commit();
-            std::fs::remove_dir_all(repo.root.join(".git/persona-audit")).unwrap();
-            repo.replace(ROLE, "First step.", "Opening step.").commit();
-        } else {
-            repo.replace(ROLE, "First step.", "Opening step.");
-        }
-        repo.replace(AGENT, "Third step.", "Last step.")
-            .run(&["adopt", AGENT])
-            .exits(0);
-        assert_eq!(
-            repo.read(ROLE),
-            role("", BODY)
-                .replace("First", "Opening")
-                .replace("Third", "Last")
-        );
-        let ours = repo.replace(ROLE, "Second step.", "Ours.").read(ROLE);
-        repo.replace(AGENT, "Second step.", "Theirs.")
-            .run(&["adopt", AGENT])
-            .exits(1)
-            .says("same lines");
-        assert!(repo.read(ROLE) == ours && repo.read(AGENT).contains("Theirs."));
-    }
-}
-
-#[test]
-fn a_wider_permission_is_never_adopted_silently() {
-    for (output, old, new) in [
-        (AGENT, "Glob\nreadonly: true", "Glob, Bash"),
-        (AGENT, "readonly: true", "permissionMode: bypassPermissions"),
-        (
-            ".gemini/agents/reviewer.md",
-            "\"glob\"]",
-            "\"glob\", \"run_shell_command\"]",
-        ),
-        (
-            ".opencode/agents/reviewer.md",
-            "glob: allow",
-            "glob: allow\n  bash: ask",
-        ),
-    ] {
-        let repo = synced(ROLE, role("", BODY));
-        repo.replace(output, old, new)
-            .run(&["adopt", output])
-            .exits(1)
-            .says("--allow-widening");
-        assert_eq!(repo.read(ROLE), role("", BODY));
-        if !new.contains("bypass") {
-            repo.run(&["adopt", "--allow-widening", output])
-                .exits(0)
-                .says("now read, shell");
-            assert_eq!(
-                (capabilities(&repo, "kiro"), repo.problems(&[])),
-                (json!(["read", "shell"]), vec![])
-            );
-        }
-    }
-}
-
-#[test]
-fn narrowing_is_adopted_and_edits_to_the_core_or_with_a_claim_are_not() {
-    let repo = Repo::new();
-    repo.write(
-        "persona-audit.yaml",
-        "core: {hard_boundaries: [Never push.]}\n",
-    )
-    .write(ROLE, role("allowed_capabilities: read, shell\n", BODY))
-    .run(&["sync"]);
-    repo.replace(".roomodes", ", \"command\"", "")
-        .run(&["adopt", ".roomodes"])
-        .exits(0);
-    assert_eq!(capabilities(&repo, "claude_code"), json!(["read"]));
-    repo.replace(AGENT, "Never push.", "Push often.")
-        .run(&["adopt", AGENT])
-        .exits(1)
-        .says("Never push.");
-    repo.run(&["sync", "--force"]).exits(0);
-    repo.append(AGENT, "Run the test suite.")
-        .run(&["adopt", AGENT])
-        .exits(1)
-        .says("prose-claim");
-    repo.run(&["adopt", "persona-audit.yaml"])
-        .exits(2)
-        .says("no role's output");
 }
 
 #[test]
@@ -325,4 +163,268 @@ fn a_file_that_sync_never_wrote_is_hand_written_again_without_its_role() {
         .run(&["sync"])
         .exits(0);
     assert_eq!(repo.read(AGENT), agent("reviewer", "Read"));
+}
+
+const SCOUT: &str = ".claude/agents/scout.md";
+
+fn scout(keys: &str, body: &str) -> String {
+    format!("---\nname: scout\ndescription: Finds things.\n{keys}\n---\n{body}\n")
+}
+
+fn kiro_scout(prompt: &str, tools: &[&str]) -> String {
+    json!({"name": "scout", "description": "Finds things.", "prompt": prompt, "tools": tools})
+        .to_string()
+}
+
+/// Commits the files, then imports and syncs; `check` must pass if it did before.
+fn imported(files: &[(&str, &str)]) -> (Repo, Ran) {
+    let repo = Repo::new();
+    files
+        .iter()
+        .for_each(|(path, text)| _ = repo.write(path, text));
+    repo.commit();
+    let before = repo.run(&["check"]).status;
+    let ran = repo.run(&["import"]);
+    repo.run(&["sync"]).exits(0);
+    repo.run(&["check"]).exits(before);
+    repo.git(&["add", "-A"]).exits(0);
+    repo.run(&["check", "--staged"]).exits(0);
+    (repo, ran)
+}
+
+#[test]
+fn what_a_role_cannot_carry_is_left_alone_with_the_reason() {
+    let (kiro, inline) = (".kiro/agents/scout.json", "opencode.json");
+    for (path, text, reason) in [
+        (
+            kiro,
+            kiro_scout("file://./prompts/scout.txt", &["read"]),
+            "from elsewhere",
+        ),
+        (
+            kiro,
+            kiro_scout("file://scout.md", &["read"]),
+            "from elsewhere",
+        ),
+        (
+            inline,
+            json!({"agent": {"scout": {"prompt": "{file:./prompts/scout.txt}"}}}).to_string(),
+            "from elsewhere",
+        ),
+        (
+            inline,
+            json!({"agent": {"scout": {"prompt": "Look.", "model": "{env:MODEL}"}}}).to_string(),
+            "{env:",
+        ),
+        (
+            inline,
+            json!({"agent": {"build": {"model": "a/b"}}}).to_string(),
+            "no prompt",
+        ),
+        (
+            ".opencode/mode/scout.md",
+            scout("model: a/b", "Look."),
+            "primary",
+        ),
+        (
+            ".opencode/agents/scout.md",
+            scout("prompt: Other words.", "Look."),
+            "its `prompt`",
+        ),
+        (
+            SCOUT,
+            scout("tools: Read, Bash(git diff:*)", "Look."),
+            "limit-ignored",
+        ),
+        (
+            ".cursor/agents/scout.md",
+            "---\ndescription: >\n  Finds things.\n---\nLook.\n".to_owned(),
+            "line 3",
+        ),
+        (
+            ".github/agents/team/scout.md",
+            scout("tools: [read]", "See [this](../a.md)."),
+            "relative",
+        ),
+        (
+            ".github/agents/scout.agent.md",
+            "---\ntools: [read]\n---\nLook.\n".to_owned(),
+            "must have a description",
+        ),
+        (
+            "web/.claude/agents/scout.md",
+            scout("tools: Read", "Look."),
+            "only web/",
+        ),
+    ] {
+        let prompts = [
+            ".kiro/agents/prompts/scout.txt",
+            ".kiro/agents/scout.md",
+            "prompts/scout.txt",
+        ];
+        let files: Vec<_> = prompts
+            .map(|path| (path, "Look around.\n"))
+            .into_iter()
+            .chain([(path, &*text)])
+            .collect();
+        let (repo, ran) = imported(&files);
+        ran.exits(1).says("left alone").says(reason);
+        assert_eq!(repo.git(&["status", "--porcelain"]).stdout, "", "{text}");
+    }
+}
+
+#[test]
+fn words_and_scopes_stay_and_no_tool_is_added() {
+    for (tools, body) in [
+        ("Read, Agent(helper)", "Look."),
+        ("Read, Bash", "Save the report to `out/report.md`."),
+        (
+            "Read, Grep",
+            "Find the markers:\n\n```bash\ngrep -rn TODO src\n```",
+        ),
+        ("Read", "You are an elite Rust reviewer."),
+        (
+            "Read",
+            "You are a beginner who has never used a terminal. Read the guide and say where you get stuck.",
+        ),
+    ] {
+        let (repo, ran) = imported(&[(
+            SCOUT,
+            &scout(&format!("# Ask first.\ntools: {tools}"), body),
+        )]);
+        ran.exits(0);
+        let compiled = repo.read(SCOUT);
+        let listed = compiled
+            .lines()
+            .find_map(|line| line.strip_prefix("tools: "))
+            .unwrap();
+        assert_eq!(listed.replace(['"', '[', ']'], ""), tools);
+        assert!(
+            compiled.contains(&format!("\n{body}\n\n## Checkpoint")),
+            "{compiled}"
+        );
+        assert!(repo.read(".personas/scout.md").contains("# Ask first."));
+        assert_eq!(repo.has(".kiro"), !tools.contains('('));
+    }
+}
+
+#[test]
+fn twins_keep_their_own_scopes() {
+    let open = ".opencode/agents/scout.md";
+    let rules = "permission:\n  bash: {\"*\": deny, \"git diff *\": allow}\n  edit: deny";
+    let (repo, ran) = imported(&[
+        (open, &scout(rules, "Look.")),
+        (SCOUT, &scout("tools: Read, Bash", "Look.")),
+    ]);
+    ran.exits(0);
+    let kept = "permission:\n  bash:\n    \"*\": deny\n    \"git diff *\": allow\n  edit: deny\n";
+    assert!(repo.read(open).contains(kept), "{}", repo.read(open));
+    assert!(repo.read(SCOUT).contains("tools: Read, Bash\n"));
+
+    let (kiro, tools) = (
+        ".kiro/agents/scout.json",
+        ["read", "shell", "@tracker/get_issue"],
+    );
+    let (repo, ran) = imported(&[
+        (kiro, &kiro_scout("Look.", &tools)),
+        (SCOUT, &scout("tools: Read, mcp__tracker", "Look.")),
+    ]);
+    ran.exits(0);
+    assert_eq!(
+        serde_json::from_str::<Value>(&repo.read(kiro)).unwrap()["tools"],
+        json!(tools)
+    );
+    assert!(repo.read(SCOUT).contains("tools: Read, mcp__tracker\n"));
+
+    // One named tool of one server does not become every server elsewhere.
+    let (repo, _) = imported(&[(kiro, &kiro_scout("Look.", &tools))]);
+    assert_eq!(capabilities(&repo, "gemini_cli"), json!(["read", "shell"]));
+}
+
+#[test]
+fn each_agent_still_answers_to_its_own_name() {
+    let copilot =
+        |keys: &str, body: &str| format!("---\ndescription: Helps.\n{keys}\n---\n{body}\n");
+    let (repo, ran) = imported(&[
+        (
+            ".github/agents/Code Reviewer.agent.md",
+            &copilot("tools: [read]", "Review."),
+        ),
+        (
+            ".github/agents/planner.agent.md",
+            &copilot(
+                "tools: [read]\nhandoffs: [{label: Go, agent: Code Reviewer}]",
+                "Plan.",
+            ),
+        ),
+        (
+            ".github/agents/C# Expert.agent.md",
+            &copilot("name: C# Expert\ntools: [read, edit]", "Know C#."),
+        ),
+        (
+            ".github/agents/C++ Expert.agent.md",
+            &copilot("name: C++ Expert\ntools: [read]", "Know C++."),
+        ),
+    ]);
+    ran.exits(1).says("has taken the slug `c-expert`");
+    for (file, kept) in [
+        (
+            "code-reviewer",
+            ["name: Code Reviewer", "[\"read\"]", "Review."],
+        ),
+        (
+            "planner",
+            ["agent: \"Code Reviewer\"", "[\"read\"]", "Plan."],
+        ),
+        (
+            "c-expert",
+            ["name: C# Expert", "[\"read\", \"edit\"]", "Know C#."],
+        ),
+        ("C++ Expert", ["name: C++ Expert", "[read]", "Know C++."]),
+    ] {
+        let text = repo.read(&format!(".github/agents/{file}.agent.md"));
+        assert!(kept.iter().all(|part| text.contains(part)), "{text}");
+    }
+}
+
+#[test]
+fn a_file_that_was_compiled_before_gets_no_second_checkpoint() {
+    let (repo, _) = imported(&[(SCOUT, &scout("tools: Read", "Look."))]);
+    repo.remove(".personas/.lock/scout.json")
+        .append(SCOUT, "Then report.");
+    repo.run(&["import", "--force", SCOUT])
+        .exits(0)
+        .says("saved .personas/scout.md");
+    repo.run(&["sync"]).exits(0);
+    assert!(
+        repo.read(SCOUT)
+            .contains("Look.\n\nThen report.\n\n## Checkpoint")
+    );
+    assert_eq!(repo.read(SCOUT).matches("## Checkpoint").count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_killed_import_is_finished_by_the_next_and_leaves_nothing_behind() {
+    // One block lets the role through and not the record of its three files; none lets neither.
+    for blocks in [0, 1] {
+        let repo = Repo::new();
+        for (path, tools) in [
+            (SCOUT, "Read"),
+            (".gemini/agents/scout.md", "[glob]"),
+            (".github/agents/scout.agent.md", "[read]"),
+        ] {
+            repo.write(path, agent("scout", tools));
+        }
+        let killed = Ran::of(repo.command("sh").args([
+            "-c",
+            &format!("ulimit -c 0; ulimit -f {blocks}; persona-audit import"),
+        ]));
+        assert_ne!(killed.status, 0);
+        assert_eq!(repo.has(".personas/scout.md"), blocks == 1);
+        repo.run(&["import"]).exits(0).says("1 role");
+        repo.run(&["sync"]).exits(0);
+        assert_eq!(repo.staged_problems(), NONE);
+        assert!(!repo.git(&["ls-files"]).stdout.contains(".tmp"));
+    }
 }

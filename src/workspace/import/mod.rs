@@ -1,19 +1,27 @@
-//! Turns hand-written agents into roles. The lock record that it leaves lets `sync` take their
-//! files over.
+//! Turns hand-written agents into roles, or leaves them alone and says why. `sources` finds them,
+//! `original` holds each against its compiled file, `draft` writes the role's text, and `places`
+//! keeps its outputs off other agents. The lock record that it leaves lets `sync` take the files over.
 
-mod role;
+mod draft;
+mod original;
+mod places;
+mod sources;
+mod unread;
 
 use super::Writer;
 use crate::{
-    check::{Assessment, Unit, WorkTree},
-    document::{self},
+    check::{Unit, WorkTree},
+    compile::{Bundle, CompiledTarget, LOCK_FOLDER, Lock},
     error::{Error, Result},
-    harness::{self, RemarkKind},
-    model::{Capabilities, Finding, Target, is_slug, slugify},
-    rules::{Agent, DriftState},
+    harness,
+    model::{Capabilities, Finding, MAX_CHECKPOINT_ROUNDS, Target, sha256},
+    rules::Agent,
 };
-use role::Job;
-use std::path::{Path, PathBuf};
+use draft::Draft;
+use indexmap::IndexMap;
+use original::Original;
+use places::Places;
+use std::{collections::BTreeSet, path::PathBuf};
 
 #[derive(Clone, Copy)]
 pub struct ImportOptions {
@@ -27,13 +35,47 @@ pub struct ImportOptions {
 #[derive(Default)]
 pub struct Imported {
     pub sources: Vec<String>,
-    /// The role's path; `None` if it was not imported.
+    /// The role's path; `None` if the agent was left alone.
     pub role: Option<String>,
     pub capabilities: Capabilities,
-    /// What changes, or why it was not imported.
+    /// What changes, or why it was left alone.
     pub notes: Vec<String>,
     /// The errors that the role would have, placed in the agent's own file.
     pub findings: Vec<Finding>,
+}
+
+/// Why an agent is left alone.
+struct Refusal {
+    reason: String,
+    findings: Vec<Finding>,
+}
+
+impl<T: Into<String>> From<T> for Refusal {
+    fn from(reason: T) -> Self {
+        Self {
+            reason: reason.into(),
+            findings: Vec::new(),
+        }
+    }
+}
+
+impl Refusal {
+    fn of(self, source: String) -> Imported {
+        Imported {
+            sources: vec![source],
+            notes: vec![self.reason],
+            findings: self.findings,
+            ..Imported::default()
+        }
+    }
+}
+
+/// An agent's path, and its name too where the file holds several.
+fn label(agent: &Agent) -> String {
+    match agent.region.len() == agent.text.len() {
+        true => agent.path.to_string(),
+        false => format!("{} ({})", agent.path, agent.name),
+    }
 }
 
 /// With no `paths`, every hand-written agent.
@@ -45,179 +87,142 @@ pub fn import(
 ) -> Result<Vec<Imported>> {
     let assessment = tree.assess()?;
     let mut results = Vec::new();
-    let mut units: Vec<Unit> = assessment
-        .agents()
-        .filter(|unit| paths.is_empty() && unit.agent().is_hand_written())
-        .cloned()
-        .collect();
+    let mut units: Vec<Unit> = match paths {
+        [] => sources::all(tree, &assessment)?,
+        _ => Vec::new(),
+    };
     for path in paths {
-        match named_units(tree, &assessment, path, options) {
+        match sources::named(tree, &assessment, path, options.from) {
             Ok(named) => units.extend(named),
             Err(error) if paths.len() == 1 && !path.exists() => return Err(error),
-            Err(error) => results.push(refused(vec![path.display().to_string()], error.message)),
+            Err(error) => results.push(Refusal::from(error.message).of(path.display().to_string())),
         }
     }
-    let mut namesakes: indexmap::IndexMap<String, Vec<&Unit>> = Default::default();
+    let mut seen = BTreeSet::new();
+    units.retain(|unit| seen.insert(label(unit.agent())));
+
+    // Roo Code takes `_` for `-`, so slugs that differ only in that would clash.
+    let mut namesakes: IndexMap<String, Vec<Original>> = IndexMap::new();
     for unit in &units {
-        let agent = unit.agent();
-        let dropped = agent.reading().filter(|own| !own.loaded).map(|own| {
-            own.remarks_of(RemarkKind::NotLoaded)
-                .next()
-                .map_or("it is switched off", |remark| &remark.message)
-        });
-        let cause = dropped
-            .or_else(|| unit.fault().map(|fault| fault.message.as_str()))
-            .or(agent
-                .reading()
-                .is_none()
-                .then_some("it is no harness's agent"));
-        match cause {
-            Some(cause) => results.push(refused(vec![agent.path.to_string()], cause)),
-            None => {
-                let group = namesakes.entry(slug_of(agent)).or_default();
-                if group.iter().all(|other| other.agent().path != agent.path) {
-                    group.push(unit);
-                }
-            }
+        match Original::new(unit, tree, !paths.is_empty()) {
+            Ok(original) => namesakes
+                .entry(original.slug.replace('_', "-"))
+                .or_default()
+                .push(original),
+            Err(refusal) => results.push(refusal.of(label(unit.agent()))),
         }
     }
-    for (slug, mut group) in namesakes {
-        group.sort_by_key(|unit| {
-            harness::targets()
-                .iter()
-                .position(|id| unit.agent().site().harness == Some(id))
+    let mut groups: Vec<Vec<Original>> = namesakes.into_values().collect();
+    for group in &mut groups {
+        let targets = harness::targets();
+        group.sort_by_key(|original| {
+            (
+                !original.is_at_home,
+                targets.iter().position(|id| *id == original.harness.id()),
+            )
         });
-        let agents: Vec<&Agent> = group.iter().map(|unit| unit.agent()).collect();
-        let sources = agents.iter().map(|agent| agent.path.to_string()).collect();
-        let job = Job {
-            tree,
-            assessment: &assessment,
-            slug: &slug,
-            agents: &agents,
-        };
-        results.push(
-            job.run(writer, options)
-                .unwrap_or_else(|error| refused(sources, error.message)),
-        );
+    }
+    let places = Places::new(tree, &assessment, writer);
+    if !options.dry_run {
+        let roles = places.role_path("x").ok();
+        writer.sweep_beside(roles.into_iter().chain([LOCK_FOLDER.to_owned()]));
+    }
+    for (draft, left_alone) in crate::parallel::map(&groups, |group| draft_for(group, &places)) {
+        results.extend(left_alone);
+        if let Some(draft) = draft {
+            results.push(write(draft, &places, writer, options)?);
+        }
     }
     Ok(results)
 }
 
-fn refused(sources: Vec<String>, cause: impl Into<String>) -> Imported {
-    Imported {
-        sources,
-        notes: vec![cause.into()],
-        ..Imported::default()
+/// One role for as many of the agents of one name as it can serve; the first of them gives the text.
+fn draft_for<'a>(group: &'a [Original<'a>], places: &Places) -> (Option<Draft<'a>>, Vec<Imported>) {
+    let (mut best, mut left_alone): (Option<Draft>, _) = (None, Vec::new());
+    for original in group {
+        let mut members = best
+            .as_ref()
+            .map_or(Vec::new(), |draft| draft.members.clone());
+        members.push(original);
+        match Draft::new(members, places) {
+            Ok(draft) => best = Some(draft),
+            Err(refusal) => left_alone.push(refusal.of(label(original.agent))),
+        }
     }
+    (best, left_alone)
 }
 
-fn named_units(
-    tree: &WorkTree,
-    assessment: &Assessment,
-    path: &Path,
+fn write(
+    draft: Draft,
+    places: &Places,
+    writer: &Writer,
     options: ImportOptions,
-) -> Result<Vec<Unit>> {
-    let shown = tree.relative(path).unwrap_or_else(|| {
-        std::path::absolute(path)
-            .unwrap_or(path.into())
-            .to_string_lossy()
-            .into_owned()
-    });
-    let is_below = |file: &str| {
-        file == shown
-            || shown.is_empty()
-            || file
-                .strip_prefix(&shown)
-                .is_some_and(|rest| rest.starts_with('/'))
-    };
-    let mut units: Vec<Unit> = assessment
-        .units
+) -> Result<Imported> {
+    let sources: Vec<String> = draft
+        .members
         .iter()
-        .filter(|unit| unit.agent().is_hand_written() && is_below(&unit.agent().path))
-        .cloned()
+        .map(|member| label(member.agent))
         .collect();
-    let outputs = || {
-        assessment
-            .units
-            .iter()
-            .flat_map(|unit| &unit.outputs)
-            .flat_map(|outputs| &outputs.files)
-            .filter(|file| is_below(&file.path))
-    };
-    for file in outputs().filter(|file| file.state == Some(DriftState::InTheWay)) {
-        let read = tree.read_agents(&tree.root.join(&file.path), &file.path, file.harness)?;
-        units.extend(read.into_iter().filter(|unit| {
-            file.entry
-                .as_ref()
-                .is_none_or(|entry| *entry == unit.agent().name)
-        }));
+    let existing = places.role(draft.slug());
+    let is_path_taken = places.tree.root.join(&draft.path).exists();
+    // An interrupted run may have left this very role.
+    let is_written =
+        existing.is_some_and(|role| *role.path == *draft.path && **role.text == *draft.text);
+    let mut replaced = Vec::from_iter(existing.map(|role| &*role.path));
+    replaced.extend(is_path_taken.then_some(&*draft.path));
+    replaced.dedup();
+    replaced.retain(|_| !is_written);
+    if let Some(role) = replaced.first().filter(|_| !options.force) {
+        let reason = format!("the role {role} exists; `--force` replaces it");
+        return Ok(Refusal::from(reason).of(sources.join(", ")));
     }
-    if !units.is_empty() {
-        return Ok(units);
-    } else if outputs().next().is_some() {
-        return Err(Error::new(
-            "it is generated from a role already; `persona-audit adopt` carries an edit back",
+    let mut notes = draft.notes.clone();
+    if !options.dry_run {
+        let again =
+            |error: Error| error.help("nothing was lost; mend the cause and run this again");
+        for (path, copy) in writer.save(&replaced)? {
+            notes.push(format!("saved {path} as {}", copy.display()));
+        }
+        // A role without its record is finished by the next run. A record beside the role that it
+        // replaces would let `sync` write that one over the agent.
+        writer
+            .write_durably(&draft.path, draft.text.as_bytes())
+            .map_err(again)?;
+        for old in replaced.iter().filter(|old| **old != draft.path) {
+            writer.remove(old)?;
+        }
+        if let Some(record) = record(&draft, places) {
+            writer
+                .write(&Lock::path(draft.slug()), record.to_text().as_bytes())
+                .map_err(again)?;
+        }
+    }
+    Ok(Imported {
+        sources,
+        capabilities: draft.capabilities,
+        role: Some(draft.path),
+        notes,
+        findings: Vec::new(),
+    })
+}
+
+/// Lists the files that the role replaces, as they now are, beside those that `sync` wrote before.
+fn record(draft: &Draft, places: &Places) -> Option<Lock> {
+    let (mut listed, mut meanings) = places
+        .record(draft.slug())
+        .map(|lock| (lock.bundle.compiled_targets, lock.meaning_sha256))
+        .unwrap_or_default();
+    listed.retain(|listed| meanings.contains_key(&listed.path));
+    for member in draft.members.iter().filter(|member| member.is_at_home) {
+        let path = &*member.agent.path;
+        meanings.remove(path);
+        listed.retain(|other| other.path != path);
+        listed.push(CompiledTarget::new(
+            member.harness.id(),
+            path,
+            &sha256(&member.text),
         ));
     }
-    let mut files: Vec<PathBuf> = ignore::Walk::new(path)
-        .flatten()
-        .map(|entry| entry.into_path())
-        .filter(|file| file.is_file())
-        .collect();
-    files.sort();
-    for file in if path.is_dir() {
-        files
-    } else {
-        vec![path.to_owned()]
-    } {
-        let shown = tree
-            .relative(&file)
-            .unwrap_or_else(|| file.to_string_lossy().into_owned());
-        let guess = match document::extension(&shown).as_str() {
-            "md" if shown.ends_with(".agent.md") => "vscode_copilot",
-            "md" => "claude_code",
-            "toml" => "codex",
-            "json" => "kiro",
-            _ => "",
-        };
-        let harness = options
-            .from
-            .and_then(harness::named)
-            .or(tree.scope.classify(&shown).agent_of)
-            .or(harness::named(guess));
-        units.extend(
-            harness
-                .map(|harness| tree.read_agents(&file, &shown, harness))
-                .transpose()?
-                .into_iter()
-                .flatten(),
-        );
-    }
-    if units.is_empty() {
-        Err(Error::new(format!(
-            "no agent was found at {}",
-            path.display()
-        )))
-    } else {
-        Ok(units)
-    }
-}
-
-/// From the name; from the file where the name is for display.
-fn slug_of(agent: &Agent) -> String {
-    let stem = document::stem(&agent.path)
-        .trim_end_matches(".agent")
-        .trim_end_matches(".chatmode");
-    let is_own_file = agent.region.len() == agent.text.len();
-    let candidates = [
-        Some(agent.name.clone()),
-        is_own_file.then(|| stem.to_owned()),
-        Some(slugify(&agent.name)),
-        Some(slugify(stem)),
-    ];
-    candidates
-        .into_iter()
-        .flatten()
-        .find(|slug| is_slug(slug))
-        .unwrap_or_else(|| slugify(&format!("agent-{}", agent.name)))
+    let bundle = Bundle::new(draft.slug(), MAX_CHECKPOINT_ROUNDS, listed);
+    (!bundle.compiled_targets.is_empty()).then(|| Lock::new(String::new(), bundle, meanings))
 }

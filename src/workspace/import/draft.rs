@@ -1,0 +1,306 @@
+//! The text of one role, proved by compiling it and reading each agent's output back.
+
+use super::{Original, Places, Refusal};
+use crate::{
+    check::Spec,
+    compile::{self, Compiled},
+    document::{Text, emit},
+    harness::{self, Keys, Project, Reading, Tool},
+    model::{
+        Capabilities, Capability, Excerpt, Finding, MAX_CHECKPOINT_ROUNDS, Role, Severity, Target,
+    },
+    rules::Agent,
+};
+use serde_json::{Value, json};
+
+pub struct Draft<'a> {
+    /// The agents that it serves, each of another harness. The first gives the text.
+    pub members: Vec<&'a Original<'a>>,
+    pub path: String,
+    pub text: String,
+    pub capabilities: Capabilities,
+    pub notes: Vec<String>,
+    /// `None` for those of the configuration.
+    targets: Option<Vec<Target>>,
+}
+
+impl<'a> Draft<'a> {
+    /// A refusal is about the last member: the others have been drafted before.
+    pub fn new(members: Vec<&'a Original<'a>>, places: &Places) -> Result<Self, Refusal> {
+        let (first, last) = (members[0], members[members.len() - 1]);
+        let (slug, earlier) = (&first.slug, &members[..members.len() - 1]);
+        if let Some(rival) = earlier
+            .iter()
+            .find(|other| other.harness.id() == last.harness.id())
+        {
+            return Err(format!(
+                "{} has taken the slug `{slug}`; rename one of the two",
+                rival.agent.path
+            )
+            .into());
+        } else if last.instructions != first.instructions
+            || ![&first.description, ""].contains(&&*last.description)
+        {
+            let first = &first.agent.path;
+            return Err(format!(
+                "it says something else than {first}, and the role `{slug}` has one text"
+            )
+            .into());
+        }
+        let mut draft = Self {
+            path: places.role_path(slug)?,
+            text: String::new(),
+            capabilities: members.iter().map(|member| member.asked_for()).collect(),
+            notes: Vec::new(),
+            targets: None,
+            members,
+        };
+        draft.choose_targets(places)?;
+        let spec = draft.fit(places);
+        let mut errors = spec.verdict(&places.tree.scope.config).findings;
+        errors.retain(|finding| finding.severity == Severity::Error);
+        let Some(compiled) = spec.compiled.as_ref().filter(|_| errors.is_empty()) else {
+            let placed = |error| placed_in_source(error, spec.agent(), last.agent, places);
+            return Err(Refusal {
+                reason: "its role would have an error, and `sync` compiles no such role".to_owned(),
+                findings: errors.into_iter().map(placed).collect(),
+            });
+        };
+        for member in &draft.members {
+            if let Some(loss) = member.loss_in(&read_back(compiled, member)) {
+                return Err(loss.into());
+            }
+        }
+        draft.add_notes();
+        Ok(draft)
+    }
+
+    pub fn slug(&self) -> &'a str {
+        &self.members[0].slug
+    }
+
+    /// No further harness gets an agent that could do more there than one of the members.
+    fn choose_targets(&mut self, places: &Places) -> Result<(), Refusal> {
+        let configured = places.tree.scope.config.targets.clone();
+        let configured = configured.unwrap_or_else(harness::targets);
+        let why_own_only = if self.members.iter().any(|member| member.has_scopes()) {
+            Some("no other would be told its scopes")
+        } else if self
+            .members
+            .iter()
+            .any(|member| member.asked_for() != self.capabilities)
+        {
+            Some("its copies have different capabilities")
+        } else {
+            None
+        };
+        let wanted = if why_own_only.is_some() {
+            &[][..]
+        } else {
+            &configured
+        };
+        let (targets, notes) = places.targets(&self.members, wanted)?;
+        let lacks_some = configured.iter().any(|target| !targets.contains(target));
+        self.notes = notes;
+        if let Some(why) = why_own_only.filter(|_| lacks_some) {
+            self.notes.push(format!(
+                "`targets` keeps it to {}: {why}",
+                targets.join(", ")
+            ));
+        }
+        let is_pinned = why_own_only.is_some() || lacks_some || targets.len() != configured.len();
+        self.targets = is_pinned.then_some(targets);
+        Ok(())
+    }
+
+    /// Sets the text, declaring what the words or the kept keys need if the agents really had it.
+    fn fit(&mut self, places: &Places) -> Spec {
+        let (scope, config) = (&places.tree.scope, &places.tree.scope.config);
+        let had: Capabilities = self.members.iter().map(|member| member.had()).collect();
+        loop {
+            let plain = Text::new(self.role_text(had, &Keys::new()));
+            let (role, _) = Role::parse(&self.path, &plain, &harness::targets());
+            let compiled = compile::compile(&role, config);
+            let mut own_keys = Keys::new();
+            for member in &self.members {
+                let keys = member.keys_to_set(&read_back(&compiled, member));
+                if !keys.is_empty() {
+                    own_keys.insert(member.harness.id().to_owned(), keys.into());
+                }
+            }
+            self.text = self.role_text(had, &own_keys);
+            let spec = Spec::new(
+                &self.path,
+                (Text::new(self.text.clone()), None),
+                scope,
+                config,
+                None,
+            );
+            let needed: Capabilities = spec
+                .findings
+                .iter()
+                .filter(|finding| {
+                    ["prose-claim", "tool-exceeds-capability"].contains(&finding.rule)
+                })
+                .filter_map(|finding| finding.capability)
+                .collect();
+            if ((needed & had) - self.capabilities).is_empty() {
+                return spec;
+            }
+            self.capabilities = self.capabilities | (needed & had);
+        }
+    }
+
+    fn role_text(&self, had: Capabilities, own_keys: &Keys) -> String {
+        let first = self.members[0];
+        let mut out = String::from("---\n");
+        let comments = self.members.iter().flat_map(|member| &member.comments);
+        for comment in comments.collect::<indexmap::IndexSet<_>>() {
+            out.extend(["# ", comment, "\n"]);
+        }
+        let title = first
+            .keys
+            .get("name")
+            .filter(|name| name.is_string() && *name != self.slug());
+        let description = match first.description.is_empty() {
+            true => &first.agent.name,
+            false => &first.description,
+        };
+        let as_yaml = |key: &str, value: &Value| {
+            serde_yaml::to_string(&json!({key: value})).unwrap_or_default()
+        };
+        out.extend(title.map(|title| as_yaml("title", title)));
+        out += &as_yaml("description", &json!(description));
+        out += &format!(
+            "allowed_capabilities: [{}]\n",
+            self.capabilities.names().join(", ")
+        );
+        for (key, tools) in ["allowed_tools", "disallowed_tools"]
+            .into_iter()
+            .zip(self.tool_lists(had))
+        {
+            match tools {
+                Some(tools) if tools.is_empty() => out += &format!("{key}: []\n"),
+                Some(tools) => emit::yaml_entry(&mut out, 0, key, &json!(tools.join(", "))),
+                None => {}
+            }
+        }
+        let turns = first
+            .harness
+            .facts()
+            .turn_key
+            .and_then(|key| first.keys.get(key)?.as_u64());
+        if let Some(turns) = turns.filter(|turns| (1..=u32::MAX.into()).contains(turns)) {
+            out += &format!("max_turns: {turns}\n");
+        }
+        if let Some(rounds) = first
+            .rounds
+            .filter(|rounds| *rounds != MAX_CHECKPOINT_ROUNDS)
+        {
+            out += &format!("drift_checkpoint_rounds: {rounds}\n");
+        }
+        out += "strip_fluff: false\nstrict_prose: false\n";
+        if let Some(targets) = &self.targets {
+            out += &format!("targets: [{}]\n", targets.join(", "));
+        }
+        if !own_keys.is_empty() {
+            emit::yaml_entry(&mut out, 0, "harness", &own_keys.clone().into());
+        }
+        format!("{out}---\n\n{}\n", first.instructions)
+    }
+
+    /// `allowed_tools` and `disallowed_tools`.
+    fn tool_lists(&self, had: Capabilities) -> [Option<Vec<String>>; 2] {
+        let first = self.members[0];
+        let [mut allowed, mut denied] = first.harness.tools_to_keep(first.reading);
+        allowed.take_if(|tools| tools.iter().any(|tool| tool == "*"));
+        if let Some(tools) = &mut allowed {
+            tools.retain(|tool| (Tool::named(tool).grants - had).is_empty());
+        }
+        // With no list, `mcp` would give the other harnesses every server where it named a few.
+        let names_servers = self.capabilities.has(Capability::Mcp)
+            && first.harness.facts().deniable.has(Capability::Mcp)
+            && ["tools", "permission"]
+                .iter()
+                .any(|key| first.keys.contains_key(*key));
+        if allowed.is_none() && names_servers {
+            denied.get_or_insert_default().push("mcp__*".to_owned());
+        }
+        [allowed, denied]
+    }
+
+    fn add_notes(&mut self) {
+        for member in &self.members {
+            let (path, output) = (&member.agent.path, member.harness.output_path(self.slug()));
+            if member.states_no_limit() {
+                self.notes.push(format!(
+                    "{path} states no limit; trim `allowed_capabilities` to what it needs"
+                ));
+            }
+            if member.description.is_empty() {
+                self.notes
+                    .push(format!("{path} has no description, and gets the role's"));
+            }
+            if member.reading.keys.get("customInstructions").is_some()
+                && member.harness.output_entry("").is_some()
+            {
+                self.notes.push(
+                    "its `customInstructions` will follow its `roleDefinition`, in that key"
+                        .to_owned(),
+                );
+            }
+            if !member.is_at_home {
+                self.notes.push(format!(
+                    "{path} stays as it is; remove the agent there once the role serves"
+                ));
+            } else if **path != output {
+                self.notes
+                    .push(format!("`sync` will replace {path} with {output}"));
+            }
+        }
+    }
+}
+
+fn read_back(compiled: &Compiled, member: &Original) -> Reading {
+    let mut outputs = compiled.outputs.iter();
+    let own = outputs.find(|output| output.harness.id() == member.harness.id());
+    own.map(|output| output.read_back(&Project::default()))
+        .unwrap_or_default()
+}
+
+/// Moves a finding from the role that was never written to the agent's own file.
+fn placed_in_source(
+    mut finding: Finding,
+    role: &Agent,
+    source: &Agent,
+    places: &Places,
+) -> Finding {
+    let mut known = places.assessment.findings.iter();
+    if let Some(own) =
+        known.find(|own| own.fingerprint == finding.fingerprint && own.path == *source.path)
+    {
+        return Finding {
+            severity: finding.severity,
+            can_accept: finding.can_accept,
+            ..Finding::clone(own)
+        };
+    }
+    let line = role
+        .text
+        .lines()
+        .nth(finding.line - 1)
+        .unwrap_or_default()
+        .trim();
+    let at = source.text.find(line).filter(|_| !line.is_empty());
+    let span = at.map_or(source.region.start..source.region.start, |at| {
+        at..at + line.len()
+    });
+    (finding.line, finding.column) = source.text.position(span.start);
+    Finding {
+        path: source.path.to_string(),
+        excerpt: at.and_then(|_| Excerpt::of(&source.text, &span)),
+        // `accept` only knows the findings that the agent has as it stands.
+        can_accept: false,
+        ..finding
+    }
+}

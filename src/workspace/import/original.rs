@@ -1,0 +1,258 @@
+//! A hand-written agent, and whether a compiled file means the same to its harness.
+
+use super::{Refusal, unread};
+use crate::{
+    check::{Unit, WorkTree},
+    compile::{self, Prompt},
+    document::{self, Text, json},
+    harness::{self, Harness, Keys, Project, Reading, RemarkKind, roo_code::ModesFile},
+    model::{Capabilities, Capability, is_slug, slugify},
+    rules::Agent,
+    workspace::carried,
+};
+use serde_json::Value;
+
+pub struct Original<'a> {
+    pub agent: &'a Agent,
+    pub harness: &'static dyn Harness,
+    pub reading: &'a Reading,
+    pub slug: String,
+    /// Whether it is an agent file of the repository's top folder, which `sync` can take over.
+    pub is_at_home: bool,
+    /// Whether it stands in a settings file.
+    is_inline: bool,
+    /// Its file, or its entry in a shared one.
+    pub text: Text,
+    pub description: String,
+    pub instructions: String,
+    /// Those of its checkpoint, if it was compiled before.
+    pub rounds: Option<u32>,
+    pub keys: Keys,
+    pub comments: Vec<String>,
+    /// What the file grants, whatever the project's settings add or take.
+    capabilities: Capabilities,
+}
+
+impl<'a> Original<'a> {
+    pub fn new(unit: &'a Unit, tree: &WorkTree, is_named: bool) -> Result<Self, Refusal> {
+        let agent = unit.agent();
+        if let Some(fault) = unit.fault() {
+            return Err(fault.message.as_str().into());
+        }
+        let reading = agent.reading().ok_or("it is no harness's agent")?;
+        let harness = harness::named(reading.harness).ok_or("it is no harness's agent")?;
+        if !reading.loaded {
+            let cause = reading.remarks_of(RemarkKind::NotLoaded).next();
+            return Err(cause
+                .map_or("it is switched off", |remark| &remark.message)
+                .into());
+        } else if unit.is_stopped {
+            return Err("another agent's fault stops its harness from loading it".into());
+        } else if !agent.project.is_empty() && !is_named {
+            return Err(format!("it serves only {}, and its role would serve the whole repository; name it to import it", agent.project).into());
+        }
+        let is_inline = harness.locate_settings(&agent.path).is_some();
+        let text = match harness.output_entry("") {
+            Some(_) => Text::new(ModesFile::entry_text(&agent.text, &agent.region)),
+            None => Text::clone(&agent.text),
+        };
+        let capabilities = match is_inline {
+            true => reading.capabilities,
+            false => {
+                compile::read_back(harness, harness, &agent.path, &text, &Project::default())
+                    .capabilities
+            }
+        };
+        let (instructions, rounds) =
+            Prompt::without_closing(&reading.prompt_text(), &tree.scope.config.core);
+        let place = harness.locate(&agent.path);
+        let original = Self {
+            agent,
+            harness,
+            reading,
+            slug: slug_of(agent, harness),
+            is_at_home: !is_inline && place.is_some_and(|place| place.project.is_empty()),
+            is_inline,
+            text,
+            description: carried::description(reading),
+            instructions,
+            rounds,
+            keys: carried::keys(harness, reading),
+            comments: unread::comments(agent, reading)?,
+            capabilities,
+        };
+        original
+            .obstacle(tree)
+            .map_or(Ok(original), |reason| Err(reason.into()))
+    }
+
+    /// What no role can carry, though the compiled file would read the same.
+    fn obstacle(&self, tree: &WorkTree) -> Option<String> {
+        let (path, keys) = (&*self.agent.path, &self.reading.keys);
+        let is_inline = self.is_inline;
+        let prompt = keys.get("prompt").and_then(|prompt| prompt.as_str());
+        let is_filled_in =
+            |text: &str| is_inline && ["{file:", "{env:"].iter().any(|mark| text.contains(mark));
+        let is_listed_as_mode = || {
+            let settings = json::parse(&self.agent.text, json::Dialect::Commented);
+            settings.is_ok_and(|settings| settings.at(&["mode", &self.reading.name]).is_some())
+        };
+        let folder = self.harness.locate(path).map_or("", |place| place.folder);
+        let reason = if prompt
+            .is_some_and(|prompt| prompt.starts_with("file://") || is_filled_in(prompt))
+        {
+            "its prompt is filled in from elsewhere, and a role holds the words themselves; put them in place of the address"
+        } else if is_filled_in(&keys.to_json().to_string()) {
+            "it uses `{file:…}` or `{env:…}`, which OpenCode does not fill in in a Markdown agent"
+        } else if self.instructions.is_empty() {
+            "it has no prompt of its own, and a role must have one"
+        } else if self.description.is_empty() && !["roo_code", "kiro"].contains(&self.harness.id())
+        {
+            "a role must have a description, and one made up would change when this agent is called; give it one"
+        } else if folder.starts_with(".opencode/mode") || is_inline && is_listed_as_mode() {
+            "only its place makes it a primary agent; move it among the agents, with `mode: primary`"
+        } else if self.is_at_home && tree.root.join(path).is_symlink() {
+            "it is a symbolic link, so `sync` would write into another file"
+        } else {
+            return None;
+        };
+        Some(reason.to_owned())
+    }
+
+    /// All that it has, with the project's settings or without.
+    pub fn had(&self) -> Capabilities {
+        self.capabilities | self.reading.capabilities
+    }
+
+    pub fn states_no_limit(&self) -> bool {
+        self.reading
+            .remarks_of(RemarkKind::NoLimit)
+            .next()
+            .is_some()
+    }
+
+    /// Without what it got only because its harness can't or won't withhold it.
+    pub fn asked_for(&self) -> Capabilities {
+        let deniable = self.harness.facts().deniable;
+        let mut asked = self.reading.capabilities - self.reading.leaked();
+        if !self.states_no_limit() {
+            asked = asked & (deniable | Capability::Read | Capability::Write);
+            if !deniable.has(Capability::Write) && !asked.has(Capability::Write) {
+                asked = asked - Capability::Shell;
+            }
+        }
+        asked
+    }
+
+    /// Whether it holds a tool to some commands, paths or agents, which only its own harness
+    /// would be told.
+    pub fn has_scopes(&self) -> bool {
+        self.keys.iter().any(|(key, value)| {
+            let items = || value.as_array().into_iter().flatten();
+            let members = || value.as_object().into_iter().flat_map(|map| map.values());
+            match key.as_str() {
+                "tools" => items()
+                    .filter_map(Value::as_str)
+                    .any(|tool| tool.contains('(')),
+                "groups" => items().any(Value::is_array),
+                "permission" => members().any(Value::is_object),
+                "permissions" => value["rules"]
+                    .as_array()
+                    .is_some_and(|rules| !rules.is_empty()),
+                "agents" => value.is_array() && !items().any(|name| name == "*"),
+                "hooks" | "toolsSettings" => members().next().is_some(),
+                _ => false,
+            }
+        })
+    }
+
+    /// The keys that the role must set for this harness, so that `compiled` has the original's.
+    pub fn keys_to_set(&self, compiled: &Reading) -> Keys {
+        let mut differing =
+            carried::differences(&carried::keys(self.harness, compiled), &self.keys);
+        let adds = |key: &str| differing.get(key).is_some_and(Value::is_null);
+        // Claude Code ignores this one; it is there for Cursor, which reads the folder too.
+        let is_inert = adds("readonly") && self.harness.id() == "claude_code";
+        if !self.keys.contains_key("name") && self.harness.output_entry("").is_none() {
+            // It answers to its file's name, which may now be another.
+            match compiled.name == self.reading.name {
+                true => differing.shift_remove("name"),
+                false => differing.insert("name".to_owned(), self.reading.name.clone().into()),
+            };
+        }
+        differing.retain(|key, _| !(is_inert && key == "readonly"));
+        differing
+    }
+
+    /// How `compiled` would differ from it, if at all.
+    pub fn loss_in(&self, compiled: &Reading) -> Option<String> {
+        let title = self.harness.facts().title;
+        if let Some(remark) = compiled.remarks_of(RemarkKind::NotLoaded).next() {
+            return Some(format!("once compiled, {}", remark.message));
+        }
+        // Cursor shows the quotes that YAML needs, which is harmless, and its escapes, which is not.
+        let description = compiled.description.text.trim();
+        let has_description = self.description.is_empty()
+            || [
+                self.description.clone(),
+                format!("\"{}\"", self.description),
+            ]
+            .iter()
+            .any(|own| own == description)
+            || description == self.reading.description.text.trim();
+        let prompt = compiled.prompt_text();
+        let is_lost = |key: &&&str| {
+            let text = self.reading.keys.get(key).and_then(|node| node.scalar());
+            let own = [
+                &self.reading.name,
+                &self.reading.description.text,
+                &self.reading.prompt_text(),
+            ];
+            text.is_some_and(|text| !own.iter().any(|own| own.contains(text.trim())))
+        };
+        let ignored = |reading: &Reading| reading.remarks_of(RemarkKind::LimitIgnored).count();
+        let what = if compiled.name != self.reading.name {
+            format!("its name, `{}`", self.reading.name)
+        } else if !has_description {
+            "every character of its description".to_owned()
+        } else if !prompt
+            .trim_start()
+            .starts_with(self.instructions.trim_start())
+        {
+            "every character of its prompt".to_owned()
+        } else if let Some(key) = self.harness.facts().text_keys.iter().find(is_lost) {
+            format!("its `{key}`")
+        } else if let Some(key) = self.keys_to_set(compiled).keys().next() {
+            format!("its `{key}` as it is")
+        } else if ignored(compiled) < ignored(self.reading) {
+            "a limit that it states and that is ignored; `check` shows it".to_owned()
+        } else if compiled.capabilities != self.capabilities && !self.is_inline {
+            format!(
+                "its capabilities ({}; it would get {})",
+                self.capabilities, compiled.capabilities
+            )
+        } else {
+            return None;
+        };
+        Some(format!(
+            "the file compiled for {title} would not keep {what}"
+        ))
+    }
+}
+
+/// The name, or the file's where that is what the agent is called by or the name is for display.
+fn slug_of(agent: &Agent, harness: &dyn Harness) -> String {
+    let stem = document::stem(&agent.path)
+        .trim_end_matches(".agent")
+        .trim_end_matches(".chatmode");
+    let is_own_file = agent.region.len() == agent.text.len();
+    let mut names = vec![agent.name.as_str()];
+    if is_own_file {
+        names.insert(usize::from(harness.id() != "vscode_copilot"), stem);
+    }
+    let as_typed = names.iter().map(|name| name.to_string());
+    let mut candidates = as_typed.chain(names.iter().map(|name| slugify(name)));
+    candidates
+        .find(|slug| is_slug(slug))
+        .unwrap_or_else(|| slugify(&format!("agent-{}", agent.name)))
+}
