@@ -49,10 +49,13 @@ impl Block {
         }
     }
 
-    /// Whether `next` starts a list that this block's last sentence may be about.
+    /// Whether `next` is code, or starts a list, that this block's last sentence may be about.
     pub fn may_introduce(&self, next: &Block) -> bool {
-        let is_nested = self.kind == Kind::Item && next.indent > self.indent;
-        next.kind == Kind::Item && (self.kind == Kind::Paragraph || is_nested)
+        match (&self.kind, &next.kind) {
+            (Kind::Paragraph, Kind::Item) | (Kind::Paragraph | Kind::Item, Kind::Code(_)) => true,
+            (Kind::Item, Kind::Item) => next.indent > self.indent,
+            _ => false,
+        }
     }
 
     /// Whether it is an item of a numbered list.

@@ -5,7 +5,7 @@ use super::{
     example::{PLAIN_AGENT, PLAIN_ROLE, agent, role},
 };
 use crate::{
-    document::{Passage, Span, words::words},
+    document::{Node, Passage, Span, words::words},
     harness::Reading,
     model::{Capabilities, Capability, Finding, Severity},
     prose::{self, Claim, ClaimKind, Hidden},
@@ -180,17 +180,14 @@ fn readonly_contradicted(subject: &Subject, sink: &mut Sink) {
     add(sink, agent, (passage, claim), &span, &message, help).capability = held.iter().next();
 }
 
-/// Whether the agent's shell runs only the commands on a list, which OpenCode alone can enforce.
+/// Whether the harness denies the agent every command that is not on its list.
 fn confines_shell(reading: &Reading) -> bool {
-    let other_commands = || {
-        reading
-            .keys
-            .get("permission")?
-            .get("bash")?
-            .get("*")?
-            .as_str()
-    };
-    reading.harness == "opencode" && other_commands() == Some("deny")
+    let says = |route: &[&str], value| reading.keys.at(route).and_then(Node::scalar) == Some(value);
+    match reading.harness {
+        "opencode" => says(&["permission", "bash", "*"], "deny"),
+        "kiro" => says(&["toolsSettings", "shell", "denyByDefault"], "true"),
+        _ => false,
+    }
 }
 
 fn claims(subject: &Subject, sink: &mut Sink) {

@@ -116,6 +116,7 @@ fn what_describes_another_agent_or_a_tool_is_no_claim() {
             "| Task | Owner |\n|---|---|\n| Save the notes to `out/notes.md` | scribe |",
             "| Tool | Purpose |\n|---|---|\n| `make lint` | Run the linter |",
             "| Target | What it does |\n|---|---|\n| `make clean` | Delete the build directory |",
+            "| Role | Tools |\n|---|---|\n| coder | Run `make` |",
             "- **tester**: Run `npm test` and report failures",
             "- Code reviewer: run `cargo clippy`",
             "- `make lint`: Run the linter",
@@ -133,6 +134,7 @@ fn to_plan_a_run_is_no_claim() {
             "When you plan the pipeline, run the integration tests nightly and the unit tests on each push.",
             "You plan the order of work. Run the database migration before the API tasks, and run the UI tasks in parallel.",
             "Run the benchmarks weekly.",
+            "If two tasks touch one file, run them sequentially.",
             "Run the linter on every pull request.",
         ],
     );
@@ -179,6 +181,7 @@ fn a_rule_of_the_team_is_no_claim() {
             "All tests must be run with `pytest` before a change is merged.",
             "Check the change against our rules:\n- `CHANGELOG.md` must be updated in every pull request.",
             "Review the diff against the team's conventions:\n- Run `cargo fmt` before committing.",
+            "These checks must be run before a merge:\n\n```sh\nmake check\n```",
             "Migrations must be placed in `db/migrations/`.",
             "All tests are to be run with `pytest`.",
         ],
@@ -342,7 +345,14 @@ fn a_shell_with_a_list_of_commands_contradicts_nothing() {
             "---\ndescription: Looks.\npermission:\n  edit: deny\n  bash: {bash}\n---\n{text}\n"
         )
     };
+    let kiro = |denies: bool| {
+        let shell = serde_json::json!({"allowedCommands": ["git diff"], "denyByDefault": denies});
+        let keys = format!(r#""tools": ["read", "shell"], "toolsSettings": {{"shell": {shell}}}"#);
+        format!(r#"{{"name": "scout", "prompt": "{text}", {keys}}}"#)
+    };
     for (path, file, is_contradicted) in [
+        (".kiro/agents/scout.json", kiro(true), false),
+        (".kiro/agents/scout.json", kiro(false), true),
         (".opencode/agents/scout.md", opencode("deny"), false),
         (".opencode/agents/scout.md", opencode("allow"), true),
         (AGENT, hand_written("scout", "Read, Bash", text), true),

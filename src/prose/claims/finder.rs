@@ -105,7 +105,7 @@ impl Finder<'_> {
         inherited: Context,
     ) -> Option<Context> {
         let leads_in = block.is_title() || is_lead_in(self.text[block.text.clone()].as_bytes());
-        let has_list = next.is_some_and(|next| block.may_introduce(next));
+        let has_sequel = next.is_some_and(|next| block.may_introduce(next));
         let next_command = next.and_then(|next| commands::claim(self.text, next, inherited));
         let precedes_command = next_command.is_some_and(|claim| claim.kind == ClaimKind::Shell);
         let is_step = block.is_numbered(self.text);
@@ -119,13 +119,13 @@ impl Finder<'_> {
         let mut governs = leads_in || block.kind == Kind::Item;
         self.sentences.start(block.text.clone());
         while self.sentences.advance() {
-            let is_last = (leads_in || has_list) && self.sentences.is_last();
+            let is_last = (leads_in || has_sequel) && self.sentences.is_last();
             let announces = is_last && leads_in;
-            let hands_list_over =
-                is_last && has_list && self.sentences.has_label(Topic::OthersList);
+            let hands_sequel_over =
+                is_last && has_sequel && self.sentences.has_label(Topic::OthersList);
             let patterns = &self.sentences.lexicon.patterns;
             let tokens = &mut self.sentences.tokens;
-            if !announces && !hands_list_over && !is_step && is_inert(tokens) {
+            if !announces && !hands_sequel_over && !is_step && is_inert(tokens) {
                 continue;
             }
             let describes_agent = block.kind == Kind::Paragraph;
@@ -153,11 +153,11 @@ impl Finder<'_> {
                 context.is_scoped = true;
             }
             // After "Example:" or "Bad:", the rest of the block is the example.
-            if ending.stance == Stance::Quotes || hands_list_over {
+            if ending.stance == Stance::Quotes || hands_sequel_over {
                 context.stance = Stance::Quotes;
                 below.stance = Stance::Quotes;
             }
-            governs |= hands_list_over;
+            governs |= hands_sequel_over;
         }
         below.is_scoped |= context.is_scoped;
         governs.then_some(below)
