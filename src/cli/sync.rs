@@ -109,6 +109,8 @@ pub fn text(synced: &Synced, dry_run: bool, verbose: bool) -> String {
     let verb = |action: Action| match (action, dry_run) {
         (Action::Write, false) => "wrote",
         (Action::Remove, false) => "removed",
+        (Action::Move, false) => "moved",
+        (Action::Move, true) => "would move",
         (Action::Write, true) => "would write",
         (Action::Remove, true) => "would remove",
     };
@@ -127,7 +129,7 @@ pub fn text(synced: &Synced, dry_run: bool, verbose: bool) -> String {
             .filter(|(done, _)| *done == action)
             .count()
     };
-    let mut parts: Vec<String> = [Action::Write, Action::Remove]
+    let mut parts: Vec<String> = [Action::Write, Action::Move, Action::Remove]
         .into_iter()
         .filter(|action| total(*action) > 0)
         .map(|action| format!("{} {}", verb(action), count(total(action), "file")))

@@ -68,7 +68,14 @@ fn block_layout(out: &mut String, language: &str, code: &str) {
         if statement.starts_with('#') {
             continue;
         }
-        if open_brackets == 0 && !statement.starts_with(['[', '{']) {
+        // A long YAML value may move to the lines below its key.
+        let is_value = language.starts_with('y')
+            && !whole.trim_start().starts_with("- ")
+            && !statement
+                .split_whitespace()
+                .next()
+                .is_some_and(|key| key.ends_with(':'));
+        if open_brackets == 0 && !is_value && !statement.starts_with(['[', '{']) {
             let mut names = statement.split(|letter: char| !letter.is_alphanumeric());
             if let Some(first) = names.find(|name| !name.is_empty()) {
                 line(out, depth(&mut margins, whole, statement), first);

@@ -590,6 +590,7 @@ fn the_layout_of_code_is_part_of_its_meaning() {
         ("    look(x)\n    tell", "  look(x)\n  tell", false),
         ("f(a, b)", "f(\n    a,\n    b,\n)", false),
         ("- name: a\n  if", "  - name: a\n    if", false),
+        ("if: b", "if:\n    b", false),
         ("` first.", "`\nfirst.", false),
     ] {
         repo.write(ROLE, &source)

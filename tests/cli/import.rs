@@ -428,3 +428,20 @@ fn a_killed_import_is_finished_by_the_next_and_leaves_nothing_behind() {
         assert!(!repo.git(&["ls-files"]).stdout.contains(".tmp"));
     }
 }
+
+#[test]
+fn tables_in_toml_and_an_inline_agent_are_imported_and_a_second_run_changes_nothing() {
+    let codex = "# Ask first.\nname = 'scout'\ndescription = 'Finds.'\ndeveloper_instructions = 'Look.'\n\
+                 [mcp_servers.docs]\ncommand = 'docs'\n[mcp_servers.tracker]\ncommand = 'tracker'\n";
+    let inline = json!({"agent": {"guide": {"description": "Guides.", "prompt": "Explain."}}});
+    let (repo, ran) = imported(&[
+        (".codex/agents/old.toml", codex),
+        ("opencode.json", &inline.to_string()),
+    ]);
+    ran.exits(0).says("2 roles");
+    assert!(repo.read(".codex/agents/scout.toml").contains("tracker"));
+    assert!(repo.read(".personas/scout.md").contains("# Ask first."));
+    repo.commit();
+    repo.run(&["import"]).exits(0);
+    assert_eq!(repo.git(&["status", "--porcelain"]).stdout, "");
+}

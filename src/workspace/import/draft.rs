@@ -33,11 +33,12 @@ impl<'a> Draft<'a> {
             .iter()
             .find(|other| other.harness.id() == last.harness.id())
         {
-            return Err(format!(
-                "{} has taken the slug `{slug}`; rename one of the two",
-                rival.agent.path
-            )
-            .into());
+            let (path, name) = (&rival.agent.path, &last.reading.name);
+            let clash = match rival.reading.name == *name {
+                true => format!("{path} is called `{name}` too"),
+                false => format!("{path} has taken the slug `{slug}`"),
+            };
+            return Err(format!("{clash}; rename one of the two").into());
         } else if last.instructions != first.instructions
             || ![&first.description, ""].contains(&&*last.description)
         {
@@ -232,14 +233,15 @@ impl<'a> Draft<'a> {
     fn add_notes(&mut self) {
         for member in &self.members {
             let (path, output) = (&member.agent.path, member.harness.output_path(self.slug()));
+            let it = if self.members.len() == 1 { "it" } else { path };
             if member.states_no_limit() {
                 self.notes.push(format!(
-                    "{path} states no limit; trim `allowed_capabilities` to what it needs"
+                    "{it} states no limit; trim `allowed_capabilities` to what it needs"
                 ));
             }
             if member.description.is_empty() {
                 self.notes
-                    .push(format!("{path} has no description, and gets the role's"));
+                    .push(format!("{it} has no description, and gets the role's"));
             }
             if member.reading.keys.get("customInstructions").is_some()
                 && member.harness.output_entry("").is_some()
@@ -251,11 +253,11 @@ impl<'a> Draft<'a> {
             }
             if !member.is_at_home {
                 self.notes.push(format!(
-                    "{path} stays as it is; remove the agent there once the role serves"
+                    "{it} stays as it is; remove the agent there once the role serves"
                 ));
             } else if **path != output {
                 self.notes
-                    .push(format!("`sync` will replace {path} with {output}"));
+                    .push(format!("`sync` will replace {it} with {output}"));
             }
         }
     }

@@ -208,6 +208,7 @@ fn write(
 
 /// Lists the files that the role replaces, as they now are, beside those that `sync` wrote before.
 fn record(draft: &Draft, places: &Places) -> Option<Lock> {
+    draft.members.iter().find(|member| member.is_at_home)?;
     let (mut listed, mut meanings) = places
         .record(draft.slug())
         .map(|lock| (lock.bundle.compiled_targets, lock.meaning_sha256))
@@ -224,5 +225,5 @@ fn record(draft: &Draft, places: &Places) -> Option<Lock> {
         ));
     }
     let bundle = Bundle::new(draft.slug(), MAX_CHECKPOINT_ROUNDS, listed);
-    (!bundle.compiled_targets.is_empty()).then(|| Lock::new(String::new(), bundle, meanings))
+    Some(Lock::new(String::new(), bundle, meanings))
 }

@@ -18,6 +18,10 @@ pub fn comments(agent: &Agent, reading: &Reading) -> Result<Vec<String>, Refusal
     read.sort_by_key(|span| span.start);
     let (mut comments, mut from) = (Vec::new(), agent.region.start);
     let end = agent.region.end;
+    // TOML that parses is all read, though it names a table again for each of its parts.
+    let is_toml = document::extension(&agent.path) == "toml";
+    let is_anchor = |word: &str| word.starts_with(['&', '*']);
+    let is_text = |word: &str| word.contains(char::is_alphabetic) && !is_anchor(word);
     for span in read.into_iter().chain(std::iter::once(end..end)) {
         let unread = agent
             .text
@@ -25,11 +29,7 @@ pub fn comments(agent: &Agent, reading: &Reading) -> Result<Vec<String>, Refusal
             .unwrap_or_default();
         for (at, line) in document::lines(unread) {
             let (rest, comment) = line.split_once('#').unwrap_or((line, ""));
-            let is_anchor = |word: &str| word.starts_with(['&', '*']);
-            if rest
-                .split_whitespace()
-                .any(|word| word.contains(char::is_alphabetic) && !is_anchor(word))
-            {
+            if !is_toml && rest.split_whitespace().any(is_text) {
                 let (number, _) = agent.text.position(from + at);
                 let reason = format!(
                     "line {number} is text that its harness does not read, and a role would lose it"

@@ -35,6 +35,8 @@ pub struct SyncOptions<'a> {
 pub enum Action {
     Write,
     Remove,
+    /// Removes a file whose agent is now at another path.
+    Move,
 }
 
 #[derive(Default)]
@@ -117,7 +119,10 @@ pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Sy
         synced.saved = steps::save_work(&plans, &assessment.snapshot, head.as_ref(), writer)?;
         steps::carry_out(&steps, &plans, writer)?;
     }
-    synced.actions = steps.into_iter().map(steps::Step::into_action).collect();
+    synced.actions = steps
+        .into_iter()
+        .map(|step| (step.action, step.path))
+        .collect();
     Ok(synced)
 }
 

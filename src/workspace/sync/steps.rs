@@ -1,7 +1,7 @@
 //! Writes the plans. Records are written last and removed last, so the next run finishes whatever
 //! an interrupted one began.
 
-use super::{Action, Plan, Writer, bytes_at, committed_text};
+use super::{Action, Plan, Writer, bytes_at, committed_text, plan::Change};
 use crate::{
     compile::{LOCK_FOLDER, Lock},
     document::{MAX_COLLECTION_BYTES, Text, conflict},
@@ -15,16 +15,22 @@ use std::{
 };
 
 pub struct Step {
-    path: String,
+    pub action: Action,
+    pub path: String,
     /// `None` to remove the file.
     bytes: Option<Vec<u8>>,
 }
 
 impl Step {
-    pub fn into_action(self) -> (Action, String) {
-        match self.bytes {
-            Some(_) => (Action::Write, self.path),
-            None => (Action::Remove, self.path),
+    fn new(path: &str, bytes: Option<Vec<u8>>) -> Self {
+        let action = match bytes {
+            Some(_) => Action::Write,
+            None => Action::Remove,
+        };
+        Self {
+            action,
+            path: path.to_owned(),
+            bytes,
         }
     }
 }
@@ -35,15 +41,23 @@ type Entries = BTreeMap<String, Option<String>>;
 pub fn of(plans: &[Plan], snapshot: &Snapshot) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     let mut shared: BTreeMap<&str, Entries> = BTreeMap::new();
-    for change in plans.iter().flat_map(|plan| &plan.changes) {
-        let (path, text) = (&change.file.path, change.text.clone());
-        if let Some(entry) = &change.file.entry {
-            shared.entry(path).or_default().insert(entry.clone(), text);
-        } else {
-            steps.push(Step {
-                path: path.clone(),
-                bytes: text.map(String::into_bytes),
-            });
+    for plan in plans {
+        for Change { file, text, .. } in &plan.changes {
+            if let Some(entry) = &file.entry {
+                shared
+                    .entry(&file.path)
+                    .or_default()
+                    .insert(entry.clone(), text.clone());
+                continue;
+            }
+            let mut step = Step::new(&file.path, text.clone().map(String::into_bytes));
+            let is_successor = |other: &Change| {
+                other.text.is_some() && other.file.harness.id() == file.harness.id()
+            };
+            if text.is_none() && plan.changes.iter().any(is_successor) {
+                step.action = Action::Move;
+            }
+            steps.push(step);
         }
     }
     for (path, entries) in shared {
@@ -52,10 +66,10 @@ pub fn of(plans: &[Plan], snapshot: &Snapshot) -> Result<Vec<Step>> {
     // A file goes only after its successor is there.
     steps.sort_by_key(|step| step.bytes.is_none());
     for plan in plans {
-        steps.extend(plan.record.as_ref().map(|record| Step {
-            path: Lock::path(plan.job.slug),
-            bytes: record.as_ref().map(|lock| lock.to_text().into_bytes()),
-        }));
+        if let Some(record) = &plan.record {
+            let bytes = record.as_ref().map(|lock| lock.to_text().into_bytes());
+            steps.push(Step::new(&Lock::path(plan.job.slug), bytes));
+        }
     }
     Ok(steps)
 }
@@ -72,10 +86,10 @@ fn shared_step(path: &str, entries: &Entries, snapshot: &Snapshot) -> Result<Ste
         let message = format!("{path} would be past the limit of {limit} MiB");
         return Err(Error::new(message).help("shorten the roles, or drop that target from some"));
     }
-    Ok(Step {
-        path: path.to_owned(),
-        bytes: (edited != "customModes: []\n").then_some(bytes),
-    })
+    Ok(Step::new(
+        path,
+        (edited != "customModes: []\n").then_some(bytes),
+    ))
 }
 
 /// Copies each file that is about to go, unless a role or the last commit can give it back.
@@ -110,7 +124,7 @@ pub fn carry_out(steps: &[Step], plans: &[Plan], writer: &Writer) -> Result<()> 
             .chain(roles)
             .chain([LOCK_FOLDER, ".personas/"].map(str::to_owned)),
     );
-    for Step { path, bytes } in steps {
+    for Step { path, bytes, .. } in steps {
         let done = match bytes {
             Some(bytes) => writer.write(path, bytes),
             None => writer.remove(path),
