@@ -23,6 +23,12 @@ pub fn description(reading: &Reading) -> String {
     unquoted.unwrap_or(read).trim().to_owned()
 }
 
+/// Whether the prompt is a file's address, as Kiro allows, and so not the agent's words.
+pub fn has_prompt_address(reading: &Reading) -> bool {
+    let prompt = reading.keys.get("prompt").and_then(|node| node.as_str());
+    prompt.is_some_and(|prompt| prompt.starts_with("file://"))
+}
+
 /// Every key that has a value, but for the description and the prompt.
 pub fn keys(harness: &dyn Harness, reading: &Reading) -> Keys {
     let mut keys = reading.keys_except(harness.facts().text_keys);

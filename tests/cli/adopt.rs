@@ -366,3 +366,15 @@ fn no_typed_sentence_is_ever_lost_or_repeated() {
         "{adopted} adopted, {forced} forced"
     );
 }
+
+#[test]
+fn an_address_in_place_of_the_prompt_is_not_adopted() {
+    let (repo, kiro) = (synced(ROLE, role("", BODY)), ".kiro/agents/reviewer.json");
+    let mut agent: serde_json::Value = serde_json::from_str(&repo.read(kiro)).unwrap();
+    agent["prompt"] = json!("file://prompt.txt");
+    repo.write(kiro, agent.to_string())
+        .run(&["adopt", kiro])
+        .exits(1)
+        .says("address");
+    assert_eq!(repo.read(ROLE), role("", BODY));
+}

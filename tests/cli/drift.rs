@@ -702,3 +702,25 @@ fn a_real_conflict_inside_a_code_block_is_not_taken_for_a_quoted_one() {
         .says("reviewer.md:6:1: a merge conflict");
     assert_eq!(repo.read(AGENT), before);
 }
+
+#[test]
+fn two_branches_that_each_add_a_role_need_only_sync() {
+    let repo = synced();
+    repo.git(&["branch", "side"]).exits(0);
+    for branch in ["side", "main"] {
+        repo.git(&["checkout", "-q", branch]).exits(0);
+        repo.write(
+            &format!(".personas/{branch}.md"),
+            role("", &format!("Look at {branch}.")),
+        )
+        .run(&["sync"])
+        .exits(0);
+        repo.commit();
+    }
+    repo.git(&["merge", "side"]).exits(1).says(".roomodes");
+    // The other role's entry would be settled unasked.
+    repo.run(&["sync", ".personas/main.md"]).exits(1);
+    repo.run(&["sync"]).exits(0);
+    assert_eq!(repo.problems(&[]), NONE);
+    assert_eq!(repo.read(".roomodes").matches("- slug:").count(), 3);
+}

@@ -31,6 +31,11 @@ impl Draft<'_> {
         now: &Version,
         edited: &Reading,
     ) -> Result<()> {
+        if carried::has_prompt_address(edited) {
+            return Err(self
+                .job
+                .give_up("its prompt is a file's address, and a role holds the words themselves"));
+        }
         let [was, is, theirs] = [&base.reading, &now.reading, edited].map(carried::description);
         if let Some(merged) = self.merged([&was, &is, &theirs], &now.role.description.text)? {
             self.set(&["description"], json!(merged))?;

@@ -98,8 +98,8 @@ impl<'a> Original<'a> {
             settings.is_ok_and(|settings| settings.at(&["mode", &self.reading.name]).is_some())
         };
         let folder = self.harness.locate(path).map_or("", |place| place.folder);
-        let reason = if prompt
-            .is_some_and(|prompt| prompt.starts_with("file://") || is_filled_in(prompt))
+        let reason = if carried::has_prompt_address(self.reading)
+            || prompt.is_some_and(is_filled_in)
         {
             "its prompt is filled in from elsewhere, and a role holds the words themselves; put them in place of the address"
         } else if is_filled_in(&keys.to_json().to_string()) {

@@ -82,7 +82,9 @@ impl<'a> Merge<'a> {
             _ if record_sides.is_some() => own_part(&found).into_iter().collect(),
             _ => return false,
         };
-        if job.is_named_with_force(file, options) {
+        let fresh = self.fresh(job, file);
+        let is_fresh = found_sides.iter().all(|side| Some(side) == fresh.as_ref());
+        if is_fresh || job.is_named_with_force(file, options) {
             return true;
         }
 
@@ -99,7 +101,7 @@ impl<'a> Merge<'a> {
         let versions = versions.iter().filter_map(|text| own_part(text));
         let mut compiled: Vec<String> = versions.chain(found_sides.clone()).collect();
         compiled.retain(is_recorded);
-        compiled.extend(self.fresh(job, file));
+        compiled.extend(fresh);
         found_sides.iter().all(|side| is_mix_of(side, &compiled))
     }
 
