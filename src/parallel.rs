@@ -8,8 +8,10 @@ const MAX_THREADS: usize = 4;
 
 static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let chosen = std::env::var("PERSONA_AUDIT_THREADS").ok();
+    let chosen = chosen.and_then(|count| count.parse().ok());
     rayon::ThreadPoolBuilder::new()
-        .num_threads(cores.min(MAX_THREADS))
+        .num_threads(chosen.unwrap_or(cores.min(MAX_THREADS)))
         .build()
         .ok()
 });
@@ -20,18 +22,6 @@ pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Syn
         // Items differ widely in cost, so none waits in a batch behind a slow one.
         Some(pool) => pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()),
         None => items.iter().map(work).collect(),
-    }
-}
-
-/// Both results; side by side only if `is_heavy`, since waking a thread costs more than light work.
-pub fn join<A: Send, B: Send>(
-    one: impl FnOnce() -> A + Send,
-    other: impl FnOnce() -> B + Send,
-    is_heavy: bool,
-) -> (A, B) {
-    match is_heavy.then(|| POOL.as_ref()).flatten() {
-        Some(pool) => pool.join(one, other),
-        None => (one(), other()),
     }
 }
 

@@ -2,12 +2,43 @@
 
 use rustc_hash::FxHashMap;
 use std::{
-    hash::Hash,
-    sync::{Arc, Mutex, PoisonError},
+    hash::{Hash, Hasher},
+    sync::{Arc, LazyLock, Mutex, PoisonError},
 };
 
 /// What has gone unused for this many rounds is dropped, which bounds memory on long histories.
-const ROUNDS_KEPT: usize = 24;
+const ROUNDS_KEPT: usize = 6;
+
+/// Work that is done when its result is first asked for. Where two snapshots have the same job,
+/// nobody asks.
+pub type Job<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
+
+pub fn job<T>(work: impl FnOnce() -> T + Send + 'static) -> Job<T> {
+    LazyLock::new(Box::new(work))
+}
+
+/// An earlier step's result as an input: the same only if it is the very same.
+pub struct Same<T>(pub Arc<T>);
+
+impl<T> Clone for Same<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Same<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> Eq for Same<T> {}
+
+impl<T> Hash for Same<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
 
 pub struct Memo<K, V>(Mutex<State<K, V>>);
 
@@ -26,47 +57,54 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Hash + Eq + Clone + Sync, V: Send + Sync> Memo<K, V> {
-    pub fn is_unused(&self) -> bool {
-        self.0.lock().is_ok_and(|state| state.round == 0)
-    }
-
     /// A result for each job, in order; the new ones are made in parallel. One call is one round.
     pub fn all<J: Sync>(&self, jobs: &[(K, J)], make: impl Fn(&K, &J) -> V + Sync) -> Vec<Arc<V>> {
+        if jobs.is_empty() {
+            return Vec::new();
+        }
         let state = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut known: Vec<Option<Arc<V>>> = {
-            let mut state = state();
-            state.round += 1;
-            let round = state.round;
-            if round % ROUNDS_KEPT == 0 {
-                state
-                    .results
-                    .retain(|_, (_, used)| *used + ROUNDS_KEPT >= round);
-            }
-            let recall = |(result, used): &mut (Arc<V>, usize)| {
-                *used = round;
-                result.clone()
-            };
-            jobs.iter()
-                .map(|(key, _)| state.results.get_mut(key).map(recall))
-                .collect()
-        };
+        let mut known = state().recall(jobs.iter().map(|(key, _)| key));
         let missing: Vec<usize> = (0..jobs.len())
             .filter(|index| known[*index].is_none())
             .collect();
-        let work = |index: &usize| Arc::new(make(&jobs[*index].0, &jobs[*index].1));
-        let made = crate::parallel::map(&missing, work);
+        let made = crate::parallel::map(&missing, |index| {
+            Arc::new(make(&jobs[*index].0, &jobs[*index].1))
+        });
         let mut state = state();
         let round = state.round;
         for (index, result) in missing.into_iter().zip(made) {
-            known[index] = Some(
-                state
-                    .results
-                    .entry(jobs[index].0.clone())
-                    .or_insert((result, round))
-                    .0
-                    .clone(),
-            );
+            let (kept, _) = state
+                .results
+                .entry(jobs[index].0.clone())
+                .or_insert((result, round));
+            known[index] = Some(kept.clone());
         }
         known.into_iter().flatten().collect()
+    }
+
+    /// One result, as a round of its own.
+    pub fn one(&self, key: K, make: impl Fn(&K) -> V + Sync) -> Arc<V> {
+        self.all(&[(key, ())], |key, ()| make(key)).swap_remove(0)
+    }
+}
+
+impl<K: Hash + Eq, V> State<K, V> {
+    fn recall<'k>(&mut self, keys: impl Iterator<Item = &'k K>) -> Vec<Option<Arc<V>>>
+    where
+        K: 'k,
+    {
+        self.round += 1;
+        let round = self.round;
+        if round.is_multiple_of(ROUNDS_KEPT) {
+            self.results.retain(|_, (result, used)| {
+                *used + ROUNDS_KEPT >= round || Arc::strong_count(result) > 1
+            });
+        }
+        let recall = |(result, used): &mut (Arc<V>, usize)| {
+            *used = round;
+            result.clone()
+        };
+        keys.map(|key| self.results.get_mut(key).map(recall))
+            .collect()
     }
 }

@@ -1,30 +1,60 @@
-//! The engine: a snapshot becomes an inventory and its findings, and two snapshots what is new.
+//! The engine. Each step is a pure function of its inputs, and is remembered by all of them:
+//!
+//! ```text
+//! snapshot -> discover -> load -> resolve -> rules -> compare
+//!             paths       components  access   findings  what is new
+//! ```
 
+mod access_changes;
+mod answers;
 mod assessment;
-mod changes;
-mod claims;
+mod change_rows;
+mod comparison;
+mod config_file;
+mod discovery;
 mod engine;
+mod gains;
 mod gate;
-mod inventory;
+mod inheritance;
+mod load;
+mod loosening;
 mod memo;
 mod outputs;
+mod ownership;
 mod pairing;
+mod pass;
 mod permissions;
 mod personas;
 mod policy;
-mod scope;
+mod reader;
+mod references;
+mod resolve;
 mod spec;
+mod step;
 #[cfg(test)]
 mod tests;
+mod unit;
+mod verdict;
+mod view;
 mod work_tree;
 
-pub use assessment::{Assessment, Holder, Unit};
-pub use changes::Step;
-pub use engine::{Engine, Focus};
-pub use gate::{Verdict, View, Viewer, changes_to, lasting, staged};
+pub use access_changes::Extent;
+pub use answers::{Asked, Reply, answers};
+pub use assessment::Assessment;
+pub use change_rows::{ChangeRow, change_rows, folded};
+pub use comparison::Comparison;
+pub use config_file::{ConfigFile, Options};
+pub use engine::Engine;
+pub use gains::{Gain, Gained};
+pub use gate::{Against, assess_revision, lasting, step, what_is_new};
+pub use inheritance::Inheritance;
+pub use loosening::{Difference, differences};
 pub use outputs::{OutputFile, Outputs};
 pub use permissions::{Row, permissions};
 pub use policy::Policy;
-pub use scope::{Options, Scope, ScopeCache};
 pub use spec::Spec;
+pub use step::{Parent, Step};
+pub use unit::{Holder, Unit};
+pub use verdict::Verdict;
+pub use view::{View, Viewer};
 pub use work_tree::{WorkTree, read_named};

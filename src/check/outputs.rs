@@ -1,15 +1,20 @@
 //! A role against its lock record and its files. Three digests decide: of a fresh compile, in the
 //! record, and of the file. The first against the last gives the verdict; the record explains it.
 
-use super::inventory::{Findings, LockFile, Reader, SharedFile, findings};
+use super::{
+    config_file::ConfigFile,
+    load::{Examined, Findings, LockFile, SharedFile, findings},
+    reader::Reader,
+};
 use crate::{
-    compile::{self, Compiled, Lock, LockError, Meaning, Output, read_back},
-    document::{Fault, Span, Text, conflict},
-    harness::{self, Brief, Harness, Project, Reading, roo_code::ModesFile},
-    model::{Capabilities, Config, Role, Target, sha256},
+    compile::{self, Compiled, Lock, LockError, Meaning, Output, read_source},
+    document::{Fault, MAX_FILE_BYTES, Source, Span, Text, conflict},
+    harness::{self, Brief, Harness, Projects, Reading},
+    model::{Capabilities, Role, Target, sha256},
     rules::{Agent, Build, Drift, DriftState, ReadBack, Site, Subject},
     snapshot::File,
 };
+use std::sync::Arc;
 
 /// Where a role's output is, or once was.
 #[derive(Clone)]
@@ -18,28 +23,25 @@ pub struct Slot {
     pub path: String,
     pub entry: Option<String>,
     pub file: Option<File>,
+    /// The file, if it holds an entry for every role.
+    pub shared: Option<Arc<SharedFile>>,
     pub is_ignored: bool,
 }
 
-/// The places that a role compiles to.
-pub fn slots(slug: &str, role: Option<&Role>, config: &Config) -> Vec<Slot> {
-    let targets = role
-        .into_iter()
-        .flat_map(|role| compile::targets(role, config));
-    targets
-        .map(|harness| Slot::new(slug, harness, harness.output_path(slug)))
-        .collect()
-}
-
 impl Slot {
-    fn new(slug: &str, harness: &'static dyn Harness, path: String) -> Self {
+    pub fn new(slug: &str, harness: &'static dyn Harness, path: String) -> Self {
         Self {
             harness,
             path,
             entry: harness.output_entry(slug),
             file: None,
+            shared: None,
             is_ignored: false,
         }
+    }
+
+    pub fn is_same_place(&self, other: &Self) -> bool {
+        (&self.path, &self.entry) == (&other.path, &other.entry)
     }
 
     /// The places beside `known` that a record names. It is only believed about agent files at
@@ -52,8 +54,7 @@ impl Slot {
             .filter(|listed| known.iter().all(|slot| slot.path != listed.path));
         others.filter_map(move |listed| {
             let (harness, path) = (harness::named(&listed.target)?, &listed.path);
-            let is_agent_file =
-                harness.locate(path)?.project.is_empty() && harness.locate_settings(path).is_none();
+            let is_agent_file = harness.locate(path)?.project.is_empty();
             (is_agent_file && crate::snapshot::join("", path)? == *path)
                 .then(|| Self::new(slug, harness, path.clone()))
         })
@@ -82,24 +83,26 @@ pub struct Outputs {
     pub findings: Findings,
 }
 
-pub struct Case<'a> {
-    pub slug: &'a str,
+/// All that one role's outputs are checked against.
+pub struct Case {
+    pub slug: String,
     /// `None` for a record whose role is gone.
-    pub agent: Option<&'a Agent>,
-    pub lock: Option<&'a LockFile>,
+    pub role: Option<Arc<Examined>>,
+    pub lock: Option<Arc<LockFile>>,
     pub is_lock_ignored: bool,
-    pub slots: &'a [Slot],
-    pub shared: Option<&'a SharedFile>,
-    pub config: &'a Config,
-    pub project: &'a (dyn Fn(Target) -> Project + Sync),
-    pub reader: &'a Reader,
+    pub slots: Vec<Slot>,
+    pub config_file: Arc<ConfigFile>,
+    pub ceiling: Capabilities,
+    pub projects: Projects,
+    pub reader: Reader,
 }
 
-/// Each fresh output as its harness takes it.
+/// Each fresh output as its harness takes it. `lines_above` places an entry in its file.
 pub fn read_backs(
     role: &Role,
     compiled: &Compiled,
-    project: &dyn Fn(Target) -> Project,
+    projects: &Projects,
+    lines_above: impl Fn(&Output) -> usize,
 ) -> Vec<ReadBack> {
     let has_output = |id: Target| {
         compiled
@@ -108,29 +111,28 @@ pub fn read_backs(
             .any(|output| output.harness.id() == id)
     };
     let read_backs = compiled.outputs.iter().map(|output| {
-        let (harness, project) = (output.harness, project(output.harness.id()));
-        let reading = output.read_back(&project).grants_only();
-        let plain = if role.extra_keys(harness.id()).is_none() && project.0.is_empty() {
-            reading.capabilities
-        } else {
-            let brief = Brief {
-                with_extra_keys: false,
-                ..Brief::new(role, "-", "-")
+        let harness = output.harness;
+        let source = Arc::new(Source {
+            path: output.path.as_str().into(),
+            text: output.text.clone(),
+            lines_above: lines_above(output),
+        });
+        let reading = read_source(harness, harness, &source, projects);
+        let plain =
+            if role.extra_keys(harness.id()).is_none() && !projects.has_settings(harness.id()) {
+                reading.capabilities()
+            } else {
+                let brief = Brief {
+                    with_extra_keys: false,
+                    ..Brief::new(role, "-", "-")
+                };
+                let bare = Source::new(source.path.clone(), Text::new(harness.write(&brief)));
+                read_source(harness, harness, &bare, &Projects::default()).capabilities()
             };
-            read_back(
-                harness,
-                harness,
-                &output.path,
-                &Text::new(harness.write(&brief)),
-                &Project::default(),
-            )
-            .capabilities
-        };
-        let others = other_readings(harness, &output.path, &output.text, |id| !has_output(id));
         ReadBack {
+            others: other_readings(harness, &source, projects, |id| !has_output(id)),
             reading,
             plain,
-            others,
         }
     });
     read_backs.collect()
@@ -138,8 +140,8 @@ pub fn read_backs(
 
 pub fn other_readings(
     owner: &dyn Harness,
-    path: &str,
-    text: &Text,
+    source: &Arc<Source>,
+    projects: &Projects,
     is_wanted: impl Fn(Target) -> bool,
 ) -> Vec<Reading> {
     let others = owner
@@ -149,27 +151,77 @@ pub fn other_readings(
         .filter(|id| is_wanted(id))
         .filter_map(|id| harness::named(id));
     others
-        .map(|other| read_back(other, owner, path, text, &Project::default()).grants_only())
+        .map(|other| read_source(other, owner, source, projects))
         .collect()
 }
 
 /// A file's text, or its entry's, and where that stands.
 struct Found {
-    text: Text,
+    source: Arc<Source>,
     region: Span,
 }
 
-impl Case<'_> {
+impl Slot {
+    fn region(&self) -> Option<&Span> {
+        Some(&self.shared.as_ref()?.entries.get(self.entry.as_ref()?)?.0)
+    }
+
+    fn lines_above(&self) -> usize {
+        let start = self.shared.as_ref().zip(self.region());
+        start.map_or(0, |(shared, region)| {
+            shared.source.text.line_at(region.start).0 - 1
+        })
+    }
+
+    fn find(&self, reader: &Reader) -> Result<Option<Found>, (Arc<Source>, Fault)> {
+        match (
+            self.shared.as_ref().zip(self.harness.shared_format()),
+            &self.file,
+        ) {
+            (Some((shared, format)), _) => match &shared.fault {
+                Some(fault) => Err((shared.source.clone(), fault.clone())),
+                None => Ok(self.region().map(|region| {
+                    let text = Text::new((format.entry_text)(&shared.source.text, region));
+                    let source = Source {
+                        path: shared.source.path.clone(),
+                        text: text.into(),
+                        lines_above: self.lines_above(),
+                    };
+                    Found {
+                        source: source.into(),
+                        region: region.clone(),
+                    }
+                })),
+            },
+            (None, Some(file)) => {
+                match reader.source(&self.path.as_str().into(), file, MAX_FILE_BYTES) {
+                    (source, None) => Ok(Some(Found {
+                        region: 0..source.text.len(),
+                        source,
+                    })),
+                    (source, Some(fault)) => Err((source, fault)),
+                }
+            }
+            (None, None) => Ok(None),
+        }
+    }
+}
+
+impl Case {
+    fn agent(&self) -> Option<&Agent> {
+        self.role.as_ref().map(|role| &role.agent)
+    }
+
     pub fn check(&self) -> Outputs {
         let mut outputs = Outputs {
             slug: self.slug.to_owned(),
             ..Outputs::default()
         };
-        let lock_path = Lock::path(self.slug);
+        let lock_path = Lock::path(&self.slug);
         if let Some(LockFile {
             text,
             lock: Err(LockError::NewerFormat(format)),
-        }) = self.lock
+        }) = self.lock.as_deref()
         {
             let fault = Fault::new(
                 0..0,
@@ -183,12 +235,15 @@ impl Case<'_> {
             return outputs;
         }
         let role = self
-            .agent
+            .agent()
             .and_then(|agent| Some((agent, agent.valid_role()?)));
-        let compiled = role.map(|(_, role)| compile::compile(role, self.config));
+        let compiled = role.map(|(_, role)| compile::compile(role, &self.config_file.config));
         let mut read_backs = Vec::new();
         if let Some(((agent, role), compiled)) = role.zip(compiled.as_ref()) {
-            read_backs = self::read_backs(role, compiled, self.project);
+            let slot = |output: &Output| self.slots.iter().find(|slot| slot.path == output.path);
+            read_backs = self::read_backs(role, compiled, &self.projects, |output| {
+                slot(output).map_or(0, Slot::lines_above)
+            });
             outputs.findings = findings(&Subject::Build(&Build {
                 agent,
                 role,
@@ -211,11 +266,11 @@ impl Case<'_> {
         let is_recorded = match (&compiled, self.record()) {
             (Some(compiled), Some(lock)) => lock.records(compiled),
             (Some(_), None) => self.lock.is_none() && self.is_lock_ignored,
-            (None, _) => self.agent.is_some(),
+            (None, _) => self.agent().is_some(),
         };
         if is_settled && !is_recorded {
             let none = Text::default();
-            let text = self.lock.map_or(&none, |lock| &lock.text);
+            let text = self.lock.as_ref().map_or(&none, |lock| &lock.text);
             let evidence = compiled.as_ref().map_or("", |compiled| &compiled.inputs);
             let site = self.site(&lock_path, text, &lock_path);
             let drift = Drift {
@@ -233,44 +288,17 @@ impl Case<'_> {
     }
 
     fn record(&self) -> Option<&Lock> {
-        self.lock?.lock.as_ref().ok()
+        self.lock.as_ref()?.lock.as_ref().ok()
     }
 
     fn site<'a>(&'a self, path: &'a str, text: &'a Text, lock_path: &'a str) -> Site<'a> {
         Site {
             path,
             text,
-            agent: Some(self.slug),
-            owner: self.agent.map_or(lock_path, |agent| &agent.path),
+            agent: Some(&self.slug),
+            owner: self.agent().map_or(lock_path, |agent| &agent.path),
             harness: None,
-        }
-    }
-
-    fn find(&self, slot: &Slot) -> Result<Option<Found>, Box<(Text, Fault)>> {
-        match (&slot.entry, self.shared, &slot.file) {
-            (
-                Some(_),
-                Some(SharedFile {
-                    fault: Some(fault),
-                    text,
-                    ..
-                }),
-                _,
-            ) => Err((Text::clone(text), fault.clone()).into()),
-            (Some(name), Some(shared), _) => {
-                Ok(shared.entries.get(name).map(|(region, _)| Found {
-                    text: Text::new(ModesFile::entry_text(&shared.text, region)),
-                    region: region.clone(),
-                }))
-            }
-            (None, _, Some(file)) => match self.reader.text(&slot.path, file) {
-                (text, None) => Ok(Some(Found {
-                    region: 0..text.len(),
-                    text,
-                })),
-                (text, Some(fault)) => Err((text, fault).into()),
-            },
-            _ => Ok(None),
+            lines_above: 0,
         }
     }
 
@@ -296,12 +324,11 @@ impl Case<'_> {
             readings: Vec::new(),
             widened: Capabilities::NONE,
         };
-        let found = match self.find(slot) {
+        let found = match slot.find(&self.reader) {
             Ok(found) => found,
-            Err(unreadable) => {
-                let (text, fault) = *unreadable;
+            Err((source, fault)) => {
                 all.extend(findings(&Subject::Unreadable(
-                    self.site(&slot.path, &text, lock_path),
+                    self.site(&slot.path, &source.text, lock_path),
                     &fault,
                 )));
                 file.state = Some(DriftState::InTheWay);
@@ -309,12 +336,15 @@ impl Case<'_> {
             }
         };
         let none = Text::default();
-        let text = found.as_ref().map_or(&none, |found| &found.text);
-        file.sha256 = found.as_ref().map(|found| sha256(&found.text));
-        let whole = self
+        let text = found.as_ref().map_or(&none, |found| &found.source.text);
+        let is_fresh = fresh.filter(|(_, output, _)| **text == **output.text);
+        file.sha256 = found
+            .as_ref()
+            .map(|_| is_fresh.map_or_else(|| sha256(text), |(_, output, _)| output.sha256.clone()));
+        let whole = slot
             .shared
-            .filter(|_| slot.entry.is_some())
-            .map_or(text, |shared| &shared.text);
+            .as_ref()
+            .map_or(text, |shared| &shared.source.text);
         let site = self
             .site(&slot.path, whole, lock_path)
             .in_harness(harness.id());
@@ -324,7 +354,7 @@ impl Case<'_> {
         });
         match fresh {
             Some((_, output, back))
-                if found.is_some() && **text == *output.text && !text.had_bom =>
+                if found.is_some() && **text == **output.text && !text.had_bom =>
             {
                 file.readings = std::iter::once(&back.reading)
                     .chain(&back.others)
@@ -337,22 +367,27 @@ impl Case<'_> {
                     .map(|_| DriftState::Missing)
             }
             _ => {
-                let own = read_back(
-                    harness,
-                    harness,
-                    &slot.path,
-                    text,
-                    &(self.project)(harness.id()),
-                )
-                .grants_only();
+                let source = &found
+                    .as_ref()
+                    .map(|found| found.source.clone())
+                    .unwrap_or_default();
+                let own = read_source(harness, harness, source, &self.projects);
                 let expected = fresh.as_ref().map(|(_, _, back)| &back.reading);
                 file.widened = expected.map_or(Capabilities::NONE, |expected| {
                     own.effective() - expected.effective()
                 });
                 file.state = self.state(slot, text, fresh.map(|(_, output, _)| output));
                 file.readings = std::iter::once(own)
-                    .chain(other_readings(harness, &slot.path, text, |_| true))
+                    .chain(other_readings(harness, source, &self.projects, |_| true))
                     .collect();
+                if let Some(agent) = self.agent().filter(|_| file.is_edited()) {
+                    all.extend(findings(&Subject::Edited(
+                        agent,
+                        &file.readings[0],
+                        file.widened,
+                        self.ceiling,
+                    )));
+                }
                 if file.state.is_none() {
                     all.extend(findings(&Subject::Restyled(site, region.clone())));
                 }
@@ -394,7 +429,9 @@ impl Case<'_> {
         }
         let Some(fresh) = fresh else {
             // An invalid role can't be compiled, so its record is all there is to go by.
-            let is_invalid = self.agent.is_some_and(|agent| agent.valid_role().is_none());
+            let is_invalid = self
+                .agent()
+                .is_some_and(|agent| agent.valid_role().is_none());
             return match (is_invalid, is_as_recorded) {
                 (true, true) => None,
                 (true, false) => Some(DriftState::HandEdited),

@@ -1,8 +1,7 @@
 //! What each agent really gets in each harness that reads its file.
 
-use super::{Assessment, Unit, outputs::other_readings};
+use super::{assessment::Assessment, outputs::other_readings, unit::Unit};
 use crate::{
-    compile,
     harness::{Reading, RemarkKind},
     model::{Capabilities, Target},
     rules::Kind,
@@ -39,6 +38,7 @@ pub struct Reason {
 
 pub fn permissions(assessment: &Assessment) -> Vec<Row> {
     let mut rows = Vec::new();
+    let projects = assessment.configurations.in_project("");
     for unit in assessment.agents() {
         let agent = unit.agent();
         if let Kind::HandWritten(own, others) = &agent.kind {
@@ -46,7 +46,7 @@ pub fn permissions(assessment: &Assessment) -> Vec<Row> {
                 unit,
                 &agent.path,
                 own,
-                own.capabilities - own.leaked(),
+                own.capabilities() - own.leaked(),
                 false,
             ));
             rows.extend(others.iter().map(|other| {
@@ -54,31 +54,19 @@ pub fn permissions(assessment: &Assessment) -> Vec<Row> {
                     unit,
                     &agent.path,
                     other,
-                    own.capabilities - own.leaked(),
+                    own.capabilities() - own.leaked(),
                     true,
                 )
             }));
         }
-        for file in unit.outputs.iter().flat_map(|outputs| &outputs.files) {
+        for file in unit.outputs().iter().flat_map(|outputs| &outputs.files) {
             // The engine skips the readers that an output of their own shadows; here every row is wanted.
-            let unread = |id: Target| {
-                !file.readings.is_empty()
-                    && file.readings.iter().all(|reading| reading.harness != id)
-            };
-            let role = agent.valid_role().filter(|_| {
-                file.harness
-                    .facts()
-                    .also_read_by
-                    .iter()
-                    .any(|id| unread(id))
-            });
-            let outputs = role
-                .map(|role| compile::compile(role, &assessment.scope.config).outputs)
+            let unread = |id: Target| file.readings.iter().all(|reading| reading.harness != id);
+            let shadowed = file
+                .readings
+                .first()
+                .map(|own| other_readings(file.harness, &own.source, &projects, unread))
                 .unwrap_or_default();
-            let fresh = outputs.iter().filter(|output| output.path == file.path);
-            let shadowed: Vec<Reading> = fresh
-                .flat_map(|output| other_readings(file.harness, &file.path, &output.text, unread))
-                .collect();
             let readings = file.readings.iter().chain(&shadowed);
             rows.extend(readings.map(|reading| {
                 row(
@@ -92,8 +80,7 @@ pub fn permissions(assessment: &Assessment) -> Vec<Row> {
         }
     }
     for (outputs, file) in assessment
-        .orphans
-        .iter()
+        .orphans()
         .flat_map(|outputs| outputs.files.iter().map(move |file| (outputs, file)))
     {
         let orphan = |reading: &Reading| {
@@ -158,13 +145,13 @@ fn plain_row(name: &str, path: &str, reading: &Reading, loaded: bool, borrowed: 
         .map(|remark| remark.message.as_str());
     let reasons = match (loaded, reading.loaded) {
         (true, _) => reading
-            .grants
+            .reasons
             .iter()
-            .map(|grant| reason(grant.capabilities, &grant.reason))
+            .map(|it| reason(it.capabilities, &it.text))
             .collect(),
         (false, true) => vec![reason(
             Capabilities::NONE,
-            "another agent's fault stops the harness from loading any",
+            "a fault in another file stops the harness from loading any",
         )],
         (false, false) => vec![reason(
             Capabilities::NONE,
@@ -177,7 +164,7 @@ fn plain_row(name: &str, path: &str, reading: &Reading, loaded: bool, borrowed: 
         harness: reading.harness,
         loaded,
         capabilities: if loaded {
-            reading.capabilities
+            reading.capabilities()
         } else {
             Capabilities::NONE
         },

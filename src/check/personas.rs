@@ -2,10 +2,10 @@
 //! generators' copies.
 
 use super::{
-    Focus, Unit,
-    engine::{Pass, Source},
-    inventory::{Definition, Findings, findings},
+    load::{Examined, Findings, findings},
     memo::Memo,
+    pass::{Located, Pass},
+    unit::Unit,
 };
 use crate::{
     document::{self, Text},
@@ -17,14 +17,14 @@ use rustc_hash::FxBuildHasher;
 use std::{hash::BuildHasher, sync::Arc};
 
 #[derive(Default)]
-pub struct Memos {
-    aiox: Memo<Source, Option<Arc<Definition>>>,
-    vocabulary: Memo<Option<Source>, (Arc<Archetypes>, Findings)>,
+pub struct PersonaChecks {
+    aiox: Memo<Located, Option<Arc<Examined>>>,
+    vocabulary: Memo<Option<Located>, (Arc<Archetypes>, Findings)>,
     /// With a hash of all else that the rules look at.
-    profiles: Memo<(Source, u64), Findings>,
-    documents: Memo<(Source, u64), Checked>,
-    copy_sources: Memo<Source, Option<String>>,
-    copies: Memo<(Source, Option<File>), Findings>,
+    profiles: Memo<(Located, u64), Findings>,
+    documents: Memo<(Located, u64), Checked>,
+    copy_sources: Memo<Located, Option<String>>,
+    copies: Memo<(Located, Option<File>), Findings>,
 }
 
 #[derive(Default)]
@@ -40,18 +40,18 @@ pub struct Personas {
     pub has_reports: bool,
 }
 
-impl Pass<'_> {
-    pub(super) fn read_aiox(&self) -> Vec<Unit> {
-        let files = self.files.iter().filter(|(_, _, class)| {
-            class.is_aiox && class.role.is_none() && class.agent_of.is_none()
+impl PersonaChecks {
+    pub fn read_aiox(&self, pass: &Pass) -> Vec<Unit> {
+        let files = pass.files.iter().filter(|(_, _, class)| {
+            class.is_aiox && class.role.is_none() && class.claims.is_empty()
         });
         let jobs: Vec<_> = files
             .map(|&(path, file, _)| ((path.clone(), file.clone()), ()))
             .collect();
-        let read = self.engine.personas.aiox.all(&jobs, |(path, file), ()| {
-            let (text, fault) = self.reader.text(path, file);
+        let read = self.aiox.all(&jobs, |(path, file), ()| {
+            let (text, fault) = pass.reader.text(file);
             let aiox = aiox::read(path, &text)?;
-            Some(Definition::new(
+            Some(Examined::new(
                 Agent::new(
                     aiox.persona.id.clone(),
                     path.clone(),
@@ -66,30 +66,30 @@ impl Pass<'_> {
             .collect()
     }
 
-    pub(super) fn check_personas(&mut self, units: &[Unit], focus: Option<&Focus>) -> Personas {
-        let memos = &self.engine.personas;
+    pub fn check(&self, pass: &Pass, units: &[Unit]) -> (Personas, Findings) {
         let agents: Vec<&Agent> = units.iter().map(Unit::agent).collect();
-        let source = |agent: &Agent| Some((agent.path.clone(), self.snapshot.get(&agent.path)?));
-        let speakers: Vec<(Source, &Agent)> = agents
+        let source =
+            |agent: &Agent| Some((agent.path.clone(), pass.view.snapshot.get(&agent.path)?));
+        let speakers: Vec<(Located, &Agent)> = agents
             .iter()
             .filter(|agent| agent.persona().is_some())
             .filter_map(|agent| Some((source(agent)?, *agent)))
             .collect();
         if speakers.is_empty() {
-            return Personas::default();
+            return Default::default();
         }
-        let vocabulary = self
+        let vocabulary = pass
             .files
             .iter()
             .find(|(_, _, class)| class.is_vocabulary)
             .map(|&(path, file, _)| (path.clone(), file.clone()));
-        let read = memos
+        let read = self
             .vocabulary
             .all(&[(vocabulary.clone(), ())], |source, ()| {
                 let Some((path, file)) = source else {
                     return Default::default();
                 };
-                let text = self.reader.text(path, file).0.with_unified_line_ends();
+                let text = pass.reader.text(file).0.with_unified_line_ends();
                 let (archetypes, remarks) = Archetypes::parse(&text);
                 (
                     archetypes.into(),
@@ -100,7 +100,7 @@ impl Pass<'_> {
             .first()
             .map(|read| (**read).clone())
             .unwrap_or_default();
-        let config = &self.scope.config;
+        let config = pass.view.config();
         let cast = Cast {
             agents: &agents,
             archetypes: &archetypes,
@@ -118,7 +118,7 @@ impl Pass<'_> {
             .iter()
             .map(|(source, agent)| ((source.clone(), setting), *agent))
             .collect();
-        let profiles = memos.profiles.all(&jobs, |_, agent| {
+        let profiles = self.profiles.all(&jobs, |_, agent| {
             agent
                 .persona()
                 .map(|persona| findings(&Subject::Persona(agent, persona, &cast)))
@@ -131,25 +131,12 @@ impl Pass<'_> {
             agents.iter().map(|agent| &agent.name).collect(),
         );
         let setting = FxBuildHasher.hash_one((setting, sources, names));
-        let only_documents = focus.filter(|focus| {
-            focus
-                .paths
-                .iter()
-                .all(|path| self.scope.classify(path).document.is_some())
-        });
-        let documents = self
-            .files
-            .iter()
-            .filter(|(path, _, _)| only_documents.is_none_or(|focus| focus.paths.contains(*path)));
-        let jobs: Vec<_> = documents
-            .filter_map(|&(path, file, class)| {
-                Some((((path.clone(), file.clone()), setting), class.document?))
-            })
-            .collect();
-        let documents = memos.documents.all(&jobs, |((path, file), _), kind| {
+        let jobs = pass.jobs(|class| class.document).into_iter();
+        let jobs: Vec<_> = jobs.map(|(file, kind)| ((file, setting), kind)).collect();
+        let documents = self.documents.all(&jobs, |((path, file), _), kind| {
             check_document(
                 path,
-                &self.reader.text(path, file).0.with_unified_line_ends(),
+                &pass.reader.text(file).0.with_unified_line_ends(),
                 *kind,
                 &cast,
             )
@@ -160,24 +147,25 @@ impl Pass<'_> {
                 .flat_map(|checked| checked.findings.iter().cloned()),
         );
 
-        all.extend(self.check_copies());
-        self.findings.extend(all);
-        Personas {
-            archetypes,
-            has_reports: documents.iter().any(|checked| checked.has_reports),
-        }
+        all.extend(self.check_copies(pass));
+        (
+            Personas {
+                archetypes,
+                has_reports: documents.iter().any(|checked| checked.has_reports),
+            },
+            all,
+        )
     }
 
-    fn check_copies(&self) -> Findings {
-        let memos = &self.engine.personas;
-        let text = |(path, file): &Source| self.reader.text(path, file).0;
-        let jobs: Vec<_> = self
+    fn check_copies(&self, pass: &Pass) -> Findings {
+        let text = |(_, file): &Located| pass.reader.text(file).0;
+        let jobs: Vec<_> = pass
             .files
             .iter()
             .filter(|(_, _, class)| class.may_be_copy)
             .map(|&(path, file, _)| ((path.clone(), file.clone()), ()))
             .collect();
-        let sources = memos.copy_sources.all(&jobs, |source, ()| {
+        let sources = self.copy_sources.all(&jobs, |source, ()| {
             Some(copy::read(&text(source))?.source_path(&source.0))
                 .filter(|path| aiox::is_source(path))
         });
@@ -186,18 +174,16 @@ impl Pass<'_> {
             .zip(&sources)
             .filter_map(|((copy, ()), source)| {
                 Some((
-                    (copy, self.snapshot.get(Option::as_ref(source)?)),
+                    (copy, pass.view.snapshot.get(Option::as_ref(source)?)),
                     Option::as_ref(source)?,
                 ))
             });
-        let checked = memos.copies.all(
+        let checked = self.copies.all(
             &copies.collect::<Vec<_>>(),
             |(copy, original), source_path| {
                 let (whole, original) = (
                     text(copy),
-                    original
-                        .as_ref()
-                        .map(|file| self.reader.text(source_path, file).0),
+                    original.as_ref().map(|file| pass.reader.text(file).0),
                 );
                 let site = Site {
                     agent: Some(document::stem(source_path)),

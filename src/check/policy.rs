@@ -19,6 +19,16 @@ pub struct Policy<'a> {
 }
 
 impl<'a> Policy<'a> {
+    /// On a day on which no exception has ended.
+    pub fn of(config: &'a Config) -> Self {
+        Self {
+            config,
+            current: config,
+            governing: None,
+            day: Date::MIN,
+        }
+    }
+
     pub fn today(config: &'a Config) -> Self {
         // Finding the local zone takes a millisecond, and only an expiry needs it.
         let has_expiry = config
@@ -31,10 +41,8 @@ impl<'a> Policy<'a> {
             Date::MIN
         };
         Self {
-            config,
-            current: config,
-            governing: None,
             day,
+            ..Self::of(config)
         }
     }
 
@@ -65,13 +73,9 @@ impl<'a> Policy<'a> {
     }
 
     pub fn exception(&self, finding: &Finding) -> Option<&'a Accepted> {
-        let covers = |accepted: &&Accepted| {
-            accepted.fingerprint == finding.fingerprint && accepted.holds_on(self.day)
-        };
-        self.config
-            .accepted
-            .iter()
-            .find(covers)
+        let mut exceptions = self.config.accepted.of(&finding.fingerprint);
+        exceptions
+            .find(|accepted| accepted.holds_on(self.day))
             .filter(|_| !self.protects(finding.rule))
     }
 
@@ -83,14 +87,25 @@ impl<'a> Policy<'a> {
     }
 
     pub fn regardless_of_exceptions(&self, finding: &Finding) -> Option<Finding> {
+        self.beside(&[], finding)
+    }
+
+    /// The same in a change from the configurations `earlier`, where the strictest has its say.
+    pub fn beside(&self, earlier: &[&Config], finding: &Finding) -> Option<Finding> {
+        let severities = earlier
+            .iter()
+            .filter_map(|config| Policy::of(config).severity(finding));
+        let severity = severities.chain(self.severity(finding)).min()?;
         let mut finding = Finding {
-            severity: self.severity(finding)?,
+            severity,
             can_accept: !self.protects(finding.rule),
             ..finding.clone()
         };
-        let lapsed = self.config.accepted.iter().filter(|accepted| {
-            accepted.fingerprint == finding.fingerprint && !accepted.holds_on(self.day)
-        });
+        let lapsed = self
+            .config
+            .accepted
+            .of(&finding.fingerprint)
+            .filter(|accepted| !accepted.holds_on(self.day));
         if let Some(last_day) = lapsed.filter_map(|accepted| accepted.until).max() {
             finding.message += &format!(" (its exception expired on {last_day})");
         }

@@ -1,21 +1,24 @@
 //! One role by itself, apart from any repository.
 
 use super::{
-    Policy, Scope, Verdict,
-    inventory::{self, Definition},
+    assessment::distinguish,
+    discovery::Discovery,
+    load::{self, Examined},
     outputs::read_backs,
+    policy::Policy,
+    verdict::Verdict,
 };
 use crate::{
     compile::{self, Compiled},
     document::{Fault, Text},
-    harness::Project,
+    harness::Projects,
     model::{Config, Finding, Role, Target},
     rules::{self, Agent, Build, Subject, Team},
 };
 use std::sync::Arc;
 
 pub struct Spec {
-    definition: Arc<Definition>,
+    examined: Arc<Examined>,
     /// `None` if the role is invalid.
     pub compiled: Option<Compiled>,
     /// Before the configuration has its say.
@@ -27,21 +30,24 @@ impl Spec {
     pub fn new(
         path: &str,
         text: (Text, Option<Fault>),
-        scope: &Scope,
         config: &Config,
         targets: Option<Vec<Target>>,
     ) -> Self {
-        let definition = inventory::role(&path.into(), text, scope.classify(path).role.flatten());
-        let agent = &definition.agent;
-        let mut findings = definition.findings().clone();
+        let examined = load::role(
+            &path.into(),
+            text,
+            Discovery::of(config).classify(path).role.flatten(),
+        );
+        let agent = &examined.agent;
+        let mut findings = examined.findings().clone();
         let compiled = agent.valid_role().map(|role| {
             let role = &Role {
                 targets: targets.or_else(|| role.targets.clone()),
                 ..role.clone()
             };
             let compiled = compile::compile(role, config);
-            let read_backs = &read_backs(role, &compiled, &|_| Project::default());
-            findings.extend(inventory::findings(&Subject::Build(&Build {
+            let read_backs = &read_backs(role, &compiled, &Projects::default(), |_| 0);
+            findings.extend(load::findings(&Subject::Build(&Build {
                 agent,
                 role,
                 compiled: &compiled,
@@ -52,7 +58,6 @@ impl Spec {
         let team = Team {
             members: vec![agent],
             excluded: Vec::new(),
-            edited: Vec::new(),
             config,
             ceiling: config.core.ceiling(),
         };
@@ -62,14 +67,14 @@ impl Spec {
                 .map(Arc::new),
         );
         Self {
-            findings: super::engine::distinguish(findings),
-            definition,
+            findings: distinguish(findings),
+            examined,
             compiled,
         }
     }
 
     pub fn agent(&self) -> &Agent {
-        &self.definition.agent
+        &self.examined.agent
     }
 
     pub fn role(&self) -> Option<&Role> {

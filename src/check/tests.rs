@@ -1,11 +1,11 @@
 //! Seeded properties of the compiler and the readers. `PROPTEST_CASES` and `PROPTEST_RNG_SEED`
 //! turn them into a longer run.
 
-use super::{Options, Scope, Spec, inventory};
+use super::{Options, Spec, WorkTree};
 use crate::{
-    compile::read_back,
-    document::{Text, edit, parse_data, words::words},
-    harness::{self, HARNESSES, Project, roo_code::ModesFile},
+    compile::read_source,
+    document::{Source, Text, edit, parse_data, words::words},
+    harness::{self, HARNESSES, Projects},
     model::{Capability, Config, Names, Severity},
     rules,
 };
@@ -15,7 +15,7 @@ use proptest::{
     test_runner::RngSeed,
 };
 use serde_json::json;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 fn seeded() -> ProptestConfig {
     let default = ProptestConfig::default();
@@ -31,9 +31,18 @@ fn seeded() -> ProptestConfig {
     }
 }
 
-static SCOPE: LazyLock<Scope> = LazyLock::new(|| {
-    Scope::of_folder(tempfile::tempdir().unwrap().path(), &Options::default()).unwrap()
-});
+const SETTINGS: &[&str] = &[
+    ".claude/settings.json",
+    ".codex/config.toml",
+    ".codex/rules/a.rules",
+    ".cursor/cli.json",
+    ".vscode/settings.json",
+    ".gemini/settings.json",
+    ".gemini/policies/a.toml",
+    "opencode.json",
+    ".rooignore",
+    ".kiro/agents/qa.md",
+];
 
 /// What could end a string, a line or a header early in some format.
 const PIECES: &[&str] = &[
@@ -143,8 +152,7 @@ fn spec(role: &serde_json::Value) -> Spec {
     Spec::new(
         "qa.json",
         (Text::new(role.to_string()), None),
-        &SCOPE,
-        &SCOPE.config,
+        &Config::default(),
         None,
     )
 }
@@ -165,16 +173,17 @@ proptest! {
         let (plain, hostile) = (spec(&role("", "", "", "")).compiled.unwrap(), spec(&role(&title, &description, &body, &notes)).compiled.unwrap());
         for (plain, output) in plain.outputs.iter().zip(&hostile.outputs) {
             for reader in std::iter::once(output.harness).chain(output.harness.facts().also_read_by.iter().filter_map(|id| harness::named(id))) {
-                let [expected, read] = [plain, output].map(|output| read_back(reader, output.harness, &output.path, &output.text, &Project::default()));
-                prop_assert!(read.loaded && read.capabilities == expected.capabilities, "{}: {:?}\n{}", reader.id(), read.remarks, &*output.text);
+                let [expected, read] = [plain, output].map(|output| read_source(reader, output.harness, &Source::new(output.path.as_str(), Text::clone(&output.text)), &Projects::default()));
+                prop_assert!(read.loaded && read.capabilities() == expected.capabilities(), "{}: {:?}\n{}", reader.id(), read.remarks, &**output.text);
                 // Roo Code rewrites some punctuation before it reads.
-                prop_assert!(reader.id() == "roo_code" || words(&read.prompt_text()) == words(&hostile.prompt.text), "{}", &*output.text);
+                prop_assert!(reader.id() == "roo_code" || words(&read.prompt_text()) == words(&hostile.prompt.text), "{}", &**output.text);
             }
         }
         let entry = hostile.outputs.iter().find(|output| output.entry.is_some()).unwrap();
-        let modes = ModesFile::edit("", &[(entry.entry.clone().unwrap(), Some(entry.text.to_string()))].into()).unwrap();
-        let entries = ModesFile::entries(&modes).unwrap();
-        prop_assert_eq!(entries.iter().map(|(_, span)| ModesFile::entry_text(&modes, span)).collect::<Vec<_>>(), [entry.text.to_string()]);
+        let format = entry.harness.shared_format().unwrap();
+        let modes = (format.edit)("", &[(entry.entry.clone().unwrap(), Some(entry.text.to_string()))].into()).unwrap();
+        let entries = (format.entries)(&modes).unwrap();
+        prop_assert_eq!(entries.iter().map(|(_, span)| (format.entry_text)(&modes, span)).collect::<Vec<_>>(), [entry.text.to_string()]);
     }
 
     #[test]
@@ -195,12 +204,12 @@ proptest! {
             "harness": {target: extra},
         }));
         for output in &spec.compiled.as_ref().unwrap().outputs {
-            for capability in (output.read_back(&Project::default()).effective() - spec.role().unwrap().capabilities).iter() {
+            for capability in (output.read_back().effective() - spec.role().unwrap().capabilities).iter() {
                 let is_named = |finding: &Arc<crate::model::Finding>| {
                     let is_about_grants = finding.severity == Severity::Error || finding.rule == "unenforced-limit";
                     is_about_grants && finding.harness == Some(output.harness.id()) && finding.message.contains(capability.name())
                 };
-                prop_assert!(spec.findings.iter().any(is_named), "{capability} in\n{}", &*output.text);
+                prop_assert!(spec.findings.iter().any(is_named), "{capability} in\n{}", &**output.text);
             }
         }
     }
@@ -208,24 +217,26 @@ proptest! {
     #[test]
     fn every_reader_answers_with_a_place_inside_the_file(file in file()) {
         let decoded = || Text::decode(file.as_bytes());
-        let mut findings = Vec::new();
-        for harness in HARNESSES {
-            for path in [harness.output_path("qa"), ".kiro/agents/qa.md".into(), "opencode.json".into()].iter().filter(|path| harness.locate(path).is_some()) {
-                let read = inventory::hand_written(&path.as_str().into(), harness, (decoded().0.into(), decoded().1), false, &Project::default(), &[]);
-                findings.extend(read.iter().flat_map(|definition| definition.findings().clone()));
-            }
-            findings.extend(harness.facts().settings.iter().flat_map(|path| inventory::settings(path, harness, decoded()).findings));
+        let folder = tempfile::tempdir().unwrap();
+        let agents = HARNESSES.iter().map(|harness| harness.output_path("qa"));
+        for path in agents.chain(SETTINGS.iter().map(|path| path.to_string())) {
+            let path = folder.path().join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, &file).unwrap();
         }
+        let assessment = WorkTree::open(folder.path(), &Options::default()).unwrap().assess().unwrap();
+        let mut findings = assessment.findings().clone();
         for path in ["qa.md", "qa.yaml", "qa.json", "squads/a/agents/qa.md"] {
-            findings.extend(Spec::new(path, decoded(), &SCOPE, &SCOPE.config, None).findings);
+            findings.extend(Spec::new(path, decoded(), &Config::default(), None).findings);
         }
         let lines = file.matches(['\n', '\r']).count() + 1;
         prop_assert!(findings.iter().all(|finding| (1..=lines).contains(&finding.line) && !finding.help.is_empty()));
         let text = decoded().0;
         let (_, faults) = Config::parse("a.yaml", &text, &Names { targets: harness::targets(), rules: rules::ids() });
         prop_assert!(faults.iter().all(|fault| fault.span.start <= text.len()));
-        if let Ok(edited) = ModesFile::edit(&text, &[("new".to_owned(), Some("- slug: new\n  name: New\n".to_owned()))].into()) {
-            prop_assert!(ModesFile::entries(&edited).unwrap().iter().any(|(slug, _)| slug == "new"), "{edited}");
+        let (_, format) = harness::shared_files().next().unwrap();
+        if let Ok(edited) = (format.edit)(&text, &[("new".to_owned(), Some("- slug: new\n  name: New\n".to_owned()))].into()) {
+            prop_assert!((format.entries)(&edited).unwrap().iter().any(|(slug, _)| slug == "new"), "{edited}");
         }
     }
 

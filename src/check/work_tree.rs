@@ -1,10 +1,21 @@
 //! The folder that a command runs in: a repository's work tree, or a plain folder.
 
-use super::{Assessment, Engine, Options, Scope, View, inventory};
+use super::{
+    assessment::Assessment,
+    config_file::{ConfigFile, Options},
+    discovery::Discovery,
+    engine::Engine,
+    gate::lasting,
+    load::Arrival,
+    reader::decode,
+    resolve,
+    unit::Unit,
+    view::View,
+};
 use crate::{
-    document::{Fault, MAX_FILE_BYTES, Text},
+    document::{Fault, MAX_FILE_BYTES, Source, Text},
     error::{Error, Result},
-    harness::{Harness, Project},
+    harness::{Claim, Harness, Projects},
     snapshot::{File, Repository, Snapshot, Store},
 };
 use std::{
@@ -15,7 +26,8 @@ use std::{
 pub struct WorkTree {
     pub root: PathBuf,
     pub repository: Option<Repository>,
-    pub scope: Arc<Scope>,
+    pub config_file: Arc<ConfigFile>,
+    pub discovery: Arc<Discovery>,
     pub options: Options,
 }
 
@@ -23,7 +35,7 @@ pub struct WorkTree {
 pub fn read_named(path: &Path) -> Result<(Text, Option<Fault>)> {
     match Store::default().read(&File::on_disk(path), MAX_FILE_BYTES) {
         Err(error @ crate::snapshot::ReadError::Failed(_)) => Err(Error::file("read", path, error)),
-        bytes => Ok(inventory::decode(bytes)),
+        bytes => Ok(decode(bytes)),
     }
 }
 
@@ -36,28 +48,33 @@ impl WorkTree {
                 .canonicalize()
                 .map_err(|error| Error::file("open", folder, error))?,
         };
-        let scope = Scope::of_folder(&root, options)?;
-        scope.validate()?;
+        let config_file = ConfigFile::of_folder(&root, options)?;
+        config_file.validate()?;
         Ok(Self {
             root,
             repository,
-            scope: Arc::new(scope),
+            discovery: Arc::new(Discovery::of(&config_file.config)),
+            config_file: Arc::new(config_file),
             options: options.clone(),
         })
     }
 
     pub fn view(&self) -> Result<View> {
         let snapshot = match &self.repository {
-            Some(repository) => repository.work_tree(&*self.scope)?,
-            None => Snapshot::of_folder(&self.root, &*self.scope),
+            Some(repository) => repository.work_tree(&*self.discovery)?,
+            None => Snapshot::of_folder(&self.root, &*self.discovery),
         };
-        Ok((snapshot, self.scope.clone()))
+        Ok(View::of_folder(
+            snapshot,
+            &self.config_file,
+            &self.discovery,
+        )?)
     }
 
     pub fn assess(&self) -> Result<Assessment> {
-        super::gate::load_word_lists();
-        let engine = super::gate::lasting(Engine::default());
-        Ok(engine.assess(self.view()?.0, &self.scope, None, None))
+        crate::prose::warm_up();
+        let engine = lasting(Engine::default());
+        Ok(engine.assess(self.view()?))
     }
 
     /// A path as typed, from the root; `None` if it is outside. Links inside are not followed.
@@ -88,17 +105,27 @@ impl WorkTree {
         &self,
         file: &Path,
         shown: &str,
-        harness: &dyn Harness,
-    ) -> Result<Vec<super::Unit>> {
+        harness: &'static dyn Harness,
+    ) -> Result<Vec<Unit>> {
         let (text, fault) = read_named(file)?;
-        let read = inventory::hand_written(
-            &shown.into(),
+        let claim = Claim {
             harness,
-            (Arc::new(text), fault),
-            false,
-            &Project::default(),
-            &[],
-        );
-        Ok(read.into_iter().map(super::Unit::new).collect())
+            format: &harness.formats()[0],
+        };
+        let claim = crate::harness::claims(shown)
+            .into_iter()
+            .find(|its| its.harness.id() == harness.id())
+            .unwrap_or(claim);
+        let loaded = Arrival {
+            claim,
+            source: Source::new(shown, text),
+            fault,
+            is_link: false,
+            referred: &[],
+            generated: &[],
+        }
+        .load();
+        let read = resolve::agents(&loaded, &Projects::default());
+        Ok(read.into_iter().map(Unit::new).collect())
     }
 }

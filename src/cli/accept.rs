@@ -46,7 +46,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     context.emit(&format!(
         "{}Now run `git add {}`.\n",
         lines.collect::<String>(),
-        printable(&shell_word(&tree.scope.path))
+        printable(&shell_word(&tree.config_file.path))
     ))?;
     Ok(Outcome::Passed)
 }

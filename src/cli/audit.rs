@@ -73,7 +73,13 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
             summary.compliant, summary.agents
         ));
     }
-    Ok(Outcome::failed_if(missed.is_some()))
+    let is_unproven = arguments.fail_under.is_some() && !audit.complete;
+    if is_unproven {
+        context::remark(
+            "persona-audit: the audit is incomplete, so it does not meet --fail-under\n",
+        );
+    }
+    Ok(Outcome::failed_if(missed.is_some() || is_unproven))
 }
 
 /// Writes a finished audit in one of [`FORMATS`], to `--output` or standard output.

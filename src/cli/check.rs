@@ -3,11 +3,10 @@ use super::{
     context::{self, Format},
 };
 use crate::{
-    check::{self, Assessment, Engine, Verdict, Viewer},
+    check::{self, Against, Assessment, Verdict},
     error::Result,
     model::Severity,
     report::{self, count, printable},
-    snapshot::{PendingIndex, ReadError, Repository},
     workspace::hook,
 };
 use owo_colors::OwoColorize;
@@ -52,29 +51,7 @@ pub fn assess(context: &Context, rev: Option<&str>) -> Result<Assessment> {
     let Some(rev) = rev else {
         return context.work_tree()?.assess();
     };
-    let (snapshot, scope) =
-        Viewer::new(&context.options)?.view(&Repository::open(context.folder())?.revision(rev)?)?;
-    scope.validate()?;
-    let engine = Engine::default();
-    let assessment = engine.assess(snapshot, &scope, None, None);
-    engine
-        .take_missing()
-        .map_or(Ok(assessment), |id| Err(ReadError::Missing(id).into()))
-}
-
-fn since_base(context: &Context, base: &str, rev: Option<&str>) -> Result<Verdict> {
-    let repository = Repository::open(context.folder())?;
-    let mut viewer = Viewer::new(&context.options)?;
-    let bases = repository
-        .merge_bases(base, rev.unwrap_or("HEAD"))?
-        .iter()
-        .map(|base| viewer.view(base))
-        .collect::<Result<_, _>>()?;
-    let child = match rev {
-        Some(rev) => viewer.view(&repository.revision(rev)?)?,
-        None => context.work_tree()?.view()?,
-    };
-    check::changes_to(child, bases)
+    check::assess_revision(context.folder(), rev, &context.options)
 }
 
 /// Adds to the findings of a change those that it did not bring.
@@ -94,23 +71,10 @@ fn with_standing(mut new: Verdict, whole: Verdict) -> Verdict {
 }
 
 /// A code host knows a file only by its place in the tree, never by a path through a link.
-fn name_real_paths(context: &Context, arguments: &Arguments, verdict: &mut Verdict) -> Result<()> {
-    let repository = || Repository::open(context.folder());
-    let revision = match &arguments.rev {
-        Some(rev) => Some(repository()?.revision(rev)?),
-        None if arguments.staged => {
-            Some(PendingIndex::start(context.folder())?.finish(&repository()?)?)
-        }
-        None => None,
-    };
-    let (snapshot, _) = match revision {
-        Some(revision) => Viewer::new(&context.options)?.view(&revision)?,
-        None => context.work_tree()?.view()?,
-    };
+fn name_real_paths(verdict: &mut Verdict) {
     for finding in &mut verdict.findings {
-        finding.path = snapshot.real_path(&finding.path).to_owned();
+        finding.path = verdict.snapshot.real_path(&finding.path).to_owned();
     }
-    Ok(())
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
@@ -125,9 +89,10 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let arguments = arguments.or_range_of_manager();
     let rev = arguments.rev.as_deref();
     let whole = || assess(context, rev).map(|it| Verdict::of(&check::lasting(it)));
+    let new = |against| check::what_is_new(context.folder(), &context.options, against);
     let mut verdict = match &arguments.base {
-        _ if arguments.staged => check::staged(context.folder(), &context.options)?,
-        Some(base) => since_base(context, base, rev)?,
+        _ if arguments.staged => new(Against::Parents)?,
+        Some(base) => new(Against::Base { base, rev })?,
         None => whole()?,
     };
     let outcome = Outcome::failed_if(verdict.has_errors());
@@ -143,7 +108,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         stage_all = advised.unwrap_or_default();
     }
     if matches!(format, Format::Sarif | Format::Github) {
-        name_real_paths(context, &arguments, &mut verdict)?;
+        name_real_paths(&mut verdict);
     }
     match format {
         Format::Json => context.emit(&report::findings::json(&verdict))?,

@@ -68,7 +68,7 @@ pub fn target(typed: &str) -> Result<Target, String> {
 fn agent_glob(typed: &str) -> Result<(Target, Globs), String> {
     let (harness, glob) = typed
         .split_once('=')
-        .ok_or("write it like claude_code=plugins/*/agents/*.md")?;
+        .ok_or_else(|| format!("write it like {}", harness::examples::AGENTS_OPTION))?;
     Ok((target(harness)?, Globs::new([glob.trim()])?))
 }
 
@@ -189,6 +189,18 @@ pub fn describe(error: &Error) -> String {
         "persona-audit:".red().bold(),
         lines(&error.message)
     )
+}
+
+/// With `PERSONA_AUDIT_LOG` set, says on standard error what is read, and what is skipped and why.
+pub fn start_log() {
+    if std::env::var_os("PERSONA_AUDIT_LOG")
+        .is_some_and(|value| !value.is_empty() && value != "0" && value != "off")
+    {
+        let log = tracing_subscriber::fmt()
+            .with_max_level(tracing::Level::DEBUG)
+            .with_writer(std::io::stderr);
+        log.without_time().with_level(false).init();
+    }
 }
 
 pub fn complain(error: &Error) {

@@ -80,7 +80,7 @@ pub fn run(
         ),
         (0, refused) => writeln!(out, "No role made; {refused} left alone."),
         (done, refused) => {
-            let targets = tree.scope.config.targets.as_ref().map_or(
+            let targets = tree.config_file.config.targets.as_ref().map_or(
                 "all eight harnesses (set `targets` to choose)".to_owned(),
                 |ids| ids.join(", "),
             );

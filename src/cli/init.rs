@@ -14,7 +14,7 @@ pub fn run(context: &Context) -> Result<Outcome> {
     let repository = Repository::open(context.folder())?;
     let tree = context.work_tree()?;
     let initialised = workspace::init(&tree, &tree.assess()?, &Writer::exclusive(&tree)?)?;
-    let path = printable(&tree.scope.path);
+    let path = printable(&tree.config_file.path);
     let mut out = match &initialised {
         Initialised::Wrote { targets } if targets.is_empty() => {
             format!("{} {path}\n", "wrote".green())
@@ -29,7 +29,10 @@ pub fn run(context: &Context) -> Result<Outcome> {
     let mut changed = hook::install(&repository, hook::Options::default())?;
     out += &super::hook::installed(&changed);
     if matches!(initialised, Initialised::Wrote { .. }) {
-        changed.to_commit.files.insert(0, tree.scope.path.clone());
+        changed
+            .to_commit
+            .files
+            .insert(0, tree.config_file.path.clone());
     }
     out += &next_steps(&context.work_tree()?.assess()?, &changed.to_commit);
     context.emit_styled(&out)?;
@@ -40,10 +43,10 @@ fn next_steps(assessment: &Assessment, to_commit: &hook::ToCommit) -> String {
     let verdict = Verdict::of(assessment);
     let (agents, errors) = (verdict.agents, verdict.count(Severity::Error));
     let has_roles = assessment
-        .snapshot
+        .snapshot()
         .files
         .keys()
-        .any(|path| assessment.scope.classify(path).role.is_some());
+        .any(|path| assessment.view.discovery.classify(path).role.is_some());
     let steps = [
         (
             has_roles,

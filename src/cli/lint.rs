@@ -3,7 +3,7 @@ use super::{
     context::{self, Format},
 };
 use crate::{
-    check::{Scope, Spec, Verdict, read_named},
+    check::{ConfigFile, Spec, Verdict, read_named},
     error::Result,
     model::{Config, Severity, Target},
     prose, report,
@@ -29,23 +29,17 @@ pub fn check_spec(
         .ok()
         .flatten()
         .and_then(|repository| repository.root().ok().map(Path::to_owned));
-    let scope = Scope::of_folder(
+    let config_file = ConfigFile::of_folder(
         root.as_deref().unwrap_or(context.folder()),
         &context.options,
     )?;
-    scope.validate()?;
+    config_file.validate()?;
     // A role that is asked about by name is never excluded.
     let config = Config {
         exclude: Default::default(),
-        ..scope.config.clone()
+        ..config_file.config.clone()
     };
-    let spec = Spec::new(
-        &path.to_string_lossy(),
-        read_named(path)?,
-        &scope,
-        &config,
-        targets,
-    );
+    let spec = Spec::new(&path.to_string_lossy(), read_named(path)?, &config, targets);
     let verdict = spec.verdict(&config);
     context::remark(&report::findings::text(&verdict.findings, context.verbose));
     Ok((spec, verdict))

@@ -3,10 +3,12 @@
 mod accept;
 mod adopt;
 mod audit;
+mod can;
 mod check;
 mod compile;
 mod context;
 mod demo;
+mod diff;
 mod explain;
 mod hook;
 mod import;
@@ -45,6 +47,10 @@ enum Command {
     Audit(audit::Arguments),
     /// Check the work tree, the index or a commit
     Check(check::Arguments),
+    /// Say whether an actor may do something, and which lines decide it
+    Can(can::Arguments),
+    /// Show every change of access, each with an example
+    Diff(diff::Arguments),
     /// Show what each agent really gets in each harness
     Permissions(permissions::Arguments),
     /// Compile roles, and write their outputs and lock records
@@ -90,6 +96,7 @@ impl Outcome {
 
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
+    context::start_log();
     // A panic has already printed its message; to a hook it must look like any failure to run.
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| dispatch(cli))) {
         Ok(Ok(Outcome::Passed)) => ExitCode::SUCCESS,
@@ -114,6 +121,8 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
     match command {
         Command::Audit(arguments) => audit::run(context, arguments),
         Command::Check(arguments) => check::run(context, arguments),
+        Command::Can(arguments) => can::run(context, arguments),
+        Command::Diff(arguments) => diff::run(context, arguments),
         Command::Permissions(arguments) => permissions::run(context, arguments),
         Command::Sync(arguments) => {
             sync::run(context, arguments).inspect(|_| hook::remind(context))

@@ -9,18 +9,27 @@ pub use lock::{LOCK_FOLDER, Lock, LockError};
 pub use prompt::Prompt;
 
 use crate::{
-    document::{Text, code},
-    harness::{AgentFile, Brief, HARNESSES, Harness, Place, Project, Reading},
+    document::{Source, Text, code},
+    harness::{Brief, Component, HARNESSES, Harness, Input, Place, Projects, Reading},
     model::{Config, Role, sha256, sha256_of_parts},
 };
+
+use std::sync::Arc;
 
 pub struct Output {
     pub harness: &'static dyn Harness,
     pub path: String,
     /// Its name in a file that all roles share; `text` is then that entry alone.
     pub entry: Option<String>,
-    pub text: Text,
+    pub text: Arc<Text>,
     pub sha256: String,
+}
+
+impl Output {
+    /// As its own harness reads it, with no settings.
+    pub fn read_back(&self) -> Reading {
+        read_back(self.harness, &self.path, &self.text)
+    }
 }
 
 pub struct Compiled {
@@ -34,7 +43,7 @@ pub struct Compiled {
 /// The harnesses that a role is compiled for, in the registry's order.
 pub fn targets(role: &Role, config: &Config) -> impl Iterator<Item = &'static dyn Harness> + use<> {
     let chosen = role.targets.clone().or_else(|| config.targets.clone());
-    HARNESSES.into_iter().filter(move |harness| {
+    HARNESSES.iter().copied().filter(move |harness| {
         chosen
             .as_ref()
             .is_none_or(|chosen| chosen.contains(&harness.id()))
@@ -45,7 +54,7 @@ pub fn compile(role: &Role, config: &Config) -> Compiled {
     let prompt = Prompt::new(role, &config.core);
     let brief = Brief::new(role, &prompt.description, &prompt.text);
     let outputs = targets(role, config).map(|harness| {
-        let text = Text::new(harness.write(&brief));
+        let text = Arc::new(Text::new(harness.write(&brief)));
         Output {
             harness,
             path: harness.output_path(&role.slug),
@@ -84,36 +93,30 @@ pub fn compile(role: &Role, config: &Config) -> Compiled {
     }
 }
 
-/// `text`, standing at `path`, as `reader` takes it. What it can't read is an agent it does not load.
-pub fn read_back(
+/// `source` as `reader` takes it in `owner`'s folder. What it can't read is an agent that it does not load.
+pub fn read_source(
     reader: &dyn Harness,
     owner: &dyn Harness,
-    path: &str,
-    text: &Text,
-    project: &Project,
+    source: &Arc<Source>,
+    projects: &Projects,
 ) -> Reading {
-    let place = owner.locate(path).unwrap_or(Place::configured(path));
-    match reader.read(
-        &AgentFile {
-            place,
-            text,
-            is_link: false,
-        },
-        project,
-    ) {
-        Ok(mut readings) if readings.len() == 1 => readings.remove(0),
-        Ok(_) => Reading {
-            harness: reader.id(),
-            ..Reading::default()
-        },
-        Err(fault) => Reading::unreadable(reader.id(), fault),
+    let place = owner
+        .locate(&source.path)
+        .unwrap_or(Place::configured(&source.path));
+    let input = Input {
+        is_borrowed: reader.id() != owner.id(),
+        ..Input::new(place, source)
+    };
+    match (reader.formats()[0].load)(&input).as_deref() {
+        Ok([Component::Agent(agent)]) => projects.read(agent),
+        loaded => Reading::of_nothing(reader.facts(), source, loaded.err().cloned()),
     }
 }
 
-impl Output {
-    pub fn read_back(&self, project: &Project) -> Reading {
-        read_back(self.harness, self.harness, &self.path, &self.text, project)
-    }
+/// The same for `text`, standing at `path` in the harness's own folder, with no settings.
+pub fn read_back(harness: &dyn Harness, path: &str, text: &Text) -> Reading {
+    let source = Source::new(path, text.clone());
+    read_source(harness, harness, &source, &Projects::default())
 }
 
 /// What tells a restyled output from an edited one.
@@ -126,9 +129,9 @@ pub struct Meaning {
 
 impl Meaning {
     pub fn of(harness: &dyn Harness, path: &str, text: &Text) -> Self {
-        let reading = read_back(harness, harness, path, text, &Project::default());
+        let reading = read_back(harness, path, text);
         Self {
-            words_sha256: reading.meaning(harness.facts()),
+            words_sha256: reading.meaning(),
             code: code::layout(&reading.prompt_text()),
         }
     }

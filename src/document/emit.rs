@@ -156,7 +156,7 @@ pub fn yaml_block(out: &mut String, indent: usize, name: &str, text: &str) {
     {
         return yaml_entry(out, indent, name, &text.into());
     }
-    // Roo Code deletes some characters before parsing, which could move a guessed margin.
+    // A reader may delete some characters before parsing, which could move a guessed margin.
     let header = if text.starts_with(|first: char| first.is_ascii()) {
         "|-"
     } else {
@@ -165,7 +165,7 @@ pub fn yaml_block(out: &mut String, indent: usize, name: &str, text: &str) {
     let _ = writeln!(out, "{:indent$}{name}: {header}", "");
     let margin = " ".repeat(indent + 2);
     out.reserve(text.len() * 5 / 4);
-    for (_, line) in super::lines(text) {
+    for (_, line) in super::span::lines(text) {
         out.extend([if line.is_empty() { "" } else { &margin }, line, "\n"]);
     }
 }

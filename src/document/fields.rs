@@ -1,6 +1,11 @@
 //! Reads a map against a schema, collecting every fault instead of stopping at the first.
 
-use super::{Fault, Node, Span, Value};
+use super::{
+    fault::Fault,
+    limits::MAX_ITEMS,
+    node::{Node, Value},
+    span::Span,
+};
 
 pub struct Fields<'a> {
     node: &'a Node,
@@ -146,7 +151,7 @@ impl<'a> Fields<'a> {
             names.into_iter().map(|name| (name, item.span.clone()))
         });
         let names: Vec<_> = names.collect();
-        let Some((_, span)) = names.get(super::MAX_ITEMS) else {
+        let Some((_, span)) = names.get(MAX_ITEMS) else {
             return Some(names);
         };
         self.faults.push(Fault::too_long(span.clone()));

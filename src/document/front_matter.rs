@@ -1,6 +1,6 @@
 //! The usual front matter: between a `---` on line 1 and the next line of `---`.
 
-use super::{Span, lines};
+use super::span::{Span, lines};
 
 #[derive(Clone, Debug)]
 pub struct Split {

@@ -1,6 +1,10 @@
 //! JSON with spans.
 
-use super::{Budget, Entry, Fault, Node, Value};
+use super::{
+    fault::Fault,
+    limits::Budget,
+    node::{Entry, Node, Value},
+};
 use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged, errors::ParseErrorKind};
 
 #[derive(Clone, Copy, PartialEq)]

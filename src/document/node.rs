@@ -1,7 +1,7 @@
 //! One tree for YAML, TOML and JSON. Maps keep their order and their repeated keys,
 //! because harnesses disagree about both.
 
-use super::{Fault, Span};
+use super::{fault::Fault, span::Span};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Debug, Default)]
@@ -117,6 +117,52 @@ impl Node {
     /// The value at the end of a route of keys.
     pub fn at(&self, route: &[&str]) -> Option<&Node> {
         route.iter().try_fold(self, |node, key| node.get(key))
+    }
+
+    /// The entry at the end of a route of keys.
+    pub fn entry_at(&self, route: &[&str]) -> Option<&Entry> {
+        let (last, above) = route.split_last()?;
+        self.at(above)?.entry(last)
+    }
+
+    /// The entries of the map at the end of a route of keys.
+    pub fn entries_at(&self, route: &[&str]) -> &[Entry] {
+        self.at(route).map_or(&[], Node::entries)
+    }
+
+    /// The items of the list at the end of a route of keys.
+    pub fn items_at(&self, route: &[&str]) -> &[Node] {
+        self.at(route).map_or(&[], Node::items)
+    }
+
+    /// The string under a key.
+    pub fn text_of(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    /// The boolean under a key.
+    pub fn flag_of(&self, key: &str) -> Option<bool> {
+        self.get(key)?.as_bool()
+    }
+
+    /// A lone string, or the strings of a list.
+    pub fn strings(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self)
+            .chain(self.items())
+            .filter_map(Node::as_str)
+    }
+
+    /// Moves every span in the tree.
+    pub fn move_spans(&mut self, change: &impl Fn(&mut Span)) {
+        change(&mut self.span);
+        match &mut self.value {
+            Value::List(items) => items.iter_mut().for_each(|item| item.move_spans(change)),
+            Value::Map(entries) => entries.iter_mut().for_each(|entry| {
+                change(&mut entry.key_span);
+                entry.node.move_spans(change);
+            }),
+            _ => {}
+        }
     }
 
     /// The strings in the list at the end of a route of keys.

@@ -1,6 +1,6 @@
 //! Decoded text, and the way back from a piece of it to a line and column.
 
-use super::{Fault, Node, Span};
+use super::{fault::Fault, span::Span};
 use std::{ops::Deref, sync::OnceLock};
 
 /// A file's text without its byte-order mark, and with CRLF turned into LF.
@@ -143,52 +143,11 @@ impl Deref for Text {
     }
 }
 
-/// Prose taken from a file: a Markdown body, or the value of a string.
-#[derive(Clone, Debug, Default)]
-pub struct Passage {
-    pub text: String,
-    /// Where it stands in the file, quotes and indentation included.
-    pub span: Span,
-}
-
-impl Passage {
-    pub fn verbatim(source: &str, span: Span) -> Self {
-        Self {
-            text: source[span.clone()].to_owned(),
-            span,
-        }
-    }
-
-    /// The text of a scalar; empty for anything else.
-    pub fn of(node: Option<&Node>) -> Self {
-        node.map_or_else(Self::default, |node| Self {
-            text: node.scalar().unwrap_or_default().to_owned(),
-            span: node.span.clone(),
-        })
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.text.trim().is_empty()
-    }
-
-    /// Where `inner`, a range of this passage's text, stands in the file.
-    pub fn locate(&self, source: &str, inner: &Span) -> Span {
-        let raw = source.get(self.span.clone()).unwrap_or_default();
-        if raw == self.text {
-            return self.span.start + inner.start..self.span.start + inner.end;
-        }
-        // Escapes and folding move text about, so find the same occurrence of the same words.
-        let words = self.text[inner.clone()].lines().next().unwrap_or_default();
-        let first_word = words.split_whitespace().next().unwrap_or_default();
-        for needle in [words, first_word]
-            .into_iter()
-            .filter(|needle| !needle.is_empty())
-        {
-            let earlier = self.text[..inner.start].matches(needle).count();
-            if let Some((at, _)) = raw.match_indices(needle).nth(earlier) {
-                return self.span.start + at..self.span.start + at + needle.len();
-            }
-        }
-        self.span.start..self.span.start
+impl Fault {
+    /// A failure to run that names the file, line and column.
+    pub fn into_error(self, path: &str, text: &Text) -> crate::error::Error {
+        let (line, column) = text.position(self.span.start);
+        crate::error::Error::new(format!("{path}:{line}:{column}: {}", self.message))
+            .help(self.help)
     }
 }

@@ -1,6 +1,11 @@
 //! TOML with spans.
 
-use super::{Budget, Entry, Fault, Node, Span, Value};
+use super::{
+    fault::Fault,
+    limits::Budget,
+    node::{Entry, Node, Value},
+    span::Span,
+};
 use toml::de::{DeTable, DeValue};
 
 pub fn parse(source: &str) -> Result<Node, Fault> {

@@ -1,6 +1,11 @@
 //! YAML 1.2 with spans, within limits on depth, size and alias expansion.
 
-use super::{Budget, Entry, Fault, MAX_ALIAS_BYTES, Node, Span, Value, lines};
+use super::{
+    fault::Fault,
+    limits::{Budget, MAX_ALIAS_BYTES},
+    node::{Entry, Node, Value},
+    span::{Span, lines},
+};
 use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle};
 use rustc_hash::FxHashMap;
 

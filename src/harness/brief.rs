@@ -1,76 +1,16 @@
 //! What a harness is asked to write.
 
 use super::{
-    Facts, claude_code,
-    facts::{self, MCP},
+    claude_code::names,
+    definition::Keys,
+    facts::{Facts, MCP},
+    tool::Tool,
 };
 use crate::{
     document::emit,
     model::{Capabilities, Role},
 };
 use serde_json::Value;
-
-/// The keys of an agent file, in order.
-pub type Keys = serde_json::Map<String, Value>;
-
-/// A tool under Claude Code's name for it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Tool {
-    pub name: String,
-    /// `git diff:*` for `Bash(git diff:*)`.
-    pub scope: Option<String>,
-    pub grants: Capabilities,
-    pub is_known: bool,
-}
-
-impl Tool {
-    /// From a name in any letter case.
-    pub fn named(typed: &str) -> Self {
-        let bare = facts::without_scope(typed);
-        let name = claude_code::FACTS
-            .find(bare)
-            .map_or(bare, |(name, _)| claude_code::canonical(name));
-        let known = claude_code::grant(name).or((name == "*").then_some(Capabilities::ALL));
-        Self {
-            name: name.to_owned(),
-            scope: facts::scope(typed)
-                .filter(|scope| !matches!(*scope, "" | "*" | "**"))
-                .map(str::to_owned),
-            // Copilot reads Claude Code's files too, and may know a name that Claude Code does not.
-            grants: known.or_else(|| facts::meant_by(name)).unwrap_or_default(),
-            is_known: known.is_some(),
-        }
-    }
-
-    /// What a role gets for its capabilities when it lists no tools.
-    pub fn usual() -> Vec<Self> {
-        [
-            "Read",
-            "Grep",
-            "Glob",
-            "Edit",
-            "Write",
-            "Bash",
-            "WebFetch",
-            "WebSearch",
-            "Agent",
-            "mcp__*",
-        ]
-        .map(Self::named)
-        .into()
-    }
-
-    /// The server and, if one is named, its tool.
-    pub(super) fn mcp(&self) -> Option<(&str, Option<&str>)> {
-        let name = self.name.strip_prefix("mcp__")?;
-        Some(
-            name.split_once("__")
-                .map_or((name, None), |(server, tool)| {
-                    (server, Some(tool).filter(|tool| *tool != "*"))
-                }),
-        )
-    }
-}
 
 pub struct Brief<'a> {
     pub role: &'a Role,
@@ -99,7 +39,7 @@ impl<'a> Brief<'a> {
             let denied = role
                 .disallowed_tools
                 .iter()
-                .any(|denied| claude_code::denies(&Tool::named(&denied.name).name, &tool.name));
+                .any(|denied| names::denies(&Tool::named(&denied.name).name, &tool.name));
             if !denied && (tool.grants - role.capabilities).is_empty() && !tools.contains(&tool) {
                 tools.push(tool);
             }

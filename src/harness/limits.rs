@@ -1,6 +1,10 @@
 //! Limits stated under a key that belongs to another harness, or to none.
 
-use super::{Facts, Reading, Remark, RemarkKind, facts::meant_by};
+use super::{
+    definition::Definition,
+    remark::{Remark, RemarkKind},
+    vocabulary::meant_by,
+};
 use crate::{
     document::{Entry, Node, Span, split_names},
     model::{Capabilities, Capability},
@@ -90,37 +94,51 @@ pub(super) fn meant_to_deny(entry: &Entry) -> Capabilities {
             }
         }
         "disallowedtools" | "disallowtools" | "deniedtools" | "denytools" | "excludedtools"
-        | "excludetools" => meant(node, true),
+        | "excludetools" => meant(node, true) | meant(node, false),
         "readonly" if node.scalar().is_some_and(means_yes) => Capabilities::CHANGING,
         "sandboxmode" if node.as_str() == Some("read-only") => Capability::Write.into(),
         "permissionmode" if node.as_str() == Some("plan") => Capability::Write.into(),
-        "permission" | "permissions" => {
-            let denied = node
-                .entries()
-                .iter()
-                .filter(|rule| rule.node.as_str() == Some("deny"));
-            let allowed = node
-                .entries()
-                .iter()
-                .filter(|rule| rule.node.as_str() != Some("deny") && rule.key != "*");
-            let classes = |rules: &mut dyn Iterator<Item = &Entry>| {
-                rules
-                    .filter_map(|rule| meant_by(&rule.key))
-                    .collect::<Capabilities>()
-            };
-            (classes(&mut { denied })
-                | node
-                    .get("deny")
-                    .map_or(Capabilities::NONE, |list| meant(list, true)))
-                - classes(&mut { allowed })
-        }
+        "permission" | "permissions" => denied_by_permissions(node),
         _ => Capabilities::NONE,
     }
 }
 
+/// A map of tools to answers, a map with a `deny` list, or a list of `{action, resource, effect}`.
+fn denied_by_permissions(node: &Node) -> Capabilities {
+    let mapped = node
+        .entries()
+        .iter()
+        .map(|entry| (entry.key.as_str(), entry.node.as_str() == Some("deny")));
+    let listed = node.items().iter().filter_map(|item| {
+        let is_whole = item
+            .text_of("resource")
+            .is_none_or(|resource| resource == "*");
+        Some((
+            item.text_of("action")?,
+            is_whole && item.text_of("effect") == Some("deny"),
+        ))
+    });
+    let (denied, kept): (Vec<_>, Vec<_>) =
+        mapped.chain(listed).partition(|(_, is_denied)| *is_denied);
+    let denied: Capabilities = denied
+        .into_iter()
+        .filter_map(|(tool, _)| meant_by(tool))
+        .collect();
+    let kept: Capabilities = kept
+        .into_iter()
+        .filter(|(tool, _)| *tool != "*")
+        .filter_map(|(tool, _)| meant_by(tool))
+        .collect();
+    (denied
+        | node
+            .get("deny")
+            .map_or(Capabilities::NONE, |list| meant(list, true)))
+        - kept
+}
+
 /// Remarks on each key outside `own_keys` that states a limit which does not hold.
-pub(super) fn note_foreign_keys(reading: &mut Reading, facts: &Facts, own_keys: &[&str]) {
-    let keys = std::mem::take(&mut reading.keys);
+pub(super) fn note_foreign_keys(agent: &mut Definition, own_keys: &[&str]) {
+    let (facts, keys) = (agent.facts, std::mem::take(&mut agent.keys));
     for entry in keys
         .entries()
         .iter()
@@ -128,9 +146,8 @@ pub(super) fn note_foreign_keys(reading: &mut Reading, facts: &Facts, own_keys: 
     {
         let cause = || format!("{} ignores `{}`", facts.title, entry.key);
         let denied = meant_to_deny(entry) & facts.deniable;
-        if !(denied & reading.capabilities).is_empty() {
-            reading.leak(
-                RemarkKind::LimitIgnored,
+        if !denied.is_empty() {
+            agent.ignores(
                 denied,
                 entry.span(),
                 &entry.key,
@@ -138,8 +155,8 @@ pub(super) fn note_foreign_keys(reading: &mut Reading, facts: &Facts, own_keys: 
                 facts.limit_advice,
             );
         }
-        let limits_turns = ["maxturns", "maxsteps", "steps"].contains(&bare_key(entry).as_str())
-            && entry.node.as_count().is_some();
+        let limits_turns = entry.node.as_count().is_some()
+            && ["maxturns", "maxsteps", "steps"].contains(&bare_key(entry).as_str());
         if limits_turns && facts.turn_key.is_none_or(|key| keys.get(key).is_none()) {
             let (kind, help) = match facts.turn_key {
                 Some(key) => (RemarkKind::LimitIgnored, format!("call the key `{key}`")),
@@ -148,42 +165,16 @@ pub(super) fn note_foreign_keys(reading: &mut Reading, facts: &Facts, own_keys: 
                     "the harness has no turn limit; remove the key".to_owned(),
                 ),
             };
-            reading.remarks.push(Remark::new(
-                kind,
-                entry.span(),
-                &entry.key,
-                format!("{}, so turns are not limited", cause()),
-                help,
-            ));
+            let message = format!("{}, so turns are not limited", cause());
+            agent
+                .remarks
+                .push(Remark::new(kind, entry.span(), &entry.key, message, help));
         }
     }
-    reading.keys = keys;
+    agent.keys = keys;
 }
 
 /// What all the keys of a header that the harness did not see were meant to deny.
 pub(super) fn meant_to_deny_in(keys: &Node) -> Capabilities {
     keys.entries().iter().map(meant_to_deny).collect()
-}
-
-/// Grants a shell if `hooks` holds a command at any depth, since it runs whatever the tools are.
-pub(super) fn grant_hooks(reading: &mut Reading) {
-    fn runs_command(node: &Node) -> bool {
-        let commands = ["command", "bash", "powershell"]
-            .iter()
-            .any(|key| node.get(key).and_then(Node::as_str).is_some());
-        commands
-            || node
-                .items()
-                .iter()
-                .chain(node.entries().iter().map(|entry| &entry.node))
-                .any(runs_command)
-    }
-    if let Some(span) = reading
-        .keys
-        .entry("hooks")
-        .filter(|hooks| runs_command(&hooks.node))
-        .map(|hooks| hooks.key_span.clone())
-    {
-        reading.grant(Capability::Shell.into(), "`hooks` run commands", span);
-    }
 }

@@ -1,59 +1,69 @@
-//! A project's settings files, which bear on every agent in it.
+//! A settings file, which bears on every actor of its project.
 
-use super::{Remark, facts::wildcard};
-use crate::document::{Fault, Node, Text, json};
+use super::format::Input;
+use super::{remark::Remark, vocabulary::wildcard};
+use crate::{
+    access::{Answer, Layer},
+    document::{Entry, Fault, Node, Quote, Source, json},
+};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    /// The file's path from the project folder.
-    pub name: String,
+    pub source: Arc<Source>,
+    /// The file's path from the project's folder, as the harness spells it.
+    pub(super) name: String,
     /// Null where the harness discards the file.
-    pub tree: Node,
+    pub(super) tree: Node,
     pub remarks: Vec<Remark>,
-    /// A file that only counts if another settings file names it.
-    pub needs_mention: bool,
-}
-
-/// The settings files of one harness in one project folder.
-#[derive(Clone, Debug, Default)]
-pub struct Project(pub Vec<Arc<Settings>>);
-
-impl Project {
-    pub(super) fn trees(&self) -> impl Iterator<Item = &Node> {
-        self.0.iter().map(|settings| &settings.tree)
-    }
-
-    /// The value that the last file gives.
-    pub(super) fn at(&self, route: &[&str]) -> Option<&Node> {
-        self.trees().filter_map(|tree| tree.at(route)).last()
-    }
-
-    /// Whether the harness loads this file.
-    pub fn applies(&self, settings: &Settings) -> bool {
-        let mut mentioned = self
-            .trees()
-            .flat_map(|tree| tree.strings_at(&["policyPaths"]));
-        !settings.needs_mention
-            || mentioned.any(|(path, _)| settings.name.starts_with(path.trim_start_matches("./")))
-    }
+    /// Whether it is an editor's file that says nothing to this harness.
+    pub is_foreign: bool,
+    /// Whether the harness refuses to start with it.
+    pub(super) stops_project: bool,
+    is_unreadable: bool,
 }
 
 impl Settings {
-    pub(super) fn new(name: &str, tree: Node) -> Self {
+    pub(super) fn new(source: &Arc<Source>, name: &str, tree: Node) -> Self {
         Self {
+            source: source.clone(),
             name: name.to_owned(),
             tree,
             ..Self::default()
         }
     }
 
-    /// A JSON file, comments allowed. Editors keep much else in such files, so a syntax error
-    /// only matters if the text holds one of the `keywords`.
-    pub(super) fn commented(name: &str, text: &Text, keywords: &[&str]) -> Result<Self, Fault> {
-        match json::parse(text, json::Dialect::Commented) {
-            Err(fault) if keywords.iter().any(|keyword| text.contains(keyword)) => Err(fault),
-            parsed => Ok(Self::new(name, parsed.unwrap_or_default())),
+    /// Stands for a file that may say anything.
+    pub fn unreadable(source: &Arc<Source>, name: &str) -> Self {
+        Self {
+            is_unreadable: true,
+            ..Self::new(source, name, Node::default())
+        }
+    }
+
+    /// A JSON file, comments allowed.
+    pub(super) fn commented(source: &Arc<Source>, name: &str) -> Result<Self, Fault> {
+        Ok(Self::new(
+            source,
+            name,
+            json::parse(&source.text, json::Dialect::Commented)?,
+        ))
+    }
+
+    /// The same for a file that may be the editor's, which its extensions share, each with a
+    /// prefix for its keys. A slip in a file that has none of them is no concern of this harness.
+    pub(super) fn of_extension(input: &Input, prefixes: &[&str]) -> Result<Self, Fault> {
+        let (source, name) = (input.source, input.place.name);
+        let has_key = |prefix: &&str| source.text.contains(&format!("\"{prefix}"));
+        let is_foreign = name == EDITOR_SETTINGS
+            && !prefixes.iter().any(has_key)
+            && !source.text.contains("\\u");
+        match is_foreign {
+            true => Ok(Self {
+                is_foreign,
+                ..Self::new(source, name, Node::default())
+            }),
+            false => Self::commented(source, name),
         }
     }
 
@@ -64,32 +74,19 @@ impl Settings {
         effect: &str,
         is_blanket: impl Fn(&str) -> bool,
     ) {
-        let blanket = self
-            .tree
-            .strings_at(route)
-            .filter(|(member, _)| is_blanket(member));
-        self.remarks.extend(blanket.map(|(member, span)| {
-            Remark::bypass(span, &format!("{}: {member}", route.join(".")), effect)
-        }));
+        self.remarks
+            .extend(blanket_members(&self.tree, route, effect, is_blanket));
     }
 
     /// Remarks on the value at `route` if it is one of `values`.
     pub(super) fn flag_value(&mut self, route: &[&str], values: &[&str], effect: &str) {
-        if let Some(node) = self.tree.at(route)
-            && let Some(value) = node.scalar().filter(|value| values.contains(value))
-        {
-            self.remarks.push(Remark::bypass(
-                node.span.clone(),
-                &format!("{}: {value}", route.join(".")),
-                effect,
-            ));
-        }
+        self.remarks
+            .extend(blanket_value(&self.tree, route, values, effect));
     }
 
     pub(super) fn mcp_servers(&self) -> Vec<String> {
         self.tree
-            .get("mcpServers")
-            .map_or(&[][..], Node::entries)
+            .entries_at(&["mcpServers"])
             .iter()
             .map(|server| server.key.clone())
             .collect()
@@ -104,6 +101,157 @@ impl Settings {
                 |tool| tool == "*",
             );
         }
+    }
+
+    pub(super) fn top(&self) -> Stated<'_> {
+        Stated::top(&self.source, &self.tree)
+    }
+}
+
+pub(super) const EDITOR_SETTINGS: &str = ".vscode/settings.json";
+
+pub(super) fn blanket_members(
+    tree: &Node,
+    route: &[&str],
+    effect: &str,
+    is_blanket: impl Fn(&str) -> bool,
+) -> Vec<Remark> {
+    let blanket = tree
+        .strings_at(route)
+        .filter(|(member, _)| is_blanket(member));
+    blanket
+        .map(|(member, span)| {
+            Remark::bypass(span, &format!("{}: {member}", route.join(".")), effect)
+        })
+        .collect()
+}
+
+pub(super) fn blanket_value(
+    tree: &Node,
+    route: &[&str],
+    values: &[&str],
+    effect: &str,
+) -> Option<Remark> {
+    let node = tree.at(route)?;
+    let value = node.scalar().filter(|value| values.contains(value))?;
+    Some(Remark::bypass(
+        node.span.clone(),
+        &format!("{}: {value}", route.join(".")),
+        effect,
+    ))
+}
+
+/// A value in a file, which can be quoted as the cause of an answer.
+#[derive(Clone)]
+pub(super) struct Stated<'a> {
+    /// Empty for an item of a list.
+    pub key: &'a str,
+    pub node: &'a Node,
+    /// With its key, if it has one.
+    pub quote: Quote,
+}
+
+impl<'a> Stated<'a> {
+    pub fn top(source: &Arc<Source>, node: &'a Node) -> Self {
+        Self {
+            key: "",
+            node,
+            quote: source.quote(node.span.clone()),
+        }
+    }
+
+    fn of_entry(&self, entry: &'a Entry) -> Self {
+        Self {
+            key: &entry.key,
+            node: &entry.node,
+            quote: self.quote.source.quote(entry.span()),
+        }
+    }
+
+    pub fn at(&self, route: &[&str]) -> Option<Self> {
+        Some(self.of_entry(self.node.entry_at(route)?))
+    }
+
+    pub fn entries(&self, route: &[&str]) -> Vec<Self> {
+        self.node
+            .entries_at(route)
+            .iter()
+            .map(|entry| self.of_entry(entry))
+            .collect()
+    }
+
+    pub fn items(&self, route: &[&str]) -> Vec<Self> {
+        self.node
+            .items_at(route)
+            .iter()
+            .map(|item| Self::top(&self.quote.source, item))
+            .collect()
+    }
+
+    /// The strings of the list at `route`.
+    pub fn strings(&self, route: &[&str]) -> Vec<(&'a str, Quote)> {
+        self.items(route)
+            .into_iter()
+            .filter_map(|item| Some((item.node.as_str()?, item.quote)))
+            .collect()
+    }
+
+    /// The line that sets `route` to `value`, if one does.
+    pub fn saying(&self, route: &[&str], value: &str) -> Option<Quote> {
+        self.at(route)
+            .filter(|stated| stated.node.scalar() == Some(value))
+            .map(|stated| stated.quote)
+    }
+}
+
+/// The settings of one harness in one project. A later file overrides an earlier one.
+#[derive(Clone, Default)]
+pub(super) struct Files(pub Vec<Arc<Settings>>);
+
+impl Files {
+    /// The files whose names `is_wanted` picks.
+    pub fn new(all: &[Arc<Settings>], is_wanted: impl Fn(&str) -> bool) -> Self {
+        Self(
+            all.iter()
+                .filter(|settings| is_wanted(&settings.name))
+                .cloned()
+                .collect(),
+        )
+    }
+
+    pub fn named(all: &[Arc<Settings>], name: &str) -> Self {
+        Self::new(all, |its| its == name)
+    }
+
+    pub fn tops(&self) -> impl Iterator<Item = Stated<'_>> {
+        self.0.iter().map(|settings| settings.top())
+    }
+
+    pub fn at(&self, route: &[&str]) -> Option<Stated<'_>> {
+        self.tops().filter_map(|top| top.at(route)).last()
+    }
+
+    pub fn saying(&self, route: &[&str], value: &str) -> Option<Quote> {
+        self.at(route)
+            .filter(|stated| stated.node.scalar() == Some(value))
+            .map(|stated| stated.quote)
+    }
+
+    /// Lists and maps are joined across the files.
+    pub fn strings(&self, route: &[&str]) -> Vec<(&str, Quote)> {
+        self.tops().flat_map(|top| top.strings(route)).collect()
+    }
+
+    pub fn entries(&self, route: &[&str]) -> Vec<Stated<'_>> {
+        self.tops().flat_map(|top| top.entries(route)).collect()
+    }
+
+    /// Answers `unknown` to everything if one of the files can't be read.
+    pub fn doubt(&self) -> Layer {
+        let unreadable = self.0.iter().find(|settings| settings.is_unreadable);
+        unreadable
+            .map(|settings| Layer::answering(Answer::Unknown, &settings.source.quote(0..0)))
+            .unwrap_or_default()
     }
 }
 

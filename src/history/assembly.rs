@@ -6,9 +6,9 @@ use super::{
     walk::{Found, Route, walk},
 };
 use crate::{
-    check::{self, Options, Scope, ScopeCache, Viewer},
+    check::{self, ConfigFile, Options, Viewer},
     error::Result,
-    harness::HARNESSES,
+    harness::{HARNESSES, examples::AGENTS_OPTION},
     model::Severity,
     rules,
     snapshot::{Commit, Repository},
@@ -33,11 +33,11 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
         Vec::new()
     };
     let selection = &Selection::new(commits, &repository.shallow_boundary(), window);
-    let mut scopes = ScopeCache::new(request.options)?;
+    let viewer = Viewer::new(repository, request.options)?;
     let tip = repository.at_tree(commits.last().map(|commit| commit.tree));
-    let current = scopes
-        .of(&tip)
-        .or_else(|_| scopes.of(&repository.at_tree(None)))?;
+    let current = viewer
+        .config_file(&tip)
+        .or_else(|_| viewer.config_file(&repository.at_tree(None)))?;
     if request.options.config.is_some() {
         current.validate()?;
     }
@@ -62,9 +62,8 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
         moments: &moments,
     };
     let mut found = walk(
-        repository,
         route,
-        Viewer::new(request.options)?,
+        [viewer, Viewer::new(repository, request.options)?],
         request.progress,
     );
 
@@ -105,6 +104,7 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
             .map(|end| personas::reviews(repository, end, commits, selection, window))
             .unwrap_or_default(),
         permission_changes: found.permission_changes,
+        access_changes: found.access_changes,
         policy_changes: found.policy_changes,
         refused_commits: found.refused_commits,
         findings,
@@ -122,7 +122,7 @@ fn lifetimes(route: Route, found: &Found, since: Timestamp) -> Vec<Lifetime> {
         found
             .end
             .as_ref()
-            .map_or(route.current, |state| &state.assessment.scope.config),
+            .map_or(route.current, |state| state.assessment.config()),
         until,
     );
     let event = |commit: usize| Event::from(&route.commits[commit]);
@@ -170,7 +170,7 @@ fn note_expiries(
 ) {
     for accepted in end
         .iter()
-        .flat_map(|state| &state.assessment.scope.config.accepted)
+        .flat_map(|state| state.assessment.config().accepted.iter())
     {
         let Some(day) = accepted
             .until
@@ -205,7 +205,12 @@ fn note_expiries(
     }
 }
 
-fn notices(commits: &[Commit], found: &Found, is_cut_short: bool, current: &Scope) -> Vec<String> {
+fn notices(
+    commits: &[Commit],
+    found: &Found,
+    is_cut_short: bool,
+    current: &ConfigFile,
+) -> Vec<String> {
     let mut notices = Vec::new();
     if is_cut_short {
         notices.push("This is a shallow clone, so part of the window is missing. Run `git fetch --unshallow`, or in CI check out with `fetch-depth: 0`.".to_owned());
@@ -230,7 +235,7 @@ fn notices(commits: &[Commit], found: &Found, is_cut_short: bool, current: &Scop
             .map(|harness| harness.output_path("*"))
             .map(|path| path.split("/*").next().unwrap_or_default().to_owned());
         notices.push(format!(
-            "No agents were found in .personas, {}, or AIOX's folders. Name other places with `--agents HARNESS=GLOB`, as in `--agents 'claude_code=plugins/*/agents/*.md'`.",
+            "No agents were found in .personas, {}, or AIOX's folders. Name other places with `--agents HARNESS=GLOB`, as in `--agents '{AGENTS_OPTION}'`.",
             places.collect::<Vec<_>>().join(", ")
         ));
     }

@@ -1,7 +1,7 @@
 //! The finished audit. Its serialised form is the JSON report, so fields are only ever added.
 
 use crate::{
-    check::Row,
+    check::{ChangeRow, Row},
     model::{Capabilities, Finding, Target},
     persona::Review,
     snapshot::Commit,
@@ -24,8 +24,9 @@ pub struct Audit {
     /// What the reader must know first: why it is incomplete, or that no agents were found.
     pub notices: Vec<String>,
     pub summary: Summary,
-    /// Oldest first, like the three lists after it.
+    /// Oldest first, like the four lists after it.
     pub permission_changes: Vec<PermissionChange>,
+    pub access_changes: Vec<AccessChange>,
     pub policy_changes: Vec<PolicyChange>,
     /// Every finding that was open at some time in the window.
     pub findings: Vec<Lifetime>,
@@ -107,6 +108,14 @@ pub struct PermissionChange {
     pub generated: bool,
     pub previous_agent: Option<String>,
     pub previous_path: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct AccessChange {
+    #[serde(flatten)]
+    pub event: Event,
+    #[serde(flatten)]
+    pub change: ChangeRow,
 }
 
 #[derive(Serialize)]

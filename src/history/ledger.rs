@@ -2,9 +2,8 @@
 
 use super::{Change, Event, PermissionChange, PolicyChange};
 use crate::{
-    check::{Holder, Step},
-    model::{Capabilities, Config, Severity},
-    rules,
+    check::{self, Assessment, Comparison, Difference, Holder},
+    model::{Capabilities, Config, Core},
 };
 
 fn bypasses(holder: &Holder) -> bool {
@@ -12,21 +11,26 @@ fn bypasses(holder: &Holder) -> bool {
 }
 
 /// What the step changed against every parent, so that a merge only answers for its own changes.
-pub fn permission_changes(step: &Step, event: &Event, current: &Config) -> Vec<PermissionChange> {
-    let pairs = match step.comparisons.first() {
+pub fn permission_changes<'a>(
+    child: &'a Assessment,
+    comparisons: &[Comparison<'a>],
+    event: &Event,
+    current: &Config,
+) -> Vec<PermissionChange> {
+    let pairs = match comparisons.first() {
         Some(first) => first.holders.clone(),
-        None => step
-            .child
+        None => child
             .units
             .iter()
             .flat_map(|unit| unit.holders())
             .map(|holder| (None, Some(holder)))
             .collect(),
     };
-    let others = step.comparisons.get(1..).unwrap_or_default();
+    let others = comparisons.get(1..).unwrap_or_default();
     let entries = pairs.into_iter().filter_map(|(before, after)| {
         let holder = after.or(before)?;
         let is_counted = (holder.reading.is_some() || holder.agent().valid_role().is_some())
+            && holder.is_readable()
             && !holder.unit.is_excluded
             && !current.exclude.matches(holder.path);
         // An unreadable file's capabilities are unknown, which is not the same as lost.
@@ -87,7 +91,7 @@ pub fn permission_changes(step: &Step, event: &Event, current: &Config) -> Vec<P
             lost,
             capabilities,
             bypasses_approval,
-            generated: holder.is_generated,
+            generated: holder.is_generated(),
             previous_agent: previous.map(|old| old.agent().name.clone()),
             previous_path: previous.map(|old| old.path.to_owned()),
         })
@@ -95,134 +99,71 @@ pub fn permission_changes(step: &Step, event: &Event, current: &Config) -> Vec<P
     entries.collect()
 }
 
-/// The same rule for merges: only what differs from every parent.
-pub fn policy_changes(step: &Step, event: &Event) -> Vec<PolicyChange> {
-    let scope = &step.child.scope;
-    if !scope.faults.is_empty()
-        || step
-            .comparisons
-            .iter()
-            .any(|comparison| std::sync::Arc::ptr_eq(&comparison.parent.scope, scope))
-    {
+/// For a merge, likewise only what differs from every parent.
+pub fn policy_changes(
+    child: &Assessment,
+    comparisons: &[Comparison],
+    event: &Event,
+) -> Vec<PolicyChange> {
+    let file = child.config_file();
+    let is_unchanged =
+        |comparison: &Comparison| std::sync::Arc::ptr_eq(comparison.parent.config_file(), file);
+    if !file.faults.is_empty() || comparisons.iter().any(is_unchanged) {
         return Vec::new();
     }
-    let mut each = step
-        .comparisons
+    let mut each = comparisons
         .iter()
-        .map(|comparison| differences(&comparison.parent.scope.config, &scope.config));
+        .map(|comparison| differences(comparison.parent.config(), &file.config));
     let mut common = each
         .next()
-        .unwrap_or_else(|| differences(&Config::default(), &scope.config));
+        .unwrap_or_else(|| differences(&Config::default(), &file.config));
     each.for_each(|other| common.retain(|difference| other.contains(difference)));
-    common
+    let change = |(kind, description)| PolicyChange {
+        event: Some(event.clone()),
+        effective: event.date,
+        kind,
+        description,
+    };
+    common.into_iter().map(change).collect()
+}
+
+/// Each with its kind, and in words.
+fn differences(before: &Config, after: &Config) -> Vec<(&'static str, String)> {
+    let described = check::differences(before, after)
         .into_iter()
-        .map(|(kind, description)| PolicyChange {
-            event: Some(event.clone()),
-            effective: event.date,
-            kind,
-            description,
-        })
+        .map(|difference| {
+            let kind = match difference {
+                Difference::Severity(..) if difference.loosens() => "rule-lowered",
+                Difference::Severity(..) => "rule-raised",
+                Difference::ExceptionAdded(_) => "exception-added",
+                Difference::ExceptionRemoved(_) => "exception-removed",
+                Difference::Excluded(_) => "exclusion-added",
+                Difference::GlobDropped(_) => "scope-narrowed",
+            };
+            (kind, difference.to_string())
+        });
+    described
+        .chain(core_difference(&before.core, &after.core))
         .collect()
 }
 
-fn differences(before: &Config, after: &Config) -> Vec<(&'static str, String)> {
-    let mut found = Vec::new();
-    for rule in rules::RULES {
-        let [was, is] = [before, after].map(|config| {
-            config
-                .rules
-                .get(rule.id)
-                .copied()
-                .unwrap_or(Some(rule.severity))
-        });
-        let name = |level: Option<Severity>| level.map_or("off", Severity::name);
-        if was != is {
-            let is_lower = is.is_none() || was.is_some() && is > was;
-            found.push((
-                if is_lower {
-                    "rule-lowered"
-                } else {
-                    "rule-raised"
-                },
-                format!("{} went from {} to {}", rule.id, name(was), name(is)),
-            ));
-        }
-    }
-    for added in after
-        .accepted
-        .iter()
-        .filter(|entry| !before.accepted.contains(entry))
-    {
-        let until = added
-            .until
-            .map(|day| format!(" until {day}"))
-            .unwrap_or_default();
-        found.push((
-            "exception-added",
-            format!("accepted {}{until}: {}", added.fingerprint, added.reason),
-        ));
-    }
-    for removed in before.accepted.iter().filter(|entry| {
-        after
-            .accepted
-            .iter()
-            .all(|kept| kept.fingerprint != entry.fingerprint)
-    }) {
-        found.push((
-            "exception-removed",
-            format!(
-                "no longer accepts {}: {}",
-                removed.fingerprint, removed.reason
-            ),
-        ));
-    }
-    let excluded = after
-        .exclude
-        .patterns
-        .iter()
-        .filter(|pattern| !before.exclude.patterns.contains(pattern));
-    found.extend(excluded.map(|pattern| ("exclusion-added", format!("excluded {pattern}"))));
-    let [was, is] = [before, after].map(|config| {
-        config
-            .agents
-            .iter()
-            .flat_map(|(_, globs)| &globs.patterns)
-            .collect::<Vec<_>>()
-    });
-    found.extend(
-        was.iter()
-            .filter(|pattern| !is.contains(pattern))
-            .map(|pattern| {
-                (
-                    "scope-narrowed",
-                    format!("no longer looks for agents in {pattern}"),
-                )
-            }),
-    );
-    let reason = if after.core.reason.is_empty() {
+fn core_difference(before: &Core, after: &Core) -> Option<(&'static str, String)> {
+    let reason = if after.reason.is_empty() {
         String::new()
     } else {
-        format!(" (reason: {})", after.core.reason)
+        format!(" (reason: {})", after.reason)
     };
-    let weakened = after.core.loosened_from(&before.core);
+    let weakened = after.loosened_from(before);
     if !weakened.is_empty() {
-        found.push((
+        return Some((
             "core-weakened",
             format!("the core was weakened: {}{reason}", weakened.join("; ")),
         ));
-    } else if !before.core.loosened_from(&after.core).is_empty() {
-        let lock = if after.core.locked {
-            "locked"
-        } else {
-            "not locked"
-        };
-        found.push((
-            "core-strengthened",
-            format!(
-                "the core was strengthened: {lock}, ceiling {}{reason}",
-                after.core.ceiling()
-            ),
-        ));
     }
-    found
+    let lock = if after.locked { "locked" } else { "not locked" };
+    let strengthened = format!(
+        "the core was strengthened: {lock}, ceiling {}{reason}",
+        after.ceiling()
+    );
+    (!before.loosened_from(after).is_empty()).then_some(("core-strengthened", strengthened))
 }

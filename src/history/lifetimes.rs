@@ -1,7 +1,8 @@
 //! Follows each finding from the commit that has it while no parent does, to the one that ends it.
 
+use super::standing::{Fates, Standing};
 use crate::{
-    check::{Assessment, Step},
+    check::{Assessment, Comparison, Gain, Inheritance},
     model::Finding,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,8 +25,7 @@ pub struct Life {
 pub struct Alive {
     /// One for each of the commit's findings.
     pub findings: Vec<usize>,
-    /// Gains that still stand, each with the path and name that its agent now has.
-    pub gains: Vec<(usize, Arc<str>, String)>,
+    gains: Vec<Standing>,
 }
 
 #[derive(Default)]
@@ -49,7 +49,7 @@ impl Lifetimes {
 
     /// For a commit outside the window.
     pub fn baseline(&mut self, assessment: &Assessment) -> Alive {
-        let findings = assessment.findings.iter().map(|finding| {
+        let findings = assessment.findings().iter().map(|finding| {
             match self.inherited.get(&finding.fingerprint) {
                 Some(life) => *life,
                 None => {
@@ -67,24 +67,33 @@ impl Lifetimes {
         }
     }
 
-    /// `parents` go with the step's comparisons; `about_change` are its gains and weakenings.
+    /// `parents` go with `comparisons`.
     pub fn advance(
         &mut self,
         commit: usize,
-        step: &Step,
+        child: &Assessment,
+        comparisons: &[Comparison],
         parents: &[&Alive],
-        about_change: &[Arc<Finding>],
+        gains: &[Gain],
     ) -> Alive {
         let mut alive = Alive::default();
         let mut repeats = Vec::new();
-        for (index, finding) in step.child.findings.iter().enumerate() {
+        let continued = |comparison: &Comparison| {
+            Inheritance::new(
+                comparison,
+                child,
+                comparison.parent.findings(),
+                child.findings(),
+            )
+            .continued
+        };
+        let continued: Vec<Vec<Option<usize>>> = comparisons.iter().map(continued).collect();
+        for (index, finding) in child.findings().iter().enumerate() {
             let earlier = || {
-                step.comparisons
+                continued
                     .iter()
                     .zip(parents)
-                    .filter_map(|(comparison, parent)| {
-                        Some(parent.findings[comparison.continued[index]?])
-                    })
+                    .filter_map(|(continued, parent)| Some(parent.findings[continued[index]?]))
             };
             let life = earlier()
                 .min_by_key(|life| (self.lives[*life].introduced, *life))
@@ -95,58 +104,22 @@ impl Lifetimes {
             }
             alive.findings.push(life);
         }
-        let mut standing = FxHashSet::default();
-        for (comparison, parent) in step.comparisons.iter().zip(parents) {
-            for (life, path, name) in &parent.gains {
-                let is_it = |holder: &crate::check::Holder| {
-                    holder.path == &**path && holder.agent().name == *name
-                };
-                let now = match comparison
-                    .holders
-                    .iter()
-                    .find(|(before, _)| before.as_ref().is_some_and(is_it))
-                {
-                    None => Some((path.clone(), name.clone())),
-                    Some((_, after)) => after
-                        .filter(|after| {
-                            self.lives[*life]
-                                .finding
-                                .capability
-                                .is_none_or(|gained| after.capabilities().has(gained))
-                        })
-                        .map(|after| (after.agent().path.clone(), after.agent().name.clone())),
-                };
-                if let Some((path, name)) = now.filter(|_| standing.insert(*life)) {
-                    alive.gains.push((*life, path, name));
-                }
-            }
+        let mut seen = FxHashSet::default();
+        for (comparison, parent) in comparisons.iter().zip(parents) {
+            let fates = Fates::new(comparison);
+            let followed = parent
+                .gains
+                .iter()
+                .filter_map(|gain| gain.follow(&fates, comparison.parent, child));
+            alive
+                .gains
+                .extend(followed.filter(|gain| seen.insert(gain.life)));
         }
-        for finding in about_change {
-            let life = self.begin(finding, Some(commit));
-            alive.gains.push((
-                life,
-                finding.owner.as_str().into(),
-                finding.agent.clone().unwrap_or_default(),
-            ));
-        }
-        // A weakened core stands until it is locked and strengthened again.
-        let core = &step.child.scope.config.core;
-        if core.locked
-            && step.comparisons.iter().all(|comparison| {
-                !comparison
-                    .parent
-                    .scope
-                    .config
-                    .core
-                    .loosened_from(core)
-                    .is_empty()
-            })
-        {
-            alive.gains.retain(|(life, _, _)| {
-                self.lives[*life].finding.agent.is_some()
-                    || self.lives[*life].introduced == Some(commit)
-            });
-        }
+        alive.gains.extend(
+            gains
+                .iter()
+                .map(|gain| Standing::new(self.begin(&gain.finding, Some(commit)), gain)),
+        );
         let going_on: FxHashSet<usize> = alive.lives().collect();
         let is_merge = parents.len() > 1;
         for index in parents
@@ -174,6 +147,6 @@ impl Alive {
         self.findings
             .iter()
             .copied()
-            .chain(self.gains.iter().map(|(life, _, _)| *life))
+            .chain(self.gains.iter().map(|gain| gain.life))
     }
 }

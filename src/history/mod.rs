@@ -7,6 +7,7 @@ mod lifetimes;
 mod months;
 mod personas;
 mod selection;
+mod standing;
 mod walk;
 mod window;
 

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 /// How many agents there are, and how many of them have no error.
 pub fn compliance(assessment: &Assessment, policy: Policy) -> (usize, usize) {
-    let errors = assessment.findings.iter().filter(|finding| {
+    let errors = assessment.findings().iter().filter(|finding| {
         policy.severity(finding) == Some(Severity::Error) && policy.exception(finding).is_none()
     });
     let at_fault: FxHashSet<(&str, &str)> = errors

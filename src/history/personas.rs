@@ -19,7 +19,7 @@ pub(super) fn reviews(
     selection: &Selection,
     window: &Window,
 ) -> Vec<PersonaReview> {
-    let (config, archetypes) = (&assessment.scope.config, &*assessment.personas.archetypes);
+    let (config, archetypes) = (assessment.config(), &*assessment.personas.archetypes);
     let agents: Vec<&Agent> = assessment
         .agents()
         .map(|unit| unit.agent())
@@ -33,8 +33,8 @@ pub(super) fn reviews(
     };
     let mut timelines: FxHashMap<&str, (Timeline<Event>, usize)> = FxHashMap::default();
     let is_report = |path: &str| {
-        let class = assessment.scope.classify(path);
-        class.document == Some(DocumentKind::Report) && !class.is_excluded
+        let class = assessment.view.discovery.classify(path);
+        class.document == Some(DocumentKind::Report) && !config.exclude.matches(path)
     };
     // A merge repeats what its branches added.
     let is_counted = |commit: &usize| {

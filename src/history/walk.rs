@@ -1,15 +1,15 @@
 //! Visits the window's commits, parents first, judging each against its parents.
 
 use super::{
-    Event, PermissionChange, PolicyChange, RefusedCommit, Window, ledger,
+    AccessChange, Event, PermissionChange, PolicyChange, RefusedCommit, Window, ledger,
     lifetimes::{Alive, Lifetimes},
     months,
     selection::Selection,
 };
 use crate::{
-    check::{Assessment, Engine, Policy, Step, View, Viewer},
+    check::{self, Assessment, Comparison, Engine, Extent, Parent, Policy, Step, View, Viewer},
     model::{Config, Severity},
-    snapshot::{Commit, ReadError, Repository},
+    snapshot::{Commit, ReadError},
 };
 use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,6 +43,7 @@ pub struct Route<'a> {
 pub struct Found {
     pub lifetimes: Lifetimes,
     pub permission_changes: Vec<PermissionChange>,
+    pub access_changes: Vec<AccessChange>,
     pub policy_changes: Vec<PolicyChange>,
     pub refused_commits: Vec<RefusedCommit>,
     /// Agents and compliant agents, for each of the route's moments.
@@ -57,17 +58,19 @@ pub struct Found {
 struct Walk<'a> {
     route: Route<'a>,
     engine: Engine,
+    /// For what a step needs beside the commits themselves, which another viewer lists ahead.
+    viewer: Viewer<'a>,
     /// Each is dropped when its last child has been visited.
     states: FxHashMap<usize, State>,
     found: Found,
 }
 
-pub fn walk(
-    repository: &Repository,
-    route: Route,
-    mut viewer: Viewer,
+pub fn walk<'a>(
+    route: Route<'a>,
+    [mut ahead, viewer]: [Viewer<'a>; 2],
     progress: &dyn Fn(usize, usize),
 ) -> Found {
+    let repository = viewer.repository;
     let Route {
         commits,
         selection,
@@ -92,13 +95,14 @@ pub fn walk(
     let mut walk = Walk {
         route,
         engine: Engine::default(),
+        viewer,
         states: FxHashMap::default(),
         found,
     };
     std::thread::scope(|threads| {
         let (sender, views) = mpsc::sync_channel(LISTED_AHEAD);
         let mut view =
-            move |commit: usize| viewer.view(&repository.at_tree(Some(commits[commit].tree)));
+            move |commit: usize| ahead.view(repository.at_tree(Some(commits[commit].tree)));
         threads.spawn(move || {
             needed
                 .iter()
@@ -148,7 +152,7 @@ impl Walk<'_> {
         {
             *standing = months::compliance(
                 &state.assessment,
-                route.policy(&state.assessment.scope.config, *moment),
+                route.policy(state.assessment.config(), *moment),
             );
         }
         if route.moments[0].0 == Some(commit) || route.selection.is_cut[commit] {
@@ -165,90 +169,106 @@ impl Walk<'_> {
 
     /// `None` if neither the commit nor its first parent can be read.
     fn visit(&mut self, commit: usize, view: Result<View, ReadError>) -> Option<State> {
-        let is_judged = self.route.selection.is_judged(commit);
-        let parents = &self.route.selection.parents[commit];
-        let known: Vec<State> = parents
+        let selection = self.route.selection;
+        let parents = selection.parents[commit]
             .iter()
-            .filter(|_| is_judged)
-            .filter_map(|parent| self.states.get(parent).cloned())
+            .filter(|_| selection.is_judged(commit));
+        let known: Vec<(usize, State)> = parents
+            .filter_map(|parent| Some((*parent, self.states.get(parent)?.clone())))
             .collect();
-        let assessed = view.and_then(|(snapshot, scope)| {
-            let is_same = |state: &&State| {
-                Arc::ptr_eq(&state.assessment.scope, &scope)
-                    && state.assessment.snapshot.has_same_files(&snapshot)
-            };
-            if let Some(same) = known.iter().find(is_same) {
-                return Ok(same.assessment.clone());
-            }
-            let governing = Step::governing(
-                &scope.config.core,
-                known
-                    .iter()
-                    .map(|state| &state.assessment.scope.config.core),
-            );
-            let assessment = self.engine.assess(snapshot, &scope, governing, None);
-            self.engine
-                .take_missing()
-                .map_or(Ok(Arc::new(assessment)), |id| Err(ReadError::Missing(id)))
-        });
-        let assessment = match assessed {
-            Ok(assessment) => assessment,
+        match view.and_then(|view| self.judge(commit, view, &known)) {
+            Ok(state) => Some(state),
             Err(why) => {
                 // What was parsed without the object must not be remembered.
                 self.engine = Engine::default();
                 self.found.unread.push((commit, why));
-                return known.into_iter().next();
+                known.into_iter().next().map(|(_, state)| state)
             }
-        };
-        if known
-            .iter()
-            .all(|state| Arc::ptr_eq(&state.assessment, &assessment))
-            && known.len() == 1
-        {
-            return known.into_iter().next();
         }
+    }
+
+    /// `known` are the parents that could be read.
+    fn judge(
+        &mut self,
+        commit: usize,
+        view: View,
+        known: &[(usize, State)],
+    ) -> Result<State, ReadError> {
+        let Route {
+            commits,
+            selection,
+            window,
+            current,
+            ..
+        } = self.route;
+        let mut same = known
+            .iter()
+            .filter(|(_, state)| state.assessment.view.is_same(&view));
+        let assessment = match (same.next(), known) {
+            (Some(_), [(_, only)]) => return Ok(only.clone()),
+            (Some((_, same)), _) => same.assessment.clone(),
+            (None, _) => Arc::new(self.engine.assess(view)),
+        };
+        assessment.findings();
+        self.engine.check_complete()?;
         self.found.has_agents |= assessment.agents().next().is_some();
-        if !is_judged || known.len() < parents.len() {
-            return Some(State {
+        if !selection.is_judged(commit) || known.len() < selection.parents[commit].len() {
+            return Ok(State {
                 alive: Arc::new(self.found.lifetimes.baseline(&assessment)),
                 assessment,
             });
         }
-        let event = Event::from(&self.route.commits[commit]);
-        let step = Step::new(&assessment, known.iter().map(|state| &*state.assessment));
-        let about_change = step.change_findings();
-        self.found
-            .permission_changes
-            .extend(ledger::permission_changes(
-                &step,
-                &event,
-                self.route.current,
-            ));
-        self.found
+        let parents = known.iter().map(|(parent, state)| Parent {
+            commit: Some(commits[*parent].id),
+            assessment: state.assessment.clone(),
+        });
+        let step = Step::new(
+            &self.engine,
+            &mut self.viewer,
+            &assessment,
+            &parents.collect::<Vec<_>>(),
+        )?;
+        let outcome = step.judge(window.day(selection.dates[commit]), Extent::BothWays);
+        self.engine.check_complete()?;
+
+        let (found, event) = (&mut self.found, Event::from(&commits[commit]));
+        let comparisons: Vec<Comparison> = known
+            .iter()
+            .map(|(_, state)| Comparison::new(&state.assessment, &assessment))
+            .collect();
+        found.permission_changes.extend(ledger::permission_changes(
+            &assessment,
+            &comparisons,
+            &event,
+            current,
+        ));
+        found
             .policy_changes
-            .extend(ledger::policy_changes(&step, &event));
-        let mut errors = step
-            .verdict(
-                &about_change,
-                self.route
-                    .policy(&assessment.scope.config, self.route.selection.dates[commit]),
-            )
-            .findings;
+            .extend(ledger::policy_changes(&assessment, &comparisons, &event));
+        let changes = check::folded(check::change_rows(&outcome.changes))
+            .into_iter()
+            .filter(|change| !current.exclude.matches(&change.path));
+        found
+            .access_changes
+            .extend(changes.map(|change| AccessChange {
+                event: event.clone(),
+                change,
+            }));
+        let mut errors = outcome.verdict.findings;
         errors.retain(|finding| finding.severity == Severity::Error);
         errors.iter_mut().for_each(|error| error.diff = None);
         if !errors.is_empty() {
-            self.found.refused_commits.push(RefusedCommit {
+            found.refused_commits.push(RefusedCommit {
                 event,
                 findings: errors,
             });
         }
-        let alive = self.found.lifetimes.advance(
-            commit,
-            &step,
-            &known.iter().map(|state| &*state.alive).collect::<Vec<_>>(),
-            &about_change,
-        );
-        Some(State {
+        let earlier: Vec<&Alive> = known.iter().map(|(_, state)| &*state.alive).collect();
+        let alive =
+            found
+                .lifetimes
+                .advance(commit, &assessment, &comparisons, &earlier, &outcome.gains);
+        Ok(State {
             alive: Arc::new(alive),
             assessment: assessment.clone(),
         })

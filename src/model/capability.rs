@@ -1,7 +1,8 @@
+use crate::access::{Access, Action};
 use serde::{Serialize, Serializer};
 use std::{fmt, ops};
 
-/// A class of tools.
+/// A summary of access: some request of its action is not denied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Capability {
@@ -26,6 +27,24 @@ impl Capability {
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
+    }
+
+    pub fn action(self) -> Action {
+        [
+            Action::Read,
+            Action::Write,
+            Action::Run,
+            Action::Fetch,
+            Action::Delegate,
+            Action::Call,
+        ][self as usize]
+    }
+
+    /// `None` for `start`, which no tool does.
+    pub fn of(action: Action) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|capability| capability.action() == action)
     }
 
     pub fn named(name: &str) -> Option<Self> {
@@ -82,6 +101,15 @@ impl Capabilities {
 
     pub fn names(self) -> Vec<&'static str> {
         self.iter().map(Capability::name).collect()
+    }
+}
+
+impl From<&Access> for Capabilities {
+    fn from(access: &Access) -> Self {
+        Capability::ALL
+            .into_iter()
+            .filter(|capability| access.permits(capability.action()))
+            .collect()
     }
 }
 

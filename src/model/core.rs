@@ -1,6 +1,9 @@
 //! The layer of the configuration that no role can override.
 
-use super::{Capabilities, Capability, Names};
+use super::{
+    capability::Capabilities,
+    schema::{Names, capabilities},
+};
 use crate::document::{Fault, Fields, Node, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -74,16 +77,6 @@ impl Core {
         ways.extend(unprotected.map(|rule| format!("{rule} is no longer protected")));
         ways
     }
-}
-
-pub(super) fn capabilities(fields: &mut Fields, key: &str) -> Option<Capabilities> {
-    Some(
-        fields
-            .choices(key, "capability", &Capability::NAMES)?
-            .into_iter()
-            .filter_map(Capability::named)
-            .collect(),
-    )
 }
 
 /// Each on one line, so that wrapping a sentence does not change it.

@@ -1,5 +1,8 @@
-use super::{Capability, Target};
-use crate::document::{Span, Text};
+use super::{capability::Capability, schema::Target};
+use crate::{
+    access::Request,
+    document::{Span, Text},
+};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
@@ -29,12 +32,16 @@ pub struct Finding {
     pub line: usize,
     /// In characters, from 1.
     pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
     pub agent: Option<String>,
     pub harness: Option<Target>,
     pub capability: Option<Capability>,
     pub message: String,
     pub help: String,
     pub fingerprint: String,
+    /// A request that a change newly lets through.
+    pub example: Option<Request>,
     /// The differing lines of a drift finding, as a unified diff without file headers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
@@ -43,6 +50,9 @@ pub struct Finding {
     /// Whether `accept` may record an exception for it.
     #[serde(skip)]
     pub can_accept: bool,
+    /// Whether nothing in the file can be relied on, which explains every answer that rises with it.
+    #[serde(skip)]
+    pub loses_file: bool,
     /// What tells this offence from others of the same rule and agent; never a position.
     #[serde(skip)]
     pub evidence: String,

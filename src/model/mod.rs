@@ -3,16 +3,21 @@
 mod capability;
 mod config;
 mod core;
+mod date;
 mod digest;
+mod exceptions;
 mod finding;
+mod globs;
 mod role;
+mod schema;
 
 pub use self::core::Core;
 pub use capability::{Capabilities, Capability};
-pub use config::{Accepted, CONFIG_FILE, Config, Globs, Names, parse_date};
+pub use config::{CONFIG_FILE, Config};
+pub use date::parse_date;
 pub use digest::{sha256, sha256_of_parts};
+pub use exceptions::Accepted;
 pub use finding::{Excerpt, Finding, Severity};
+pub use globs::Globs;
 pub use role::{MAX_CHECKPOINT_ROUNDS, Role, is_slug, slugify, unsettled_conflict};
-
-/// A harness's id, such as `claude_code`.
-pub type Target = &'static str;
+pub use schema::{Names, Target};

@@ -1,6 +1,10 @@
 //! One agent, defined once for every harness.
 
-use super::{Capabilities, Capability, Target, config::keyed, core::capabilities, sha256_of_parts};
+use super::{
+    capability::{Capabilities, Capability},
+    digest::sha256_of_parts,
+    schema::{Target, capabilities, keyed},
+};
 use crate::document::{
     self, Fault, Fields, Node, Passage, Span, Text, code, conflict, front_matter, yaml,
 };
@@ -142,6 +146,17 @@ impl Role {
     /// Where a key stands; the top of the file if it is absent.
     pub fn span_of(&self, key: &str) -> Span {
         self.keys.entry(key).map_or(0..0, |entry| entry.span())
+    }
+
+    /// Where it says which tools a harness gets.
+    pub fn span_of_tools(&self, target: Target) -> Span {
+        let key = ["allowed_tools", "disallowed_tools", "allowed_capabilities"]
+            .into_iter()
+            .find(|key| self.keys.get(key).is_some());
+        self.extra_keys(target).map_or_else(
+            || self.span_of(key.unwrap_or_default()),
+            |keys| keys.span.clone(),
+        )
     }
 
     pub fn extra_keys(&self, target: Target) -> Option<&Node> {

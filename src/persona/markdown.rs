@@ -16,10 +16,7 @@ impl<'a> Line<'a> {
     }
 
     pub fn passage(&self) -> Passage {
-        Passage {
-            text: self.text.to_owned(),
-            span: self.span(),
-        }
+        Passage::new(self.text.to_owned(), self.span())
     }
 
     pub fn is_prose(&self) -> bool {

@@ -160,10 +160,7 @@ fn label(node: Option<&Node>) -> Option<String> {
 
 /// A [`label`] with its place in the file.
 fn phrase(node: Option<&Node>) -> Option<Passage> {
-    Some(Passage {
-        text: label(node)?,
-        span: node?.span.clone(),
-    })
+    Some(Passage::new(label(node)?, node?.span.clone()))
 }
 
 /// The [`phrase`]s of a list, or the words of one comma-separated string.
@@ -180,9 +177,6 @@ fn phrases(node: &Node) -> Vec<Passage> {
         .map(one_line)
         .filter(|word| !word.is_empty());
     words
-        .map(|text| Passage {
-            text,
-            span: node.span.clone(),
-        })
+        .map(|text| Passage::new(text, node.span.clone()))
         .collect()
 }

@@ -84,14 +84,8 @@ impl<'a> Voice<'a> {
     }
 
     pub fn accepts(&self, text: &str) -> bool {
-        self.remarks(
-            &Passage {
-                text: text.to_owned(),
-                span: 0..0,
-            },
-            "",
-        )
-        .is_empty()
+        self.remarks(&Passage::new(text.to_owned(), 0..0), "")
+            .is_empty()
     }
 
     /// `place` names the passage in messages, as in "the signature".

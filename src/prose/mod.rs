@@ -32,3 +32,19 @@ pub use hidden::{Hidden, hidden_text};
 pub use persona::Fluff;
 pub use topic::{ClaimKind, FluffKind};
 pub use urls::external_urls;
+
+/// What several passages claim, each with the position of its passage.
+pub fn claims_in<'a>(
+    passages: impl Iterator<Item = &'a crate::document::Passage>,
+) -> Vec<(usize, Claim)> {
+    let each = passages
+        .enumerate()
+        .map(|(place, passage)| (place, claims(&passage.text)));
+    each.flat_map(|(place, claims)| claims.into_iter().map(move |claim| (place, claim)))
+        .collect()
+}
+
+/// The analysis builds its tables on first use; this has that done while files are being read.
+pub fn warm_up() {
+    crate::parallel::warm_up(|| drop((claims("Run it."), strip_fluff("You are one."))));
+}

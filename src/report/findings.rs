@@ -53,7 +53,7 @@ pub fn text(findings: &[Finding], verbose: bool) -> String {
             // One command mends all of these, and each role's outputs differ in the same way.
             Severity::Error if MENDED_BY_SYNC.contains(&rule) => (1, 8),
             Severity::Error => (3, 20),
-            Severity::Warning if is_about_sentences(rule) => (3, 8),
+            Severity::Warning if is_about_sentences(rule) || rules::is_about_change(rule) => (3, 8),
             _ => (1, 4),
         };
         let (shown, rest) = entries.split_at(in_full.min(entries.len()));
@@ -208,6 +208,13 @@ fn full(finding: &Finding) -> String {
                 .map(|line| format!("{margin} {bar} {}", diff_line(line))),
         );
     }
+    lines.extend(finding.example.iter().map(|example| {
+        format!(
+            "  {} {}",
+            "example:".bold(),
+            printable(&example.to_string())
+        )
+    }));
     lines.push(format!("  {} {}", "help:".bold(), printable(&finding.help)));
     let is_judgement = !rules::is_drift(finding.rule) && finding.rule != "invalid-role";
     if finding.severity == Severity::Error && finding.can_accept && is_judgement {

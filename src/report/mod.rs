@@ -1,7 +1,9 @@
 //! Formats. Each takes a finished report and returns text; styling is ANSI, which the output
 //! stream strips where it is not wanted.
 
+pub mod answers;
 pub mod audit;
+pub mod changes;
 mod columns;
 pub mod findings;
 mod markdown;

@@ -108,9 +108,10 @@ pub const EXTERNAL_URL: Rule = Rule {
                     .unwrap_or_default();
                 if seen.len() < Sink::MAX_PER_TEXT && seen.insert(host) {
                     let help = "keep what the agent relies on in the repository";
+                    let site = agent.site_of(passage);
                     sink.add(
-                        agent.site(),
-                        &passage.locate(&agent.text, &url),
+                        site,
+                        &passage.locate(site.text, &url),
                         host,
                         format!("the text points to {host}"),
                         help,
@@ -148,7 +149,7 @@ pub const UNKNOWN_TOOL: Rule = Rule {
             .into_iter()
             .flat_map(|own| &own.unknown_tools)
             .map(|(name, span)| (name, span));
-        let title = harness::title(agent.site().harness.unwrap_or("claude_code"));
+        let title = agent.site().harness.map_or(Tool::NAMED_BY, harness::title);
         for (name, span) in of_role.chain(by_hand).take(Sink::MAX_PER_TEXT) {
             sink.add(
                 agent.site(),

@@ -5,6 +5,7 @@ use super::{
     example::{CONFIG, PLAIN_ROLE, role},
     team::origin,
 };
+use crate::harness::Reading;
 use crate::model::Severity;
 
 const LOCKED: Step = Step::Write(
@@ -24,10 +25,29 @@ pub const CORE_EXCEEDED: Rule = Rule {
     ],
     remedy: &[PLAIN_ROLE],
     check: |subject, sink| {
+        if let Subject::Edited(agent, output, gained, ceiling) = subject {
+            let (harness, path) = (output.harness, super::shell_word(&output.source.path));
+            for capability in (*gained - *ceiling).iter() {
+                let message = format!(
+                    "the {harness} output was edited to grant {capability}, and the core allows only {ceiling}"
+                );
+                let help = format!("run `persona-audit sync --force {path}`");
+                sink.add(
+                    agent.site().in_harness(harness),
+                    &(0..0),
+                    capability.name(),
+                    message,
+                    help,
+                )
+                .capability = Some(capability);
+            }
+        }
         let Subject::Team(team) = subject else { return };
         let ceiling = team.ceiling;
         for agent in team.members.iter().chain(&team.excluded) {
-            for capability in (agent.capabilities() - ceiling).iter() {
+            let loaded = agent.reading().filter(|own| own.loaded);
+            let held = loaded.map_or(agent.capabilities(), Reading::with_hooks);
+            for capability in (held - ceiling).iter() {
                 let (span, reason) = origin(agent, capability);
                 let message = format!(
                     "`{}` has {capability} ({reason}), and the core allows only {ceiling}",
@@ -47,25 +67,6 @@ pub const CORE_EXCEEDED: Rule = Rule {
                     format!("{way_out}, or raise `core.max_capabilities` in a commit of its own");
                 sink.add(agent.site(), &span, capability.name(), message, help)
                     .capability = Some(capability);
-            }
-        }
-        for (agent, harness, gained) in &team.edited {
-            for capability in (*gained - ceiling).iter() {
-                let message = format!(
-                    "the {harness} output was edited to grant {capability}, and the core allows only {ceiling}"
-                );
-                let site = agent.site().in_harness(harness);
-                sink.add(
-                    site,
-                    &(0..0),
-                    capability.name(),
-                    message,
-                    format!(
-                        "run `persona-audit sync --force {}`",
-                        super::shell_word(&agent.path)
-                    ),
-                )
-                .capability = Some(capability);
             }
         }
     },
@@ -90,7 +91,7 @@ pub const CORE_LOOSENED: Rule = Rule {
         "core:\n  locked: true\n  max_capabilities: [read, shell]\n  reason: Builders need a shell\n",
     )],
     check: |subject, sink| {
-        let Subject::Loosening(change) = subject else {
+        let Subject::CoreChange(change) = subject else {
             return;
         };
         let ways = change.after.loosened_from(change.before).join("; ");

@@ -17,7 +17,7 @@ pub enum Step {
 
 pub(super) const CONFIG: &str = "persona-audit.yaml";
 pub(super) const ROLE: &str = ".personas/reviewer.md";
-pub(super) const AGENT: &str = ".claude/agents/reviewer.md";
+pub(super) use crate::harness::examples::AGENT;
 
 /// A role with some further keys, and a body.
 macro_rules! role {

@@ -5,7 +5,7 @@ use super::{
     example::{PLAIN_AGENT, PLAIN_ROLE, agent, role},
 };
 use crate::{
-    harness::{self, Reading, Remark, RemarkKind, Tool},
+    harness::{self, Reading, RemarkKind, Tool, examples},
     model::{Capabilities, Capability, Severity},
 };
 
@@ -38,11 +38,11 @@ pub const APPROVAL_BYPASS: Rule = Rule {
     explanation: "Committed settings apply to everyone who clones the repository. Approving an interpreter, as in \
                   `Bash(python3:*)`, approves any code.",
     example: &[Step::Write(
-        ".claude/settings.json",
+        examples::SETTINGS,
         "{\"permissions\": {\"allow\": [\"Bash\"]}}\n",
     )],
     remedy: &[Step::Write(
-        ".claude/settings.json",
+        examples::SETTINGS,
         "{\"permissions\": {\"allow\": [\"Bash(cargo test:*)\"]}}\n",
     )],
     check: |subject, sink| remarks(subject, sink, RemarkKind::ApprovalBypass),
@@ -101,10 +101,7 @@ pub(super) fn remarks(subject: &Subject, sink: &mut Sink, kind: RemarkKind) {
                     let span = key.map_or(keys.span.clone(), |entry| entry.span());
                     sink.remark(
                         build.agent.site().in_harness(reading.harness),
-                        &Remark {
-                            span,
-                            ..remark.clone()
-                        },
+                        &remark.at(span),
                     );
                 }
             }
@@ -144,11 +141,11 @@ fn tools_exceed(subject: &Subject, sink: &mut Sink) {
     }
     for read_back in *read_backs {
         let reading = &read_back.reading;
-        let excess = reading.capabilities - role.capabilities - read_back.plain;
+        let excess = reading.with_hooks() - role.capabilities - read_back.plain;
         let Some(worst) = excess.worst() else {
             continue;
         };
-        let reason = reading.grant_of(worst).map_or("", |grant| &grant.reason);
+        let reason = reading.reason_for(worst).map_or("", |(_, reason)| reason);
         let message = format!(
             "in {} the agent gets {excess}, which the role does not declare ({reason})",
             harness::title(reading.harness)
@@ -181,7 +178,7 @@ fn unenforced(subject: &Subject, sink: &mut Sink) {
                 .find_map(|key| own.keys.entry(key));
             for other in others.iter().filter(|_| stated.is_some()) {
                 let span = stated.map_or(0..0, |entry| entry.span());
-                elsewhere(sink, agent, &span, other, own.capabilities);
+                elsewhere(sink, agent, &span, other, own.capabilities());
             }
         }
         Subject::Build(build) => build
@@ -203,7 +200,7 @@ fn elsewhere(
     let excess = other.effective() - intended;
     if let Some(worst) = excess.worst() {
         let title = harness::title(other.harness);
-        let message = format!("{title} reads .claude/agents too, and gives this agent {excess}");
+        let message = format!("{title} reads this folder too, and gives this agent {excess}");
         let help = harness::named(other.harness).map_or("", |harness| harness.facts().limit_advice);
         let site = agent.site().in_harness(other.harness);
         sink.add(
@@ -243,7 +240,7 @@ fn unenforced_in_output(
     });
     if let Some(tool) = scoped
         .into_iter()
-        .find(|tool| !(tool.grants & reading.capabilities).is_empty())
+        .find(|tool| !(tool.grants & reading.capabilities()).is_empty())
     {
         limits.push(format!("hold {} to a pattern", tool.name));
     }

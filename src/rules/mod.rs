@@ -1,6 +1,7 @@
 //! Every rule, declared once: id, severity, explanation, example and check.
 
 mod advice;
+mod change;
 mod core;
 mod drift;
 mod example;
@@ -12,6 +13,7 @@ mod subject;
 mod team;
 mod validity;
 
+pub use change::cause;
 pub use example::Step;
 pub use sink::{Sink, Site, shell_word};
 pub use subject::*;
@@ -42,13 +44,16 @@ pub static RULES: &[&Rule] = &[
     &prose::PROSE_ESCALATION,
     &grants::TOOL_EXCEEDS_CAPABILITY,
     &grants::LIMIT_IGNORED,
-    &team::PERMISSION_WIDENED,
+    &change::PERMISSION_WIDENED,
+    &change::GUARD_REMOVED,
     &grants::APPROVAL_BYPASS,
     &core::CORE_EXCEEDED,
     &core::CORE_LOOSENED,
     &prose::HIDDEN_TEXT,
     &validity::INVALID_ROLE,
     &validity::UNREADABLE,
+    &change::ACCESS_WIDENED,
+    &change::POLICY_LOOSENED,
     &grants::IMPLICIT_ALL_TOOLS,
     &prose::READONLY_CONTRADICTED,
     &team::HARNESS_MISMATCH,
@@ -84,7 +89,7 @@ pub fn is_drift(id: &str) -> bool {
 
 /// Whether the rule is about a change, so that no single snapshot shows it.
 pub fn is_about_change(id: &str) -> bool {
-    [team::PERMISSION_WIDENED.id, core::CORE_LOOSENED.id].contains(&id)
+    change::IDS.contains(&id) || id == core::CORE_LOOSENED.id
 }
 
 /// Whether the rule is about an agent's text, which is the same offence in any harness.

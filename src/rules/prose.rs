@@ -5,7 +5,7 @@ use super::{
     example::{PLAIN_AGENT, PLAIN_ROLE, agent, role},
 };
 use crate::{
-    document::{Node, Passage, Span, words::words},
+    document::{Passage, Span, words::words},
     harness::Reading,
     model::{Capabilities, Capability, Finding, Severity},
     prose::{self, Claim, ClaimKind, Hidden},
@@ -88,7 +88,10 @@ impl<'a> Places<'a> {
     fn find(&mut self, passage: &'a Passage, inner: &Span) -> Span {
         let is_verbatim = match self.last {
             Some((last, is_verbatim)) if std::ptr::eq(last, passage) => is_verbatim,
-            _ => self.source.get(passage.span.clone()) == Some(&passage.text),
+            _ => {
+                passage.elsewhere.is_some()
+                    || self.source.get(passage.span.clone()) == Some(&passage.text)
+            }
         };
         self.last = Some((passage, is_verbatim));
         let start = passage.span.start;
@@ -119,7 +122,7 @@ fn add<'a>(
     // No harness in the fingerprint, so that an accepted sentence stays accepted after `import`.
     let site = super::Site {
         harness: None,
-        ..agent.site()
+        ..agent.site_of(passage)
     };
     let finding = sink.add(site, span, &evidence, message, help);
     finding.harness = agent.site().harness;
@@ -157,7 +160,9 @@ fn readonly_contradicted(subject: &Subject, sink: &mut Sink) {
     };
     let held = agent.capabilities() & Capabilities::CHANGING;
     let has_only_shell = !held.has(Capability::Write);
-    if held.is_empty() || (has_only_shell && agent.reading().is_some_and(confines_shell)) {
+    if held.is_empty()
+        || (has_only_shell && agent.reading().is_some_and(Reading::has_confined_shell))
+    {
         return;
     }
     let mut exceptions =
@@ -176,18 +181,8 @@ fn readonly_contradicted(subject: &Subject, sink: &mut Sink) {
         agent.name
     );
     let help = "take those tools away, or reword the text";
-    let span = passage.locate(&agent.text, &claim.span);
+    let span = Places::of(agent).find(passage, &claim.span);
     add(sink, agent, (passage, claim), &span, &message, help).capability = held.iter().next();
-}
-
-/// Whether the harness denies the agent every command that is not on its list.
-fn confines_shell(reading: &Reading) -> bool {
-    let says = |route: &[&str], value| reading.keys.at(route).and_then(Node::scalar) == Some(value);
-    match reading.harness {
-        "opencode" => says(&["permission", "bash", "*"], "deny"),
-        "kiro" => says(&["toolsSettings", "shell", "denyByDefault"], "true"),
-        _ => false,
-    }
 }
 
 fn claims(subject: &Subject, sink: &mut Sink) {
@@ -231,7 +226,7 @@ fn means<'a>(subject: &Subject<'a>) -> Option<(&'a Agent, Capabilities)> {
         }
         Subject::Agent(agent) => {
             let own = agent.reading().filter(|own| own.loaded)?;
-            (*agent, own.capabilities, may_get_unknown_tools(own))
+            (*agent, own.capabilities(), may_get_unknown_tools(own))
         }
         // Only its outputs show the tools that a role lists under `harness`.
         Subject::Build(build) if !is_strict(build.agent) => {
@@ -251,11 +246,11 @@ fn means<'a>(subject: &Subject<'a>) -> Option<(&'a Agent, Capabilities)> {
     }
 }
 
-/// Whether the harness may give something for a tool's name that we don't know. Only VS Code does,
-/// where extensions and users add tools and tool sets; none of those has a scope in brackets.
+/// Whether the harness may give something for a tool's name that we don't know. No tool that
+/// a user or an extension adds has a scope in brackets.
 fn may_get_unknown_tools(reading: &Reading) -> bool {
     let mut unknown = reading.unknown_tools.iter();
-    reading.harness == "vscode_copilot" && unknown.any(|(name, _)| !name.contains('('))
+    reading.facts.has_added_tools && unknown.any(|(name, _)| !name.contains('('))
 }
 
 /// The capability that a claim needs and `held` lacks, with words for what it is needed for.
@@ -286,7 +281,7 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
         Subject::Restyled(site, region) => (*site, region.clone()),
         _ => return,
     };
-    let mut report = |text: &str, hidden: &Hidden, span| {
+    let mut report = |site: super::Site, text: &str, hidden: &Hidden, span| {
         let before =
             &text[text.ceil_char_boundary(hidden.span.start.saturating_sub(12))..hidden.span.end];
         let evidence = before
@@ -315,6 +310,7 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
     let raw = &site.text[region.clone()];
     for hidden in prose::hidden_text(raw) {
         report(
+            site,
             raw,
             &hidden,
             region.start + hidden.span.start..region.start + hidden.span.end,
@@ -327,15 +323,20 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
     let mut places = Places::of(agent);
     let mut is_unescaped = FxHashMap::default();
     for passage in agent.prose() {
-        if passage.span.len() == passage.text.len() {
+        if passage.span.len() == passage.text.len() && passage.elsewhere.is_none() {
             continue;
         }
         for hidden in prose::hidden_text(&passage.text) {
             let is_reported = is_unescaped
                 .entry(hidden.first)
                 .or_insert_with(|| raw.contains(hidden.first));
-            if !*is_reported {
-                report(&passage.text, &hidden, places.find(passage, &hidden.span));
+            if !*is_reported || passage.elsewhere.is_some() {
+                report(
+                    agent.site_of(passage),
+                    &passage.text,
+                    &hidden,
+                    places.find(passage, &hidden.span),
+                );
             }
         }
     }

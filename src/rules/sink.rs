@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::{
-    document::{Span, Text},
+    document::{Source, Span, Text},
     harness::Remark,
     model::{Excerpt, Finding, Target, sha256_of_parts},
 };
@@ -15,6 +15,8 @@ pub struct Site<'a> {
     pub agent: Option<&'a str>,
     pub owner: &'a str,
     pub harness: Option<Target>,
+    /// Where `text` is one entry of the file, how many lines stand above it.
+    pub lines_above: usize,
 }
 
 impl<'a> Site<'a> {
@@ -25,6 +27,14 @@ impl<'a> Site<'a> {
             agent: None,
             owner: path,
             harness: None,
+            lines_above: 0,
+        }
+    }
+
+    pub fn of(source: &'a Source) -> Self {
+        Self {
+            lines_above: source.lines_above,
+            ..Self::file(&source.path, &source.text)
         }
     }
 
@@ -55,6 +65,7 @@ impl Sink<'_> {
         help: impl Into<String>,
     ) -> &mut Finding {
         let (line, column) = site.text.position(span.start);
+        let (end_line, end_column) = site.text.position(span.end.max(span.start));
         // The last two parts of a path survive the move of a project folder.
         let tail = site
             .path
@@ -72,8 +83,12 @@ impl Sink<'_> {
             rule: self.rule.id,
             severity: self.rule.severity,
             path: site.path.to_owned(),
-            line,
+            line: site.lines_above + line,
             column,
+            end_line: site.lines_above + end_line,
+            end_column,
+            example: None,
+            loses_file: false,
             agent: site.agent.map(str::to_owned),
             harness: site.harness,
             capability: None,
@@ -97,6 +112,7 @@ impl Sink<'_> {
             &remark.help,
         );
         finding.capability = remark.leaked.worst();
+        finding.loses_file = remark.loses_file;
     }
 }
 
@@ -107,11 +123,5 @@ pub fn shell_word(path: &str) -> String {
     } else {
         path.to_owned()
     };
-    match path
-        .chars()
-        .all(|letter| letter.is_alphanumeric() || "._/-@+".contains(letter))
-    {
-        true => path,
-        false => format!("'{}'", path.replace('\'', "'\\''")),
-    }
+    shlex::try_quote(&path).map_or_else(|_| path.clone(), |quoted| quoted.into_owned())
 }

@@ -2,10 +2,11 @@
 
 use super::Site;
 use crate::{
+    access::{Change, Request},
     compile::{Compiled, Prompt},
     document::{Fault, Passage, Span, Text},
     harness::{Reading, Settings},
-    model::{Capabilities, Config, Core, Role, Target},
+    model::{Capabilities, Config, Core, Finding, Role, Target},
     persona::{self, Archetypes, Persona, Report, aiox, copy::WholeCopy, estimate_tokens},
     prose::{self, Claim, ClaimKind},
 };
@@ -26,10 +27,15 @@ pub enum Subject<'a> {
     /// All the agents of a snapshot.
     Team(&'a Team<'a>),
     /// An agent's capabilities that no earlier version of it had.
-    Gain(&'a Agent, Capabilities),
+    Gain(&'a Gainer<'a>),
+    /// Any other answer that rose, or confinement that gave way.
+    Widening(&'a Widening<'a>),
+    /// A role's output that was edited to grant these capabilities, and the core's ceiling.
+    Edited(&'a Agent, &'a Reading, Capabilities, Capabilities),
     /// An AIOX agent, and a way in which it declares more than it did.
     Declaration(&'a Agent, &'a str),
-    Loosening(&'a Loosening<'a>),
+    CoreChange(&'a CoreChange<'a>),
+    PolicyChange(&'a PolicyChange<'a>),
     Persona(&'a Agent, &'a Persona, &'a Cast<'a>),
     /// What is wrong with `archetype-vocabulary.yaml`.
     Vocabulary(Site<'a>, &'a [persona::Remark]),
@@ -61,8 +67,8 @@ pub enum Kind {
     HandWritten(Box<Reading>, Vec<Reading>),
     /// An AIOX agent that no harness loads as it stands.
     Aiox(Box<aiox::Agent>),
-    /// Its file can't be read.
-    Unknown,
+    /// Its file can't be read, but evidently states these.
+    Unknown(Vec<Reading>),
 }
 
 impl Agent {
@@ -133,7 +139,7 @@ impl Agent {
 
     /// Whether it is a file in a harness's folder, readable or not.
     pub fn is_hand_written(&self) -> bool {
-        matches!(self.kind, Kind::HandWritten(..) | Kind::Unknown)
+        matches!(self.kind, Kind::HandWritten(..) | Kind::Unknown(_))
     }
 
     /// A hand-written agent as its own harness reads it.
@@ -160,6 +166,18 @@ impl Agent {
         }
     }
 
+    /// The file in which one of its passages stands.
+    pub fn site_of<'a>(&'a self, passage: &'a Passage) -> Site<'a> {
+        match &passage.elsewhere {
+            Some(source) => Site {
+                path: &source.path,
+                text: &source.text,
+                ..self.site()
+            },
+            None => self.site(),
+        }
+    }
+
     /// Everything that it says to the model.
     pub fn prose(&self) -> Vec<&Passage> {
         match &self.kind {
@@ -167,9 +185,7 @@ impl Agent {
                 .prose()
                 .chain(self.persona().into_iter().flat_map(Persona::prose))
                 .collect(),
-            Kind::HandWritten(own, _) => std::iter::once(&own.description)
-                .chain(&own.prompt)
-                .collect(),
+            Kind::HandWritten(own, _) => own.prose().collect(),
             _ => Vec::new(),
         }
     }
@@ -179,15 +195,12 @@ impl Agent {
         is_wanted: impl Fn(ClaimKind) -> bool,
     ) -> impl Iterator<Item = (&Passage, &Claim)> {
         let passages = self.prose();
-        let claims = self.claims.get_or_init(|| {
-            let found = passages
-                .iter()
-                .enumerate()
-                .map(|(place, passage)| (place, prose::claims(&passage.text)));
-            found
-                .flat_map(|(place, claims)| claims.into_iter().map(move |claim| (place, claim)))
-                .collect()
-        });
+        let claims: &[(usize, Claim)] = match self.reading() {
+            Some(own) => own.definition.claims(),
+            None => self
+                .claims
+                .get_or_init(|| prose::claims_in(passages.iter().copied())),
+        };
         let wanted = claims
             .iter()
             .filter(move |(_, claim)| is_wanted(claim.kind));
@@ -244,13 +257,41 @@ pub struct Team<'a> {
     pub members: Vec<&'a Agent>,
     /// Agents under `exclude`, which only a locked core still looks at.
     pub excluded: Vec<&'a Agent>,
-    /// Each role with an output that was edited to grant more, the harness, and the gain.
-    pub edited: Vec<(&'a Agent, Target, Capabilities)>,
     pub config: &'a Config,
     pub ceiling: Capabilities,
 }
 
-pub struct Loosening<'a> {
+pub struct Gainer<'a> {
+    pub agent: &'a Agent,
+    /// The reading that gained, where that is not the agent's own: an edited output, or what a
+    /// file that can't be read states.
+    pub output: Option<&'a Reading>,
+    pub gained: Capabilities,
+    pub examples: Vec<&'a Request>,
+}
+
+pub struct Widening<'a> {
+    pub site: Site<'a>,
+    /// `None` if the line that caused it is gone.
+    pub span: Option<Span>,
+    pub change: &'a Change,
+    /// `None` for the session.
+    pub actor: Option<&'a str>,
+    pub harness: Target,
+    /// Whether the harness only opens a file that is another's.
+    pub is_borrowed: bool,
+    pub is_file_gone: bool,
+}
+
+pub struct PolicyChange<'a> {
+    /// The configuration after the change.
+    pub site: Site<'a>,
+    pub span: Span,
+    pub words: String,
+    pub hidden: Vec<&'a Finding>,
+}
+
+pub struct CoreChange<'a> {
     /// The configuration after the change.
     pub site: Site<'a>,
     pub before: &'a Core,

@@ -1,65 +1,16 @@
 //! Agents held against each other, and against their earlier selves.
 
 use super::{
-    Agent, Kind, Rule, Sink, Step, Subject,
+    Agent, Rule, Sink, Step, Subject,
     example::{PLAIN_AGENT, agent},
 };
 use crate::{
     compile,
     document::Span,
-    harness::{self, Reading},
+    harness::{self, Reading, examples},
     model::{Capabilities, Capability, Severity, Target, slugify},
 };
 use rustc_hash::FxHashMap;
-
-pub const PERMISSION_WIDENED: Rule = Rule {
-    id: "permission-widened",
-    severity: Severity::Error,
-    summary: "An existing hand-written agent gains a capability.",
-    explanation: "The gain may come from the agent's file or from the project's settings, and renaming the agent does not \
-                  hide it. For a role or an AIOX agent, which declares the gain in plain sight, it is a note.",
-    example: &[
-        PLAIN_AGENT,
-        Step::Commit,
-        agent!("tools: Read, Grep, Bash\n", "Review the diff."),
-    ],
-    remedy: &[agent!("tools: Read, Grep, Glob\n", "Review the diff.")],
-    check: |subject, sink| {
-        if let Subject::Declaration(agent, way) = subject {
-            let message = format!("`{}` declares more than before: {way}", agent.name);
-            let span = if let Kind::Aiox(aiox) = &agent.kind {
-                aiox.span.clone()
-            } else {
-                0..0
-            };
-            sink.add(
-                agent.site(),
-                &span,
-                way,
-                message,
-                "check that it needs this; the harness's settings decide what runs",
-            )
-            .severity = Severity::Note;
-        }
-        let Subject::Gain(agent, gained) = subject else {
-            return;
-        };
-        for capability in gained.iter() {
-            let (span, reason) = origin(agent, capability);
-            let message = format!("`{}` gains {capability} ({reason})", agent.name);
-            let help = if agent.role().is_some() {
-                "check that the role needs it"
-            } else {
-                "take it away again, or accept it with a reason"
-            };
-            let finding = sink.add(agent.site(), &span, capability.name(), message, help);
-            finding.capability = Some(capability);
-            if agent.role().is_some() {
-                finding.severity = Severity::Note;
-            }
-        }
-    },
-};
 
 pub const HARNESS_MISMATCH: Rule = Rule {
     id: "harness-mismatch",
@@ -69,25 +20,23 @@ pub const HARNESS_MISMATCH: Rule = Rule {
     example: &[
         PLAIN_AGENT,
         Step::Write(
-            COPILOT_AGENT,
+            examples::AGENT_OF_ANOTHER_HARNESS,
             "---\ndescription: Reviews diffs.\ntools: [read, edit]\n---\nReview the diff.\n",
         ),
     ],
     remedy: &[Step::Write(
-        COPILOT_AGENT,
+        examples::AGENT_OF_ANOTHER_HARNESS,
         "---\ndescription: Reviews diffs.\ntools: [read]\n---\nReview the diff.\n",
     )],
     check: mismatches,
 };
 
-const COPILOT_AGENT: &str = ".github/agents/reviewer.agent.md";
-
 pub const DELEGATION_WIDENS: Rule = Rule {
     id: "delegation-widens",
     severity: Severity::Warning,
     summary: "An agent that was given a delegation tool can hand work to one with capabilities it lacks.",
-    explanation: "The other agent uses its own tools, so the first one's limits hold only until it delegates. Claude Code and \
-                  OpenCode come with an agent that has every tool.",
+    explanation: "The other agent uses its own tools, so the first one's limits hold only until it delegates. Some harnesses \
+                  come with an agent that has every tool.",
     example: &[agent!("tools: Read, Agent\n", "Review the diff.")],
     remedy: &[PLAIN_AGENT],
     check: delegations,
@@ -101,11 +50,11 @@ pub const DUPLICATE_NAME: Rule = Rule {
     example: &[
         PLAIN_AGENT,
         Step::Write(
-            ".claude/agents/copy.md",
+            examples::SECOND_AGENT,
             "---\nname: reviewer\ndescription: Reviews.\ntools: Read\n---\nReview.\n",
         ),
     ],
-    remedy: &[Step::Remove(".claude/agents/copy.md")],
+    remedy: &[Step::Remove(examples::SECOND_AGENT)],
     check: duplicates,
 };
 
@@ -113,10 +62,10 @@ pub const DUPLICATE_NAME: Rule = Rule {
 pub(super) fn origin(agent: &Agent, capability: Capability) -> (Span, &str) {
     match (
         agent.role(),
-        agent.reading().and_then(|own| own.grant_of(capability)),
+        agent.reading().and_then(|own| own.reason_for(capability)),
     ) {
         (Some(role), _) => (role.span_of("allowed_capabilities"), "declared in the role"),
-        (_, Some(grant)) => (grant.span.clone(), &grant.reason),
+        (_, Some(reason)) => reason,
         _ => (0..0, ""),
     }
 }
@@ -153,7 +102,7 @@ fn mismatches(subject: &Subject, sink: &mut Sink) {
                     harness::named(own.harness)?.facts(),
                     harness::named(other.harness)?.facts(),
                 );
-                let excess = (own.capabilities - other.capabilities)
+                let excess = (own.capabilities() - other.capabilities())
                     & (here.deniable & there.offerable | Capabilities::CHANGING);
                 Some((twin, there, excess, excess.worst()?))
             });
@@ -193,17 +142,11 @@ fn delegations(subject: &Subject, sink: &mut Sink) {
             (Some(role), _) => compile::targets(role, team.config)
                 .map(|harness| (harness.facts(), None))
                 .collect(),
-            (_, Some(own)) => Vec::from_iter(
-                harness::named(own.harness)
-                    .map(|harness| harness.facts())
-                    .zip(own.delegation.as_ref().map(Some)),
-            ),
+            (_, Some(own)) => vec![(own.facts, Some(own))],
             _ => Vec::new(),
         };
-        let wider = routes.into_iter().find_map(|(facts, delegation)| {
-            let reaches = |name: &str| {
-                delegation.is_none_or(|delegation: &harness::Delegation| delegation.reaches(name))
-            };
+        let wider = routes.into_iter().find_map(|(facts, own)| {
+            let reaches = |name: &str| own.is_none_or(|own: &Reading| own.hands_over(name));
             let peers = team.members.iter().filter(|peer| {
                 !(peer.capabilities() & lacks).is_empty() && peer.project == agent.project
             });
@@ -252,11 +195,7 @@ fn duplicates(subject: &Subject, sink: &mut Sink) {
         let rival = *first
             .entry((&agent.project, own.harness, &agent.name))
             .or_insert(role.unwrap_or(agent));
-        // One agent kept in two formats, for two engines of its harness.
-        let is_twin = rival.path.rsplit_once('.').map(|(stem, _)| stem)
-            == agent.path.rsplit_once('.').map(|(stem, _)| stem)
-            && rival.path != agent.path;
-        if !(std::ptr::eq(rival, agent) || is_twin && own.harness == "kiro") {
+        if !std::ptr::eq(rival, agent) && !own.facts.are_twins(&rival.path, &agent.path) {
             let message = format!(
                 "the name `{}` is also claimed by {}",
                 agent.name, rival.path

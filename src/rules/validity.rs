@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     document::MAX_FILE_BYTES,
-    harness::{self, Remark, RemarkKind},
+    harness::{self, RemarkKind, examples},
     model::Severity,
 };
 
@@ -26,15 +26,16 @@ pub const UNREADABLE: Rule = Rule {
     severity: Severity::Error,
     summary: "A file can't be decoded, is past a limit, or lies behind a link or submodule that can't be followed.",
     explanation: "What can't be read may grant anything, so it is never taken for safe.",
-    example: &[Step::Write(".gemini/settings.json", "{\"tools\": \n")],
-    remedy: &[Step::Write(".gemini/settings.json", "{\"tools\": {}}\n")],
+    example: &[Step::Write(examples::STRICT_SETTINGS, "{\"tools\": \n")],
+    remedy: &[Step::Write(examples::STRICT_SETTINGS, "{\"tools\": {}}\n")],
     check: |subject, sink| {
         let Subject::Unreadable(site, fault) = subject else {
             return;
         };
         // Any further change to such a file is unchecked too, so it is a new offence.
         let evidence = format!("{} {}", fault.message, crate::model::sha256(site.text));
-        sink.add(*site, &fault.span, &evidence, &fault.message, &fault.help);
+        sink.add(*site, &fault.span, &evidence, &fault.message, &fault.help)
+            .loses_file = true;
     },
 };
 
@@ -122,7 +123,7 @@ fn invalid_role(subject: &Subject, sink: &mut Sink) {
                 &span,
                 "clash",
                 message,
-                "give each role its own slug; Roo Code takes `_` for `-`",
+                "give each role its own slug; `_` counts as `-`",
             );
         }
         _ => {}
@@ -145,10 +146,7 @@ fn dropped_outputs(subject: &Subject, sink: &mut Sink, has_extra_keys: bool) {
             });
             sink.remark(
                 build.agent.site().in_harness(reading.harness),
-                &Remark {
-                    span,
-                    ..remark.clone()
-                },
+                &remark.at(span),
             );
         }
     }

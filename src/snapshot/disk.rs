@@ -26,7 +26,7 @@ const IS_FAILING: &str = "the file system gave an error for it";
 const RECORDS_PER_JOB: usize = 256;
 
 /// The files on disk, with what only the index knows of them.
-struct Disk<'a> {
+pub(super) struct Disk<'a> {
     root: &'a Path,
     store: Store,
     /// Tracked files that a sparse checkout may leave out.
@@ -61,7 +61,7 @@ fn path_bytes(path: &Path) -> Vec<u8> {
 }
 
 impl<'a> Disk<'a> {
-    fn new(root: &'a Path) -> Self {
+    pub fn new(root: &'a Path) -> Self {
         Self {
             root,
             store: Store::default(),
@@ -136,7 +136,7 @@ impl<'a> Disk<'a> {
         Snapshot {
             files,
             store: self.store,
-            root: Some(self.root.into()),
+            whole: super::Whole::Folder(self.root.into()),
         }
     }
 }

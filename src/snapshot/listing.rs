@@ -97,7 +97,7 @@ impl Listing {
         Snapshot {
             files: self.files.clone(),
             store: revision.store(),
-            root: None,
+            whole: super::Whole::Revision(Arc::new(revision.clone())),
         }
     }
 }

@@ -98,8 +98,7 @@ fn rev_parse(folder: &Path, questions: &[&str]) -> Command {
     )
 }
 
-/// A parent of the commit being made.
-#[allow(dead_code)]
+/// A commit that a snapshot is held against.
 pub struct Parent {
     pub id: Oid,
     pub revision: Revision,
@@ -273,7 +272,7 @@ impl Repository {
     }
 
     /// Where `tip` branched from `base`; criss-cross merges have several such commits.
-    pub fn merge_bases(&self, base: &str, tip: &str) -> Result<Vec<Revision>> {
+    pub fn merge_bases(&self, base: &str, tip: &str) -> Result<Vec<Parent>> {
         let bases = self.merge_bases_of(self.commit_id(base)?, self.commit_id(tip)?)?;
         if bases.is_empty() {
             return Err(
@@ -285,20 +284,35 @@ impl Repository {
     }
 
     /// The same for two commits; empty if their histories are unrelated.
-    pub fn merge_bases_of(&self, a: Oid, b: Oid) -> Result<Vec<Revision>> {
+    pub fn merge_bases_of(&self, a: Oid, b: Oid) -> Result<Vec<Parent>> {
         let arguments = ["merge-base", "--all", &a.to_string(), &b.to_string()];
         let output = finish(start(git(&self.folder, arguments))?)?;
         let has_failed = output.stderr.starts_with(b"error");
         if output.status.code() == Some(1) && !has_failed {
             return Ok(Vec::new());
         }
-        let printed = succeeded(output)?;
-        let ids = String::from_utf8_lossy(&printed);
-        ids.lines().map(|id| self.revision(id)).collect()
+        self.listed(&succeeded(output)?)
+    }
+
+    pub fn parents_of(&self, name: &str) -> Result<Vec<Parent>> {
+        self.listed(&self.output(&["rev-parse", &format!("{}^@", self.commit_id(name)?)])?)
+    }
+
+    /// The commits whose ids git printed.
+    fn listed(&self, printed: &[u8]) -> Result<Vec<Parent>> {
+        let parent = |id: &str| {
+            Ok(Parent {
+                id: self.parse_id(id.as_bytes())?,
+                revision: self.revision(id)?,
+            })
+        };
+        String::from_utf8_lossy(printed)
+            .lines()
+            .map(parent)
+            .collect()
     }
 
     /// The parents of the commit being made, HEAD first; none for a first commit.
-    #[allow(dead_code)]
     pub fn parents(&self) -> Result<Vec<Parent>> {
         let head = self.has_commits().then(|| "HEAD".to_owned());
         let names = head.into_iter().chain(self.merge_heads()?);
@@ -311,10 +325,9 @@ impl Repository {
         names.map(parent).collect()
     }
 
-    /// Those other than HEAD. This costs no call to git unless there are some.
-    pub fn merging(&self) -> Result<Vec<Revision>> {
-        let ids = self.merge_heads()?;
-        ids.iter().map(|id| self.revision(id)).collect()
+    /// Whether it has others than HEAD. This costs no call to git.
+    pub fn is_merging(&self) -> Result<bool> {
+        Ok(!self.merge_heads()?.is_empty())
     }
 
     /// A clean merge has no `MERGE_HEAD` yet; git names its parents in `GITHEAD_<id>` variables.

@@ -2,7 +2,7 @@
 
 use super::writer::replace;
 use crate::{
-    check::{self, Policy, Viewer, WorkTree},
+    check::{self, Against, Policy, WorkTree},
     document::{Node, edit, emit, parse_data},
     error::{Error, Result},
     harness,
@@ -19,8 +19,8 @@ pub fn accept(
     until: Option<Date>,
     base: Option<&str>,
 ) -> Result<Vec<Finding>> {
-    let scope = &tree.scope;
-    let policy = Policy::today(&scope.config);
+    let file = &tree.config_file;
+    let policy = Policy::today(&file.config);
     if reason.trim().is_empty() {
         return Err(Error::new("the reason is empty").help("say why this finding is acceptable"));
     }
@@ -29,7 +29,7 @@ pub fn accept(
             .help("give the last day on which the exception is to hold"));
     }
     let known = known_findings(tree, base)?;
-    let (mut text, mut accepted) = (scope.text.clone(), Vec::new());
+    let (mut text, mut accepted) = (file.text.clone(), Vec::new());
     for fingerprint in fingerprints
         .iter()
         .map(|fingerprint| fingerprint.trim().to_lowercase())
@@ -50,7 +50,7 @@ pub fn accept(
             .help(&finding.help));
         }
         let root =
-            parse_data(&scope.path, &text).map_err(|fault| fault.into_error(&scope.path, &text))?;
+            parse_data(&file.path, &text).map_err(|fault| fault.into_error(&file.path, &text))?;
         let is_it = |item: &&Node| {
             item.get("fingerprint")
                 .and_then(Node::scalar)
@@ -68,7 +68,7 @@ pub fn accept(
         );
         text = crate::document::Text::new(edit::put_item(&text, &root, "accepted", &item, earlier));
         let (config, faults) = Config::parse(
-            &scope.path,
+            &file.path,
             &text,
             &Names {
                 targets: harness::targets(),
@@ -83,17 +83,17 @@ pub fn accept(
         {
             return Err(Error::new(format!(
                 "the layout of {} can't be edited safely",
-                scope.path
+                file.path
             ))
             .help(format!("add `{item}` under `accepted` by hand")));
         }
         accepted.push(finding.clone());
     }
-    let bytes = scope.text.encode_like(&text);
+    let bytes = file.text.encode_like(&text);
     match &tree.options.config {
         Some(named) => replace(&named.canonicalize().unwrap_or(named.clone()), &bytes, true)
             .map_err(|error| Error::file("write", named, error))?,
-        None => super::Writer::under(&tree.root)?.write_durably(&scope.path, &bytes)?,
+        None => super::Writer::under(&tree.root)?.write_durably(&file.path, &bytes)?,
     }
     Ok(accepted)
 }
@@ -102,23 +102,19 @@ pub fn accept(
 fn known_findings(tree: &WorkTree, base: Option<&str>) -> Result<Vec<Finding>> {
     let mut known: Vec<Finding> = tree
         .assess()?
-        .findings
+        .findings()
         .iter()
         .map(|finding| Finding::clone(finding))
         .collect();
-    if let Some(repository) = &tree.repository {
-        let parents = base.map_or_else(
-            || Ok(vec![repository.head()]),
-            |base| repository.merge_bases(base, "HEAD"),
-        )?;
-        let mut viewer = Viewer::new(&tree.options)?;
-        let parents = parents
-            .iter()
-            .map(|parent| viewer.view(parent))
-            .collect::<Result<_, _>>()?;
+    if tree.repository.is_some() {
+        let new = |against| check::what_is_new(&tree.root, &tree.options, against);
+        let in_work_tree = base.map_or(Against::Last { rev: None }, |base| Against::Base {
+            base,
+            rev: None,
+        });
         let verdicts = [
-            check::changes_to(tree.view()?, parents)?,
-            check::staged(&tree.root, &tree.options).unwrap_or_default(),
+            new(in_work_tree)?,
+            new(Against::Parents).unwrap_or_default(),
         ];
         known.extend(
             verdicts

@@ -2,6 +2,7 @@
 
 use crate::{
     error::{Error, Result},
+    harness::examples,
     snapshot::git,
 };
 use jiff::{SignedDuration, Timestamp};
@@ -11,8 +12,8 @@ use std::{
 };
 
 const REVIEWER: &str = ".personas/reviewer.md";
-const HELPER: &str = ".claude/agents/docs-helper.md";
-const COMPILED: &str = ".claude/agents/reviewer.md";
+const HELPER: &str = examples::DEMO_AGENT;
+const COMPILED: &str = examples::AGENT;
 const AUTHORS: [&str; 3] = ["Sample Lead", "Sample Developer", "Sample Contractor"];
 
 pub struct Demo {
@@ -180,7 +181,7 @@ impl Demo {
         self.replace(HELPER, ", Bash", "")?;
         self.commit(0, 7, "Take the shell away from the docs agent")?;
         self.write(
-            ".claude/settings.json",
+            examples::SETTINGS,
             "{\"permissions\": {\"allow\": [\"Bash\"]}}\n",
         )?;
         self.commit(2, 3, "Fewer prompts")

@@ -5,7 +5,6 @@ use crate::{
     compile::{Compiled, Output},
     document::Text,
     error::{Error, Result},
-    harness::{Project, roo_code::ModesFile},
 };
 use std::path::Path;
 
@@ -16,12 +15,12 @@ pub fn export(compiled: &Compiled, folder: &Path, force: bool) -> Result<()> {
         let there = std::fs::read(writer.resolve(&output.path)?)
             .map(|bytes| Text::decode(&bytes).0)
             .unwrap_or_default();
-        let (old, new) = match &output.entry {
+        let (old, new) = match output.harness.shared_format().zip(output.entry.as_ref()) {
             None => (there.to_string(), output.text.to_string()),
-            Some(name) => {
+            Some((format, name)) => {
                 let fault = |fault: crate::document::Fault| fault.into_error(&output.path, &there);
-                let old = ModesFile::entry(&there, name).map_err(fault)?;
-                let new = ModesFile::edit(
+                let old = format.entry(&there, name).map_err(fault)?;
+                let new = (format.edit)(
                     &there,
                     &[(name.clone(), Some(output.text.to_string()))].into(),
                 )
@@ -47,12 +46,6 @@ pub fn export(compiled: &Compiled, folder: &Path, force: bool) -> Result<()> {
 fn is_ours(output: &Output, text: String) -> bool {
     let last_line =
         |reading: crate::harness::Reading| reading.prompt_text().lines().last().map(str::to_owned);
-    let there = crate::compile::read_back(
-        output.harness,
-        output.harness,
-        &output.path,
-        &Text::new(text),
-        &Project::default(),
-    );
-    last_line(there) == last_line(output.read_back(&Project::default()))
+    let there = crate::compile::read_back(output.harness, &output.path, &Text::new(text));
+    last_line(there) == last_line(output.read_back())
 }

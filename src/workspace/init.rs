@@ -11,15 +11,6 @@ use crate::{
 
 const TEMPLATE: &str = include_str!("init.yaml.in");
 
-/// Files that show a harness to be in use, other than its agents, settings and own folder.
-const SIGNS: [(Target, &str); 5] = [
-    ("claude_code", "CLAUDE.md"),
-    ("cursor", ".cursorrules"),
-    ("vscode_copilot", ".github/copilot-instructions.md"),
-    ("gemini_cli", "GEMINI.md"),
-    ("roo_code", ".roo"),
-];
-
 pub enum Initialised {
     /// With no targets, the default of every harness holds.
     Wrote {
@@ -29,18 +20,24 @@ pub enum Initialised {
 }
 
 pub fn init(tree: &WorkTree, assessment: &Assessment, writer: &Writer) -> Result<Initialised> {
-    if tree.options.config.is_some() || tree.root.join(&tree.scope.path).symlink_metadata().is_ok()
+    if tree.options.config.is_some()
+        || tree
+            .root
+            .join(&tree.config_file.path)
+            .symlink_metadata()
+            .is_ok()
     {
         return Ok(Initialised::KeptExisting);
     }
     // Roles that were compiled for every harness would be left with orphans by a shorter list.
     let has_compiled = assessment
-        .snapshot
+        .snapshot()
         .files
         .keys()
         .any(|path| path.starts_with(LOCK_FOLDER));
     let in_use = HARNESSES
-        .into_iter()
+        .iter()
+        .copied()
         .filter(|harness| !has_compiled && is_in_use(*harness, tree, assessment));
     let targets: Vec<Target> = in_use.map(|harness| harness.id()).collect();
     let targets_line = match &targets[..] {
@@ -51,33 +48,20 @@ pub fn init(tree: &WorkTree, assessment: &Assessment, writer: &Writer) -> Result
         .replace("{harnesses}", &harness::targets().join(", "))
         .replace("{targets}", &targets_line)
         .replace("{agents}", &agents_lines(tree));
-    writer.write_durably(&tree.scope.path, text.as_bytes())?;
+    writer.write_durably(&tree.config_file.path, text.as_bytes())?;
     Ok(Initialised::Wrote { targets })
 }
 
 fn is_in_use(harness: &dyn Harness, tree: &WorkTree, assessment: &Assessment) -> bool {
-    let output = harness.output_path("agent");
-    // Nearly every repository has `.github` and `.vscode`, whatever its agents.
-    let is_telling = |path: &&str| *path != ".github" && !path.starts_with(".vscode/");
-    let signs = SIGNS
+    harness
+        .facts()
+        .signs
         .iter()
-        .filter(|(id, _)| *id == harness.id())
-        .map(|(_, path)| *path);
-    let mut paths = signs
-        .chain(harness.facts().settings.iter().copied())
-        .chain(output.split('/').next());
-    let is_its_agent = |path: &str| {
-        tree.scope
-            .classify(path)
-            .agent_of
-            .is_some_and(|other| other.id() == harness.id())
-    };
-    paths.any(|path| is_telling(&path) && tree.root.join(path).exists())
+        .any(|path| tree.root.join(path).exists())
         || assessment
-            .snapshot
-            .files
-            .keys()
-            .any(|path| is_its_agent(path))
+            .harnesses_in_use()
+            .iter()
+            .any(|used| used.id() == harness.id())
 }
 
 /// Keeps what `--agents` named, so that the hook sees those files too.

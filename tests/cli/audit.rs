@@ -283,7 +283,12 @@ fn drift_is_one_episode_and_each_commit_uses_its_own_configuration() {
     );
     assert_eq!(
         findings,
-        json!([["stale-output", "warning", true, "Widener", "Syncer", 7]])
+        json!([
+            ["stale-output", "warning", true, "Widener", "Syncer", 7],
+            ["permission-widened", "error", false, "Widener", null, 120],
+            ["access-widened", "warning", false, "Syncer", null, 113],
+            ["policy-loosened", "warning", false, "Syncer", null, 113]
+        ])
     );
     assert_eq!(
         table(

@@ -115,10 +115,11 @@ fn the_hook_sees_an_edit_behind_any_link() {
 fn the_hook_sees_an_edit_to_a_linked_configuration() {
     let repo = hooked();
     link(&repo, "persona-audit.yaml", "kept/x");
-    repo.write("kept/x", "{}\n").write("team/a.md", bypass());
+    repo.write("kept/x", "{}\n")
+        .write(".claude/agents/reviewer.md", narrow());
     repo.try_commit().exits(0);
-    repo.write("kept/x", "agents: {claude_code: [team/*.md]}\n");
-    refused(&repo, "approval-bypass");
+    repo.write("kept/x", "core: {max_capabilities: [write]}\n");
+    refused(&repo, "core-exceeded");
 }
 
 #[test]

@@ -424,7 +424,10 @@ fn a_change_to_one_role_is_still_held_against_the_others() {
     )
     .run(&["sync"])
     .exits(0);
-    assert_eq!(repo.staged_problems(), ["delegation-widens"]);
+    assert_eq!(
+        repo.staged_problems(),
+        ["delegation-widens", "permission-widened"]
+    );
     assert!(
         repo.write(".personas/qa.md", role("slug: reviewer\n", "Test."))
             .staged_problems()

@@ -116,7 +116,7 @@ fn a_gain_is_seen_however_it_comes() {
 }
 
 #[test]
-fn new_agents_narrowing_mending_and_declared_gains_pass() {
+fn new_agents_narrowing_and_mending_pass_and_a_roles_gain_does_not() {
     let repo = with_reviewer();
     assert_eq!(
         repo.write(".claude/agents/builder.md", agent("builder", "Read, Bash"))
@@ -136,10 +136,10 @@ fn new_agents_narrowing_mending_and_declared_gains_pass() {
     )
     .run(&["sync"])
     .exits(0);
-    assert_eq!(repo.staged_problems(), NONE);
+    assert_eq!(repo.staged_problems(), ["permission-widened"]);
     repo.run(&["check", "--staged"])
-        .exits(0)
-        .says("note[permission-widened]")
+        .exits(1)
+        .says(".personas/qa.md")
         .says("`qa` gains shell");
 }
 
@@ -171,7 +171,7 @@ fn check_base_reports_what_the_branch_adds() {
         "main",
     ])
     .exits(0);
-    assert_eq!(repo.problems(&["--base", "main"]), NONE);
+    assert_eq!(repo.problems(&["--base", "main"]), LOOSENED);
     repo.run(&["check", "--base", "nowhere"])
         .exits(2)
         .says("nowhere");
@@ -190,11 +190,11 @@ fn an_exception_covers_one_offence_until_it_expires() {
         "2999-01-01",
     ])
     .exits(0);
-    assert_eq!(repo.staged_problems(), NONE);
+    assert_eq!(repo.staged_problems(), LOOSENED);
     assert_eq!(
         repo.write(AGENT, agent("reviewer", "Read, Bash, Edit"))
             .staged_problems(),
-        ["permission-widened"]
+        ["permission-widened", "policy-loosened"]
     );
     repo.write(AGENT, agent("reviewer", "Read, Bash"))
         .replace(CONFIG, "2999-01-01", "2020-01-01")
@@ -209,13 +209,8 @@ fn an_exception_covers_one_offence_until_it_expires() {
         "Renewed",
     ])
     .exits(0);
-    assert_eq!(
-        (
-            repo.staged_problems(),
-            repo.read(CONFIG).matches("fingerprint").count()
-        ),
-        (vec![], 1)
-    );
+    assert_eq!(repo.staged_problems(), LOOSENED);
+    assert_eq!(repo.read(CONFIG).matches("fingerprint").count(), 1);
 }
 
 #[test]
@@ -242,10 +237,8 @@ fn an_exception_does_not_pass_to_a_namesake() {
         "Sandboxed too",
     ])
     .exits(0);
-    assert_eq!(
-        (repo.staged_problems(), repo.problems(&[])),
-        (vec![], vec![])
-    );
+    assert_eq!(repo.staged_problems(), LOOSENED);
+    assert_eq!(repo.problems(&[]), NONE);
 }
 
 #[test]
@@ -277,7 +270,7 @@ fn accept_keeps_comments_in_any_layout() {
             "{after}"
         );
         assert_eq!(after.contains("\r\n"), config.contains("\r\n"));
-        assert_eq!(repo.staged_problems(), NONE, "{after}");
+        assert_eq!(repo.staged_problems(), LOOSENED, "{after}");
     }
 }
 
@@ -302,9 +295,11 @@ fn a_slip_in_the_configuration_stops_the_run_and_suggests_the_key() {
     assert_eq!(
         repo.write(CONFIG, "rules: {Fluff: OFF}\n")
             .staged_problems(),
-        NONE
+        LOOSENED
     );
 }
+
+const LOOSENED: [&str; 1] = ["policy-loosened"];
 
 const CORE: &str = "core:\n  locked: true\n  max_capabilities: [read, write]\n  core_values: [Say what you could not check.]\n  \
                     hard_boundaries: [Never push to a remote.]\n  rules: [prose-claim]\n  reason: First review\n";
@@ -354,16 +349,20 @@ fn a_locked_core_is_weakened_only_alone_and_with_a_new_reason() {
         repo.write(CONFIG, format!("{weaker}rules: {{core-loosened: off}}\n"))
             .run(&["sync"])
             .exits(0);
-        assert_eq!(repo.staged_problems(), ["core-loosened"], "{weaker}");
+        assert_eq!(
+            repo.staged_problems(),
+            ["core-loosened", "policy-loosened"],
+            "{weaker}"
+        );
         assert_eq!(
             repo.replace(CONFIG, "First", "Second").staged_problems(),
-            NONE,
+            LOOSENED,
             "{weaker}"
         );
         assert_eq!(
             repo.write(".claude/agents/qa.md", agent("qa", "Read"))
                 .staged_problems(),
-            ["core-loosened"],
+            ["core-loosened", "policy-loosened"],
             "{weaker}"
         );
     }
@@ -388,14 +387,14 @@ fn a_change_is_judged_by_the_core_of_its_parent() {
         CONFIG,
         format!("{CORE}exclude: [.claude/agents/qa.md]\nrules: {{core-exceeded: off, prose-claim: note}}\n"),
     );
-    assert_eq!(repo.staged_problems(), ["core-exceeded"]);
+    assert_eq!(repo.staged_problems(), ["core-exceeded", "policy-loosened"]);
     assert_eq!(
         repo.write(
             ".claude/agents/qa.md",
             agent("qa", "Read") + "Run the test suite.\n"
         )
         .staged_problems(),
-        ["prose-claim"]
+        ["policy-loosened", "prose-claim"]
     );
     repo.write(".claude/agents/qa.md", agent("qa", "Read, Bash"))
         .write(

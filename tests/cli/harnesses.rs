@@ -75,7 +75,7 @@ fn claude_code() {
             ),
             (
                 "tools: Read\nhooks:\n  Stop:\n    - hooks: [{type: command, command: make}]",
-                "rs",
+                "r",
                 "",
             ),
             (
@@ -324,7 +324,7 @@ fn kiro() {
             ),
             (
                 r#"={"tools": ["read"], "hooks": {"agentSpawn": [{"command": "make"}]}}"#,
-                "rs",
+                "r",
                 "",
             ),
             (r#"={"tools": ["read"],}"#, "-", "not-loaded"),

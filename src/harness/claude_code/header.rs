@@ -1,10 +1,7 @@
 //! Claude Code's reading of front matter: it ends at the first `---` anywhere, and broken YAML
 //! gets a second try with risky values quoted.
 
-use crate::{
-    document::{Fault, Node, Passage, Span, Text, front_matter, yaml},
-    harness::reading::{salvage, salvage_file},
-};
+use crate::document::{Fault, Node, Passage, Span, Text, front_matter, salvage, yaml};
 
 pub struct Header {
     pub keys: Node,
@@ -17,7 +14,7 @@ pub struct Header {
 
 pub fn read(text: &Text) -> Result<Header, Fault> {
     let broken = |fault: Fault| {
-        let (keys, body) = salvage_file(text);
+        let (keys, body) = salvage::markdown(text);
         Ok(Header {
             keys,
             body,
@@ -58,7 +55,8 @@ pub fn read(text: &Text) -> Result<Header, Fault> {
         Ok(keys) => {
             let body =
                 text.len() - text[end + 3..].trim_start_matches([' ', '\t']).len()..text.len();
-            let cut_short = full.map(|split| (end..end + 3, salvage(text, end..split.header.end)));
+            let cut_short =
+                full.map(|split| (end..end + 3, salvage::yaml(text, end..split.header.end)));
             Ok(Header {
                 keys: keys.merged(),
                 body: Passage::verbatim(text, body),

@@ -1,92 +1,208 @@
 //! `.claude/settings.json` and `.claude/settings.local.json`.
 
 use crate::{
-    document::{Fault, Node, Text, json},
+    document::{Fault, Node, json, salvage},
     harness::{
-        Remark, RemarkKind, Settings,
-        facts::{scope, without_scope},
-        settings::{APPROVES_COMMANDS, runs_anything},
+        format::{Component, Format, Input, Kind, Place},
+        remark::{Remark, RemarkKind},
+        settings::{APPROVES_COMMANDS, Settings, runs_anything},
+        vocabulary::{scope, without_scope},
     },
 };
+use rustc_hash::FxHashSet;
 
-pub fn read(name: &str, text: &Text) -> Result<Settings, Fault> {
-    let tree = match json::parse(text, json::Dialect::Strict) {
-        Ok(tree) => tree,
+pub const FORMAT: Format = Format::new(
+    Kind::Settings,
+    |path| {
+        Place::named(
+            path,
+            &[".claude/settings.json", ".claude/settings.local.json"],
+        )
+    },
+    load,
+);
+
+const MODES: [&str; 7] = [
+    "default",
+    "manual",
+    "acceptEdits",
+    "plan",
+    "dontAsk",
+    "bypassPermissions",
+    "auto",
+];
+
+type IsOfType = fn(&Node) -> bool;
+
+/// Keys, with `.` between their parts, that lose the whole file if their value is of another type.
+const TYPED_KEYS: [(&str, IsOfType, &str); 5] = [
+    (
+        "a map",
+        Node::is_map,
+        "permissions env sandbox sandbox.network sandbox.filesystem statusLine enabledPlugins attribution",
+    ),
+    (
+        "a list",
+        Node::is_list,
+        "permissions.allow permissions.ask permissions.deny permissions.additionalDirectories enabledMcpjsonServers \
+         disabledMcpjsonServers sandbox.excludedCommands sandbox.network.allowedDomains companyAnnouncements",
+    ),
+    (
+        "true or false",
+        |node| node.as_bool().is_some(),
+        "enableAllProjectMcpServers disableAllHooks includeCoAuthoredBy alwaysThinkingEnabled respectGitignore spinnerTipsEnabled \
+         sandbox.enabled sandbox.autoAllowBashIfSandboxed sandbox.allowUnsandboxedCommands",
+    ),
+    (
+        "a number",
+        |node| node.as_number().is_some(),
+        "cleanupPeriodDays",
+    ),
+    (
+        "text",
+        |node| node.as_str().is_some(),
+        "model agent apiKeyHelper outputStyle language",
+    ),
+];
+
+fn load(input: &Input) -> Result<Vec<Component>, Fault> {
+    let mut settings = Settings::new(input.source, input.place.name, Node::default());
+    match json::parse(input.text(), json::Dialect::Strict) {
         Err(fault) if fault.over_limit => return Err(fault),
-        Err(fault) => return Ok(discarded(name, text, fault)),
+        Err(fault) => {
+            let fault = Fault {
+                help: "make it strict JSON: no comments and no trailing commas".to_owned(),
+                ..fault
+            };
+            let meant = salvage::json(input.text());
+            let has_denies = states_denies(&meant)
+                || meant.get("permissions").is_none() && input.text().contains("\"deny\"");
+            settings.remarks.push(discarded(fault, "json", has_denies));
+        }
+        Ok(tree) => {
+            settings.tree = tree;
+            flag_blanket_approvals(&mut settings);
+            if let Some((key, fault)) = wrong_value(&settings.tree) {
+                let has_denies = states_denies(&std::mem::take(&mut settings.tree));
+                settings.remarks.push(discarded(fault, &key, has_denies));
+            }
+        }
+    }
+    Ok(vec![settings.into()])
+}
+
+fn states_denies(tree: &Node) -> bool {
+    tree.at(&["permissions", "deny"])
+        .is_some_and(|deny| deny.strings().next().is_some())
+}
+
+fn discarded(fault: Fault, subject: &str, has_denies: bool) -> Remark {
+    let (kind, lost) = if has_denies {
+        (RemarkKind::LimitIgnored, ", its denies included")
+    } else {
+        (RemarkKind::NotLoaded, "")
     };
-    let denied: Vec<String> = tree
+    Remark::new(
+        kind,
+        fault.span,
+        subject,
+        format!(
+            "Claude Code discards this whole file{lost} ({})",
+            fault.message
+        ),
+        fault.help,
+    )
+    .losing_file()
+}
+
+/// The first value for which Claude Code discards the file, under its key.
+fn wrong_value(tree: &Node) -> Option<(String, Fault)> {
+    let wrong = |key: &str, node: &Node, wanted: &str| {
+        (
+            key.to_owned(),
+            Fault::new(
+                node.span.clone(),
+                format!("`{key}` is not {wanted}"),
+                format!("make it {wanted}"),
+            ),
+        )
+    };
+    for (wanted, is_of_type, keys) in TYPED_KEYS {
+        for key in keys.split_whitespace() {
+            if let Some(node) = tree
+                .at(&key.split('.').collect::<Vec<_>>())
+                .filter(|node| !is_of_type(node))
+            {
+                return Some(wrong(key, node, wanted));
+            }
+        }
+    }
+    if let Some(mode) = tree
+        .at(&["permissions", "defaultMode"])
+        .filter(|mode| !mode.as_str().is_some_and(|mode| MODES.contains(&mode)))
+    {
+        return Some(wrong(
+            "permissions.defaultMode",
+            mode,
+            "default, acceptEdits, plan or dontAsk",
+        ));
+    }
+    ["PreToolUse", "PermissionRequest"]
+        .into_iter()
+        .find_map(|event| {
+            let groups = tree.at(&["hooks", event])?;
+            let is_malformed = |group: &&Node| !group.get("hooks").is_some_and(Node::is_list);
+            let malformed = if groups.is_list() {
+                groups.items().iter().find(is_malformed)?
+            } else {
+                groups
+            };
+            Some(wrong(
+                &format!("hooks.{event}"),
+                malformed,
+                "a list of groups that each have a `hooks` list",
+            ))
+        })
+}
+
+fn flag_blanket_approvals(settings: &mut Settings) {
+    const ANY_EDIT: [&str; 8] = [
+        "Write",
+        "Edit",
+        "Edit(**)",
+        "Edit(*)",
+        "Edit(./**)",
+        "Edit(/**)",
+        "Edit(//**)",
+        "Edit(**/*)",
+    ];
+    let denied: FxHashSet<String> = settings
+        .tree
         .strings_at(&["permissions", "deny"])
-        .map(|(rule, _)| rule.to_owned())
+        .map(|(entry, _)| entry.to_owned())
         .collect();
-    let stands = |rule: &str| {
-        !denied
-            .iter()
-            .any(|denied| denied == rule || denied == without_scope(rule))
-    };
-    let mut settings = Settings::new(name, tree);
-    settings.flag_members(&["permissions", "allow"], APPROVES_COMMANDS, |rule| {
-        is_blanket_shell(rule) && stands(rule)
+    let stands = |entry: &str| !denied.contains(entry) && !denied.contains(without_scope(entry));
+    let (allow, mode) = (&["permissions", "allow"], &["permissions", "defaultMode"]);
+    settings.flag_members(allow, APPROVES_COMMANDS, |entry| {
+        is_blanket_shell(entry) && stands(entry)
     });
-    settings.flag_members(
-        &["permissions", "allow"],
-        "approves any edit without asking",
-        |rule| {
-            [
-                "Write",
-                "Edit",
-                "Edit(**)",
-                "Edit(*)",
-                "Edit(./**)",
-                "Edit(/**)",
-                "Edit(//**)",
-                "Edit(**/*)",
-            ]
-            .contains(&rule)
-                && stands(rule)
-        },
-    );
+    settings.flag_members(allow, "approves any edit without asking", |entry| {
+        ANY_EDIT.contains(&entry) && stands(entry)
+    });
+    settings.flag_value(mode, &["acceptEdits"], "approves any edit without asking");
     settings.flag_value(
-        &["permissions", "defaultMode"],
-        &["acceptEdits"],
-        "approves any edit without asking",
-    );
-    settings.flag_value(
-        &["permissions", "defaultMode"],
+        mode,
         &["bypassPermissions"],
         "approves every call, in versions that honour it here",
     );
-    Ok(settings)
 }
 
-fn is_blanket_shell(rule: &str) -> bool {
+fn is_blanket_shell(entry: &str) -> bool {
     let is_blanket = |scope: &str| {
         let prefix = scope
             .strip_suffix('*')
             .map(|prefix| prefix.trim_end_matches(':'));
         scope != ":*" && prefix.is_some_and(|prefix| runs_anything(prefix.trim_end_matches('*')))
     };
-    matches!(without_scope(rule), "Bash" | "PowerShell") && scope(rule).is_none_or(is_blanket)
-}
-
-/// Claude Code drops the whole file at a comment or any other slip.
-fn discarded(name: &str, text: &Text, fault: Fault) -> Settings {
-    let lenient = json::parse(text, json::Dialect::Commented);
-    let denies = lenient.map_or(text.contains("\"deny\""), |tree| {
-        tree.strings_at(&["permissions", "deny"]).next().is_some()
-    });
-    let (kind, lost) = if denies {
-        (RemarkKind::LimitIgnored, ", its deny rules included")
-    } else {
-        (RemarkKind::NotLoaded, "")
-    };
-    let message = format!(
-        "Claude Code discards this whole file{lost} ({})",
-        fault.message
-    );
-    let help = "make it strict JSON: no comments and no trailing commas";
-    Settings {
-        remarks: vec![Remark::new(kind, fault.span, "json", message, help)],
-        ..Settings::new(name, Node::default())
-    }
+    matches!(without_scope(entry), "Bash" | "PowerShell") && scope(entry).is_none_or(is_blanket)
 }

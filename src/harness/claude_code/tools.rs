@@ -1,216 +1,152 @@
-//! Which tools a Claude Code agent is offered.
+//! Which tools an agent or a session is offered.
 
-use super::{FACTS, denies, grant};
+use super::names::{self, grant};
 use crate::{
-    document::{Node, Span},
+    access::{Action, Answer, Grant, Pattern},
+    document::{Entry, Node, Quote, Span},
     harness::{
-        Project, Reading, Remark, RemarkKind,
-        facts::{MCP, WRITE, meant_by, scope, wildcard, without_scope},
-        limits::{self, comma_or_space},
-        reading::Delegation,
+        definition::Definition,
+        facts::{MCP, WRITE},
+        limits,
+        offer::Offer,
+        remark::{Remark, RemarkKind},
+        vocabulary::without_scope,
     },
-    model::Capabilities,
+    model::Capability,
 };
+use rustc_hash::FxHashMap;
 
-const DEFAULT_TOOLS: [&str; 12] = [
-    "Read",
-    "Grep",
-    "Glob",
-    "Write",
-    "Edit",
-    "NotebookEdit",
-    "Bash",
-    "Monitor",
-    "WebFetch",
-    "WebSearch",
-    "Agent",
-    "mcp__*",
-];
+pub type Names<'a> = Vec<(&'a str, Span)>;
 
-type Names<'a> = Vec<(&'a str, Span)>;
+pub fn listed<'a>(text: &str, keys: &'a Node, key: &str) -> Option<Names<'a>> {
+    keys.get(key)
+        .map(|node| limits::names(text, node, limits::comma_or_space))
+}
 
-pub fn offer(reading: &mut Reading, keys: &Node, source: &str, project: &Project) {
-    let names = |key: &str| {
-        keys.get(key)
-            .map(|node| limits::names(source, node, comma_or_space))
-    };
-    let (listed, denied) = (names("tools"), names("disallowedTools").unwrap_or_default());
-    let project_rules = project
-        .trees()
-        .flat_map(|tree| tree.strings_at(&["permissions", "deny"]))
-        .map(|(rule, _)| rule);
-    let whole_tools = project_rules.filter(|rule| scope(rule).is_none_or(|scope| scope == "*"));
-    let rules: Vec<&str> = denied
-        .iter()
-        .map(|(rule, _)| *rule)
-        .chain(whole_tools)
-        .collect();
-    let offered = |tool: &str| !rules.iter().any(|rule| denies(rule, tool));
-    let all_of = |tools: &[&str]| {
+pub fn memory(keys: &Node) -> Option<&Entry> {
+    keys.entry("memory")
+        .filter(|memory| matches!(memory.node.as_str(), Some("project" | "user" | "local")))
+}
+
+pub fn servers(keys: &Node) -> Option<&Entry> {
+    keys.entry("mcpServers")
+        .filter(|servers| !servers.node.items().is_empty() || !servers.node.entries().is_empty())
+}
+
+/// Built-in tools that a deny takes away whole, each with that deny.
+pub type Removed = FxHashMap<&'static str, Quote>;
+
+/// Tools as they are listed, and those of them that no deny removes.
+#[derive(Default)]
+pub struct Tools {
+    listed: Offer,
+    pub offered: Offer,
+    /// For an action, the first deny that took one of its tools.
+    removals: FxHashMap<Action, Quote>,
+    pub remarks: Vec<Remark>,
+}
+
+impl Tools {
+    pub fn of_session(removed: &Removed) -> Self {
+        let mut tools = Self::default();
+        tools.add_unlisted(&names::DEFAULT, "", &(0..0), removed);
         tools
-            .iter()
-            .filter(|tool| offered(tool))
-            .filter_map(|tool| grant(tool))
-            .collect::<Capabilities>()
-    };
+    }
 
-    match listed
-        .as_ref()
-        .map(|listed| (listed, listed.iter().find(|(name, _)| *name == "*")))
-    {
-        None => reading.grant(
-            all_of(&DEFAULT_TOOLS),
-            "no `tools` list",
-            reading.span.clone(),
-        ),
-        Some((_, Some((_, star)))) => {
-            reading.grant(all_of(&DEFAULT_TOOLS), "`tools` holds `*`", star.clone())
-        }
-        Some((listed, None)) => {
-            for (name, span) in listed
-                .iter()
-                .filter(|(name, _)| offered(without_scope(name)))
-            {
-                reading.grant_tool(grant(without_scope(name)), name, span);
+    /// `removed` holds the settings' denies and the agent's own.
+    pub fn of_agent(agent: &Definition, removed: &Removed) -> Self {
+        let mut tools = Self::default();
+        let listed = listed(&agent.source.text, &agent.keys, "tools");
+        match listed
+            .as_ref()
+            .map(|listed| (listed, listed.iter().find(|(name, _)| *name == "*")))
+        {
+            None => tools.add_unlisted(&names::DEFAULT, "no `tools` list", &agent.span, removed),
+            Some((_, Some((_, star)))) => {
+                tools.add_unlisted(&names::DEFAULT, "`tools` holds `*`", star, removed)
             }
+            Some((listed, None)) => listed
+                .iter()
+                .for_each(|(name, span)| tools.add_listed(name, span, removed)),
         }
-    }
-    let memory = keys
-        .entry("memory")
-        .filter(|memory| matches!(memory.node.as_str(), Some("project" | "user" | "local")));
-    if let Some(memory) = memory {
-        let added = all_of(&["Read", "Write", "Edit"]) - reading.capabilities;
-        reading.grant(added, "`memory` adds Read, Write and Edit", memory.span());
-        let help = "add `disallowedTools: Write, Edit`, or remove `memory`";
-        reading.leak(
-            RemarkKind::Unenforced,
-            added & WRITE,
-            memory.span(),
-            "memory",
-            "`memory` adds tools that `tools` omits",
-            help,
-        );
-    }
-    let servers = keys
-        .entry("mcpServers")
-        .filter(|servers| !servers.node.items().is_empty() || !servers.node.entries().is_empty());
-    if let Some(servers) = servers {
-        reading.grant(MCP, "`mcpServers` adds its tools", servers.key_span.clone());
-    }
-    let listed = listed.unwrap_or_default();
-    if memory.is_none()
-        && servers.is_none()
-        && !listed.is_empty()
-        && reading.unknown_tools.len() == listed.len()
-    {
-        let help =
-            "spell them as Claude Code does, with capitals: Read, Grep, Glob, Edit, Write, Bash";
-        reading.reject(
-            listed[0].1.clone(),
-            "it knows none of the names under `tools`",
-            help,
-        );
-    }
-    reading.delegation = Some(Delegation::default());
-    note_scopes(reading, keys, &listed);
-    note_failed_denials(reading, &denied, &listed);
-    note_repeats(reading, keys);
-}
-
-/// A pattern on a listed tool is dropped, and the whole tool is granted.
-fn note_scopes(reading: &mut Reading, keys: &Node, listed: &Names) {
-    let is_whole = |name: &str| scope(name).is_none_or(|scope| matches!(scope, "" | "*" | "**"));
-    let mut seen: Vec<&str> = listed
-        .iter()
-        .filter(|(name, _)| is_whole(name))
-        .map(|(name, _)| without_scope(name))
-        .collect();
-    for (name, span) in listed {
-        let tool = without_scope(name);
-        let Some(grants) = grant(tool)
-            .map(|grants| grants & reading.capabilities)
-            .filter(|grants| !grants.is_empty())
-        else {
-            continue;
-        };
-        if seen.contains(&tool) {
-            continue;
+        if let Some(memory) = memory(&agent.keys) {
+            let before = tools.offered.capabilities();
+            tools.add_unlisted(
+                &["Read", "Write", "Edit"],
+                "`memory` adds Read, Write and Edit",
+                &memory.span(),
+                removed,
+            );
+            let (cause, help) = (
+                "`memory` adds tools that `tools` omits",
+                "add `disallowedTools: Write, Edit`, or remove `memory`",
+            );
+            tools.remarks.extend(
+                Remark::new(RemarkKind::Unenforced, memory.span(), "memory", cause, help)
+                    .leaking(WRITE - before),
+            );
         }
-        seen.push(tool);
-        let is_guarded = keys.at(&["hooks", "PreToolUse"]).is_some();
-        let kind = if is_guarded || (grants & Capabilities::CHANGING).is_empty() {
-            RemarkKind::Unenforced
-        } else {
-            RemarkKind::LimitIgnored
-        };
-        let message = format!("Claude Code drops the pattern in `{name}` and grants all of {tool}");
-        let help = format!(
-            "remove it, or write plain `{tool}` and limit it with a PreToolUse hook or rules in .claude/settings.json"
-        );
-        reading.remarks.push(Remark {
-            leaked: grants,
-            ..Remark::new(kind, span.clone(), tool, message, help)
-        });
+        if let Some(servers) = servers(&agent.keys) {
+            let maps = std::iter::once(&servers.node).chain(servers.node.items());
+            let inline = maps
+                .flat_map(Node::entries)
+                .map(|server| server.key.as_str());
+            for server in inline.chain(servers.node.strings()) {
+                tools.admit(&format!("mcp__{server}"), removed);
+            }
+            tools.offered.explain(
+                MCP,
+                "`mcpServers` adds its tools".to_owned(),
+                servers.key_span.clone(),
+            );
+        }
+        tools
     }
-}
 
-fn note_failed_denials(reading: &mut Reading, denied: &Names, listed: &Names) {
-    for (rule, span) in denied
-        .iter()
-        .filter(|(rule, _)| grant(without_scope(rule)).is_none())
-    {
-        let pattern = without_scope(rule).to_lowercase();
-        let matched = DEFAULT_TOOLS
+    /// Whether a known tool is offered.
+    fn admit(&mut self, tool: &str, removed: &Removed) -> bool {
+        let (grants, targets) = (grant(tool).unwrap_or_default(), names::targets(tool));
+        self.listed.extend(grants, &targets);
+        let Some(deny) = removed.get(names::canonical(tool)) else {
+            self.offered.extend(grants, &targets);
+            return true;
+        };
+        for action in grants.iter().map(Capability::action) {
+            self.removals.entry(action).or_insert(deny.clone());
+        }
+        false
+    }
+
+    fn add_unlisted(&mut self, tools: &[&str], why: &str, span: &Span, removed: &Removed) {
+        let offered = tools
             .iter()
-            .filter(|tool| wildcard(&pattern, &tool.to_lowercase()))
-            .filter_map(|tool| grant(tool));
-        let meant = matched.chain(meant_by(rule)).collect();
-        let cause = format!("`{rule}` in `disallowedTools` names no tool");
-        let help = "name each tool exactly, with its capitals and no wildcard: Bash, Write, Edit, WebFetch, WebSearch";
-        reading.leak(
-            RemarkKind::LimitIgnored,
-            meant,
-            span.clone(),
-            rule,
-            &cause,
-            help,
-        );
+            .filter(|tool| self.admit(tool, removed))
+            .filter_map(|tool| grant(tool))
+            .collect();
+        self.offered.explain(offered, why.to_owned(), span.clone());
     }
-    let named = |tool: &str| denied.iter().find(|(rule, _)| *rule == tool);
-    if let (Some((_, span)), Some(_), None, true) = (
-        named("Write"),
-        named("Edit"),
-        named("NotebookEdit"),
-        listed.is_empty(),
-    ) {
-        let cause = "denying Write and Edit leaves NotebookEdit";
-        reading.leak(
-            RemarkKind::Unenforced,
-            WRITE,
-            span.clone(),
-            "NotebookEdit",
-            cause,
-            "deny NotebookEdit too",
-        );
-    }
-}
 
-fn note_repeats(reading: &mut Reading, keys: &Node) {
-    for key in ["tools", "disallowedTools"] {
-        let mut entries = keys.entries().iter().filter(|entry| entry.key == key);
-        if let (Some(first), Some(_)) = (entries.next(), entries.next()) {
-            let cause = format!(
-                "{} takes the last `{key}` and ignores this one",
-                FACTS.title
-            );
-            reading.leak(
-                RemarkKind::LimitIgnored,
-                limits::meant_to_deny(first),
-                first.span(),
-                key,
-                &cause,
-                "keep one of the two",
-            );
+    fn add_listed(&mut self, name: &str, span: &Span, removed: &Removed) {
+        let tool = without_scope(name);
+        if !names::RETIRED.contains(&tool) && self.admit(tool, removed) {
+            self.offered
+                .add_tool(name, grant(tool), &names::targets(tool), span);
         }
+    }
+
+    /// Denies what a deny of a whole tool took away, then what `list` leaves out.
+    pub fn denials(&self, list: Option<&Quote>) -> Vec<Grant> {
+        let removed = Action::GRANTED.into_iter().filter_map(|action| {
+            let deny = Grant::stated(
+                action,
+                Pattern::ANY,
+                Answer::Denied,
+                self.removals.get(&action)?,
+            );
+            Some(deny.except(self.offered.targets(action)?))
+        });
+        removed
+            .chain(list.into_iter().flat_map(|list| self.listed.denials(list)))
+            .collect()
     }
 }

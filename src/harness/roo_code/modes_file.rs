@@ -59,22 +59,10 @@ fn parse_cleaned(text: &str) -> Result<Node, Fault> {
     };
     let mut parsed = yaml::parse(&clean, 0);
     match &mut parsed {
-        Ok(root) => each_span(root, &shift),
+        Ok(root) => root.move_spans(&shift),
         Err(fault) => shift(&mut fault.span),
     }
     parsed
-}
-
-fn each_span(node: &mut Node, change: &impl Fn(&mut Span)) {
-    change(&mut node.span);
-    match &mut node.value {
-        Value::List(items) => items.iter_mut().for_each(|item| each_span(item, change)),
-        Value::Map(entries) => entries.iter_mut().for_each(|entry| {
-            change(&mut entry.key_span);
-            each_span(&mut entry.node, change);
-        }),
-        _ => {}
-    }
 }
 
 fn slug(mode: &Node) -> String {
@@ -212,14 +200,6 @@ impl ModesFile {
                 .map(|(span, mode)| (slug(&mode), span))
                 .collect()),
         }
-    }
-
-    /// The text of the entry with this slug.
-    pub fn entry(text: &str, slug: &str) -> Result<Option<String>, Fault> {
-        let found = Self::entries(text)?
-            .into_iter()
-            .find(|(name, _)| name == slug);
-        Ok(found.map(|(_, span)| Self::entry_text(text, &span)))
     }
 
     /// The slugs of the entries in which two files differ. `None` if either can't be read, or

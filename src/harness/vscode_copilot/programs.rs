@@ -1,8 +1,11 @@
 //! The front matter as Copilot CLI reads it (strict YAML) and as VS Code does (leniently).
 
 use crate::{
-    document::{self, Fault, Node, Passage, Span, Value, front_matter, yaml},
-    harness::{AgentFile, limits, reading},
+    document::{self, Fault, Node, Passage, Span, Value, front_matter, salvage, yaml},
+    harness::{
+        format::{Input, has_agent_keys},
+        limits,
+    },
 };
 
 pub struct View {
@@ -24,8 +27,8 @@ pub enum Tools {
 }
 
 /// Copilot CLI's view, or why it drops the file, and VS Code's view if it opens the file.
-pub fn read(file: &AgentFile) -> Result<(Result<View, Fault>, Option<View>), Fault> {
-    let text = file.text;
+pub fn read(input: &Input) -> Result<(Result<View, Fault>, Option<View>), Fault> {
+    let text = input.text();
     let split = front_matter::split(text).filter(|_| !text.was_utf16);
     let parsed = split
         .as_ref()
@@ -35,12 +38,13 @@ pub fn read(file: &AgentFile) -> Result<(Result<View, Fault>, Option<View>), Fau
     {
         return Err(fault.clone());
     }
-    let is_markdown = file.place.name.ends_with(".md");
-    let opened_by_editor = is_markdown && !file.place.is_nested() && file.place.name != "README.md";
+    let is_markdown = input.place.name.ends_with(".md");
+    let opened_by_editor =
+        is_markdown && !input.place.is_nested() && input.place.name != "README.md";
     let strict = parsed.as_ref().and_then(|parsed| parsed.as_ref().ok());
     let editor = opened_by_editor.then(|| editor(text, split.as_ref(), strict));
     let cli = match split.zip(parsed) {
-        _ if !is_markdown || file.place.folder == ".github/chatmodes/" => Err(Fault::new(
+        _ if !is_markdown || input.place.folder == ".github/chatmodes/" => Err(Fault::new(
             0..0,
             "Copilot CLI opens only `.md` files in an agents folder",
             "rename the file",
@@ -53,6 +57,15 @@ pub fn read(file: &AgentFile) -> Result<(Result<View, Fault>, Option<View>), Fau
         Some((split, parsed)) => parsed.and_then(|keys| cli(text, keys, split.body)),
     };
     Ok((cli, editor))
+}
+
+/// What the author meant by a file that neither program loads.
+pub fn meant(text: &str) -> View {
+    let (keys, body) = salvage::markdown(text);
+    let tools = keys
+        .get("tools")
+        .map_or(Tools::Absent, |tools| Tools::Listed(listed(text, tools)));
+    View { keys, body, tools }
 }
 
 fn listed(text: &str, tools: &Node) -> Vec<(String, Span)> {
@@ -136,7 +149,7 @@ fn editor(
             ),
         };
         let span = 0..text.find('\n').unwrap_or(0);
-        let tools = if reading::has_agent_keys(text) {
+        let tools = if has_agent_keys(text) {
             Tools::Lost { span, cause, help }
         } else {
             Tools::Absent
@@ -152,7 +165,7 @@ fn editor(
     let keys = first_of_each(
         strict
             .cloned()
-            .unwrap_or_else(|| reading::salvage(text, header)),
+            .unwrap_or_else(|| salvage::yaml(text, header)),
     );
     let tools = match (keys.entry("tools"), stray) {
         (Some(tools), _) if tools.node.is_map() => Tools::Lost {

@@ -2,15 +2,28 @@
 //! user's own settings only, such as `chat.tools.global.autoApprove`, do nothing here.
 
 use crate::{
-    document::{Entry, Fault, Node, Text},
+    document::{Entry, Fault, Node},
     harness::{
-        Remark, Settings,
-        settings::{APPROVES_COMMANDS, runs_anything},
+        format::{Component, Format, Input, Kind, Place},
+        remark::Remark,
+        settings::{APPROVES_COMMANDS, EDITOR_SETTINGS, Settings, runs_anything},
     },
 };
 
-pub fn read(name: &str, text: &Text) -> Result<Settings, Fault> {
-    let mut settings = Settings::commented(name, text, &["\"chat."])?;
+pub const FORMAT: Format = Format::new(
+    Kind::Settings,
+    |path| Place::named(path, &[EDITOR_SETTINGS]),
+    load,
+);
+
+/// The older name first.
+pub const TERMINAL_LISTS: [&str; 2] = [
+    "chat.agent.terminal.autoApprove",
+    "chat.tools.terminal.autoApprove",
+];
+
+fn load(input: &Input) -> Result<Vec<Component>, Fault> {
+    let mut settings = Settings::of_extension(input, &["chat."])?;
     let effect = "approves every call in new chats";
     settings.flag_value(
         &["chat.permissions.default"],
@@ -27,26 +40,23 @@ pub fn read(name: &str, text: &Text) -> Result<Settings, Fault> {
         &["true"],
         "approves every call in earlier versions of VS Code",
     );
-    for key in [
-        "chat.tools.terminal.autoApprove",
-        "chat.agent.terminal.autoApprove",
-    ] {
-        let rules = settings.tree.get(key).map_or(&[][..], Node::entries);
-        let blanket = rules.iter().filter(|rule| is_blanket(rule));
-        settings.remarks.extend(blanket.map(|rule| {
+    for key in TERMINAL_LISTS {
+        let entries = settings.tree.get(key).map_or(&[][..], Node::entries);
+        let blanket = entries.iter().filter(|entry| is_blanket(entry));
+        settings.remarks.extend(blanket.map(|entry| {
             Remark::bypass(
-                rule.span(),
-                &format!("{key}: {}", rule.key),
+                entry.span(),
+                &format!("{key}: {}", entry.key),
                 APPROVES_COMMANDS,
             )
         }));
     }
-    Ok(settings)
+    Ok(vec![settings.into()])
 }
 
-fn is_blanket(rule: &Entry) -> bool {
-    let approves = rule.node.get("approve").unwrap_or(&rule.node).as_bool() == Some(true);
-    let pattern = rule
+fn is_blanket(entry: &Entry) -> bool {
+    let approves = entry.node.get("approve").unwrap_or(&entry.node).as_bool() == Some(true);
+    let pattern = entry
         .key
         .strip_prefix('/')
         .and_then(|rest| rest.rsplit_once('/'))
@@ -55,6 +65,6 @@ fn is_blanket(rule: &Entry) -> bool {
         && match pattern {
             Some(pattern) => ["", ".", ".*", ".+", "[\\s\\S]*", "(.*)"]
                 .contains(&pattern.trim_start_matches('^').trim_end_matches('$')),
-            None => !rule.key.is_empty() && runs_anything(&rule.key),
+            None => !entry.key.is_empty() && runs_anything(&entry.key),
         }
 }

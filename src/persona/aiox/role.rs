@@ -23,10 +23,8 @@ pub fn to_role(path: &str, text: &Text, capabilities: Capabilities) -> (Role, Ve
     let definition = Definition::read(text);
     let agent = |key| definition.keys.at(&["agent", key]);
     let top = definition.span();
-    let slug = phrase(agent("id")).unwrap_or(Passage {
-        text: document::stem(path).to_owned(),
-        span: top.clone(),
-    });
+    let slug =
+        phrase(agent("id")).unwrap_or(Passage::new(document::stem(path).to_owned(), top.clone()));
     let description = DESCRIPTIONS
         .iter()
         .find_map(|route| phrase(definition.keys.at(route)));
@@ -54,10 +52,7 @@ pub fn to_role(path: &str, text: &Text, capabilities: Capabilities) -> (Role, Ve
         ));
     }
 
-    let granted = Passage {
-        text: capabilities.names().join(", "),
-        span: top,
-    };
+    let granted = Passage::new(capabilities.names().join(", "), top);
     let keys = [
         ("slug", Some(slug.clone())),
         ("title", phrase(agent("title"))),
@@ -72,10 +67,7 @@ pub fn to_role(path: &str, text: &Text, capabilities: Capabilities) -> (Role, Ve
         slug: slug.text,
         title: label(agent("title")),
         description: description.unwrap_or_default(),
-        instructions: Passage {
-            text: operating_text(text, &definition),
-            span: definition.body.clone(),
-        },
+        instructions: Passage::new(operating_text(text, &definition), definition.body.clone()),
         capabilities,
         checkpoint_rounds: MAX_CHECKPOINT_ROUNDS,
         strip_fluff: true,

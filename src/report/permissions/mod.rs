@@ -189,7 +189,7 @@ fn footnotes(agents: &[Agent]) -> String {
     format!(
         "{SHELL_CAVEAT}{}",
         if is_any_borrowed {
-            " A harness marked * reads Claude Code's file."
+            " A harness marked * reads another's file."
         } else {
             ""
         }

@@ -28,8 +28,8 @@ impl Draft<'_> {
         edited: &Reading,
         gained: Capabilities,
     ) -> Result<()> {
-        let capabilities =
-            (now.role.capabilities | gained) - (base.reading.capabilities - edited.capabilities);
+        let capabilities = (now.role.capabilities | gained)
+            - (base.reading.capabilities() - edited.capabilities());
         if capabilities != now.role.capabilities {
             self.set(&["allowed_capabilities"], json!(capabilities))?;
             self.notes.pop();

@@ -10,7 +10,7 @@ use crate::{
     compile::{self, Lock, Prompt},
     document::{MAX_COLLECTION_BYTES, Text, edit},
     error::{Error, Result},
-    harness::{Project, Reading, RemarkKind, roo_code::ModesFile},
+    harness::{Reading, RemarkKind},
     model::{Finding, Role, Severity},
     rules::{Agent, DriftState, shell_word},
     snapshot::{File, Store},
@@ -35,8 +35,8 @@ pub fn adopt(
 ) -> Result<Vec<Adoption>> {
     let assessment = tree.assess()?;
     let outputs = assessment.agents().flat_map(|unit| {
-        unit.outputs
-            .iter()
+        unit.outputs()
+            .into_iter()
             .flat_map(|outputs| &outputs.files)
             .map(move |file| (unit.agent(), file))
     });
@@ -76,7 +76,7 @@ impl Job<'_> {
         let role = &*self.agent.path;
         let mut errors = self
             .spec(&draft.text)
-            .verdict(&self.tree.scope.config)
+            .verdict(&self.tree.config_file.config)
             .findings;
         errors.retain(|finding| finding.severity == Severity::Error);
         if !errors.is_empty() {
@@ -107,8 +107,7 @@ impl Job<'_> {
         Spec::new(
             &self.agent.path,
             (Text::new(text.to_owned()), None),
-            &self.tree.scope,
-            &self.tree.scope.config,
+            &self.tree.config_file.config,
             None,
         )
     }
@@ -122,7 +121,7 @@ impl Job<'_> {
             .iter()
             .find(|output| output.path == self.file.path)?;
         Some(Version {
-            reading: output.read_back(&Project::default()),
+            reading: output.read_back(),
             sha256: output.sha256.clone(),
             role,
             prompt: compiled.prompt,
@@ -151,21 +150,15 @@ impl Job<'_> {
     fn edited(&self) -> Result<Reading> {
         let path = self.tree.root.join(&self.file.path);
         let bytes = Store::default().read(&File::on_disk(&path), MAX_COLLECTION_BYTES);
-        let (mut text, fault) =
-            Text::decode(&bytes.map_err(|error| self.give_up(&error.to_string()))?);
+        let (text, fault) = Text::decode(&bytes.map_err(|error| self.give_up(&error.to_string()))?);
         fault.map_or(Ok(()), |fault| Err(self.give_up(&fault.message)))?;
-        if let Some(name) = &self.file.entry {
-            let entry =
-                ModesFile::entry(&text, name).map_err(|fault| self.give_up(&fault.message))?;
-            text = Text::new(entry.unwrap_or_default());
-        }
-        let reading = compile::read_back(
-            self.file.harness,
-            self.file.harness,
-            &self.file.path,
-            &text,
-            &Project::default(),
-        );
+        let own_part = self
+            .file
+            .harness
+            .own_part(&text, self.file.entry.as_deref());
+        let own_part = own_part.map_err(|fault| self.give_up(&fault.message))?;
+        let text = Text::new(own_part.unwrap_or_default());
+        let reading = compile::read_back(self.file.harness, &self.file.path, &text);
         // Text that the harness drops would be lost here too, so such an edit must be mended first.
         let refusal = reading
             .remarks_of(RemarkKind::NotLoaded)
@@ -220,7 +213,7 @@ impl Job<'_> {
         // A file that `sync` never wrote is no edit of any version, so its text replaces the role's.
         let base = recorded.as_ref().unwrap_or(&now);
         let edited = self.edited()?;
-        let gained = edited.capabilities - base.reading.capabilities;
+        let gained = edited.capabilities() - base.reading.capabilities();
         let wider = gained - now.role.capabilities;
         if !allow_widening && (!wider.is_empty() || edited.bypasses() > base.reading.bypasses()) {
             let what = if wider.is_empty() {

@@ -19,7 +19,7 @@ pub fn reminder(tree: &WorkTree) -> Option<String> {
     let repository = tree.repository.as_ref()?;
     let role_folder = Path::new(LOCK_FOLDER).parent()?;
     let has_configuration =
-        tree.options.config.is_none() && tree.root.join(&tree.scope.path).exists();
+        tree.options.config.is_none() && tree.root.join(&tree.config_file.path).exists();
     if is_ci() || !(has_configuration || tree.root.join(role_folder).is_dir()) {
         return None;
     }

@@ -55,7 +55,7 @@ pub fn advise_staging(staged: &mut Verdict, tree: &WorkTree) -> Result<Option<St
     for finding in staged.findings.iter_mut().filter(|it| is_mended(it)) {
         let paths: BTreeSet<&String> = files_of_role(finding, &mended, &assessment)
             .iter()
-            .filter_map(|path| unstaged.get(assessment.snapshot.real_path(path)))
+            .filter_map(|path| unstaged.get(assessment.snapshot().real_path(path)))
             .collect();
         if paths.is_empty() {
             continue;
@@ -74,15 +74,15 @@ pub fn advise_staging(staged: &mut Verdict, tree: &WorkTree) -> Result<Option<St
 
 /// Every file that decides whether the role of `finding` has drifted.
 fn files_of_role(finding: &Finding, mended: &[Finding], work_tree: &Assessment) -> Vec<String> {
-    let mut paths = vec![work_tree.scope.path.clone(), finding.owner.clone()];
+    let mut paths = vec![work_tree.config_file().path.clone(), finding.owner.clone()];
     paths.extend(finding.agent.as_deref().map(Lock::path));
     // An output that `sync` has removed is known only from the index.
     let of_same_role = mended.iter().filter(|other| other.agent == finding.agent);
     paths.extend(of_same_role.map(|other| other.path.clone()));
     for unit in &work_tree.units {
-        let slug = unit.outputs.as_ref().map(|outputs| &outputs.slug);
+        let slug = unit.outputs().map(|outputs| &outputs.slug);
         if slug.is_some() && slug == finding.agent.as_ref() {
-            paths.extend(unit.holders().map(|holder| holder.path.to_owned()));
+            paths.extend(unit.holders().iter().map(|holder| holder.path.to_owned()));
         }
     }
     paths

@@ -5,7 +5,7 @@ use crate::{
     check::Spec,
     compile::{self, Compiled},
     document::{Text, emit},
-    harness::{self, Keys, Project, Reading, Tool},
+    harness::{self, Keys, Reading, Tool},
     model::{
         Capabilities, Capability, Excerpt, Finding, MAX_CHECKPOINT_ROUNDS, Role, Severity, Target,
     },
@@ -58,7 +58,7 @@ impl<'a> Draft<'a> {
         };
         draft.choose_targets(places)?;
         let spec = draft.fit(places);
-        let mut errors = spec.verdict(&places.tree.scope.config).findings;
+        let mut errors = spec.verdict(&places.tree.config_file.config).findings;
         errors.retain(|finding| finding.severity == Severity::Error);
         let Some(compiled) = spec.compiled.as_ref().filter(|_| errors.is_empty()) else {
             let placed = |error| placed_in_source(error, spec.agent(), last.agent, places);
@@ -82,7 +82,7 @@ impl<'a> Draft<'a> {
 
     /// No further harness gets an agent that could do more there than one of the members.
     fn choose_targets(&mut self, places: &Places) -> Result<(), Refusal> {
-        let configured = places.tree.scope.config.targets.clone();
+        let configured = places.tree.config_file.config.targets.clone();
         let configured = configured.unwrap_or_else(harness::targets);
         let why_own_only = if self.members.iter().any(|member| member.has_scopes()) {
             Some("no other would be told its scopes")
@@ -116,7 +116,7 @@ impl<'a> Draft<'a> {
 
     /// Sets the text, declaring what the words or the kept keys need if the agents really had it.
     fn fit(&mut self, places: &Places) -> Spec {
-        let (scope, config) = (&places.tree.scope, &places.tree.scope.config);
+        let config = &places.tree.config_file.config;
         let had: Capabilities = self.members.iter().map(|member| member.had()).collect();
         loop {
             let plain = Text::new(self.role_text(had, &Keys::new()));
@@ -133,7 +133,6 @@ impl<'a> Draft<'a> {
             let spec = Spec::new(
                 &self.path,
                 (Text::new(self.text.clone()), None),
-                scope,
                 config,
                 None,
             );
@@ -266,8 +265,8 @@ impl<'a> Draft<'a> {
 fn read_back(compiled: &Compiled, member: &Original) -> Reading {
     let mut outputs = compiled.outputs.iter();
     let own = outputs.find(|output| output.harness.id() == member.harness.id());
-    own.map(|output| output.read_back(&Project::default()))
-        .unwrap_or_default()
+    let nothing = || Reading::of_nothing(member.harness.facts(), &member.reading.source, None);
+    own.map_or_else(nothing, compile::Output::read_back)
 }
 
 /// Moves a finding from the role that was never written to the agent's own file.
@@ -277,7 +276,7 @@ fn placed_in_source(
     source: &Agent,
     places: &Places,
 ) -> Finding {
-    let mut known = places.assessment.findings.iter();
+    let mut known = places.assessment.findings().iter();
     if let Some(own) =
         known.find(|own| own.fingerprint == finding.fingerprint && own.path == *source.path)
     {

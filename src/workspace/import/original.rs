@@ -5,7 +5,7 @@ use crate::{
     check::{Unit, WorkTree},
     compile::{self, Prompt},
     document::{self, Text, json},
-    harness::{self, Harness, Keys, Project, Reading, RemarkKind, roo_code::ModesFile},
+    harness::{self, Harness, Keys, Reading, RemarkKind},
     model::{Capabilities, Capability, is_slug, slugify},
     rules::Agent,
     workspace::carried,
@@ -52,19 +52,16 @@ impl<'a> Original<'a> {
             return Err(format!("it serves only {}, and its role would serve the whole repository; name it to import it", agent.project).into());
         }
         let is_inline = harness.locate_settings(&agent.path).is_some();
-        let text = match harness.output_entry("") {
-            Some(_) => Text::new(ModesFile::entry_text(&agent.text, &agent.region)),
+        let text = match harness.shared_format() {
+            Some(format) => Text::new((format.entry_text)(&agent.text, &agent.region)),
             None => Text::clone(&agent.text),
         };
         let capabilities = match is_inline {
-            true => reading.capabilities,
-            false => {
-                compile::read_back(harness, harness, &agent.path, &text, &Project::default())
-                    .capabilities
-            }
+            true => reading.capabilities(),
+            false => compile::read_back(harness, &agent.path, &text).capabilities(),
         };
         let (instructions, rounds) =
-            Prompt::without_closing(&reading.prompt_text(), &tree.scope.config.core);
+            Prompt::without_closing(&reading.prompt_text(), &tree.config_file.config.core);
         let place = harness.locate(&agent.path);
         let original = Self {
             agent,
@@ -121,7 +118,7 @@ impl<'a> Original<'a> {
 
     /// All that it has, with the project's settings or without.
     pub fn had(&self) -> Capabilities {
-        self.capabilities | self.reading.capabilities
+        self.capabilities | self.reading.capabilities()
     }
 
     pub fn states_no_limit(&self) -> bool {
@@ -134,7 +131,7 @@ impl<'a> Original<'a> {
     /// Without what it got only because its harness can't or won't withhold it.
     pub fn asked_for(&self) -> Capabilities {
         let deniable = self.harness.facts().deniable;
-        let mut asked = self.reading.capabilities - self.reading.leaked();
+        let mut asked = self.reading.capabilities() - self.reading.leaked();
         if !self.states_no_limit() {
             asked = asked & (deniable | Capability::Read | Capability::Write);
             if !deniable.has(Capability::Write) && !asked.has(Capability::Write) {
@@ -226,10 +223,11 @@ impl<'a> Original<'a> {
             format!("its `{key}` as it is")
         } else if ignored(compiled) < ignored(self.reading) {
             "a limit that it states and that is ignored; `check` shows it".to_owned()
-        } else if compiled.capabilities != self.capabilities && !self.is_inline {
+        } else if compiled.capabilities() != self.capabilities && !self.is_inline {
             format!(
                 "its capabilities ({}; it would get {})",
-                self.capabilities, compiled.capabilities
+                self.capabilities,
+                compiled.capabilities()
             )
         } else {
             return None;

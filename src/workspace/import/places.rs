@@ -9,6 +9,7 @@ use crate::{
     model::Target,
     rules::Agent,
 };
+use std::sync::Arc;
 
 pub struct Places<'a> {
     pub tree: &'a WorkTree,
@@ -55,14 +56,13 @@ impl<'a> Places<'a> {
         stored
             .and_then(|(text, _)| Lock::parse(&text).ok())
             .or_else(|| {
-                let is_role = |unit: &&Unit| unit.outputs.is_some() && unit.agent().name == slug;
+                let is_role = |unit: &&Unit| unit.outputs().is_some() && unit.agent().name == slug;
                 let unit = self.assessment.units.iter().find(is_role)?;
                 let compiled =
-                    compile::compile(unit.agent().valid_role()?, &self.tree.scope.config);
+                    compile::compile(unit.agent().valid_role()?, &self.tree.config_file.config);
                 let mut record = Lock::of(&compiled);
                 for file in unit
-                    .outputs
-                    .as_ref()?
+                    .outputs()?
                     .files
                     .iter()
                     .filter(|file| file.state.is_some())
@@ -75,13 +75,13 @@ impl<'a> Places<'a> {
 
     /// In the first folder from which the configuration takes Markdown roles.
     pub fn role_path(&self, slug: &str) -> Result<String, Refusal> {
-        let configured = self.tree.scope.config.roles.iter().flatten();
+        let configured = self.tree.config_file.config.roles.iter().flatten();
         let patterns = configured.flat_map(|(globs, _)| &globs.patterns);
         let folders = patterns.map(|pattern| pattern.split('*').next().unwrap_or_default());
         let mut paths = std::iter::once(".personas")
             .chain(folders)
             .map(|folder| format!("{}/{slug}.md", folder.trim_end_matches('/')));
-        let path = paths.find(|path| self.tree.scope.classify(path).role.is_some());
+        let path = paths.find(|path| self.tree.discovery.classify(path).role.is_some());
         Ok(path.ok_or("`roles` in the configuration covers no Markdown file of this name")?)
     }
 
@@ -93,7 +93,7 @@ impl<'a> Places<'a> {
     ) -> Result<(Vec<Target>, Vec<String>), Refusal> {
         let slug = &members[0].slug;
         let (mut own, mut others): (Vec<_>, Vec<_>) =
-            harness::HARNESSES.into_iter().partition(|harness| {
+            harness::HARNESSES.iter().copied().partition(|harness| {
                 members
                     .iter()
                     .any(|member| member.harness.id() == harness.id())
@@ -155,7 +155,7 @@ impl<'a> Places<'a> {
             return Some(format!("{} is called `{name}` too", rival.path));
         }
         let is_unreadable = |path: &str| {
-            let mut findings = self.assessment.findings.iter();
+            let mut findings = self.assessment.findings().iter();
             findings.any(|finding| finding.rule == "unreadable" && finding.path == path)
         };
         let is_taken = entry.is_none()
@@ -171,11 +171,18 @@ impl<'a> Places<'a> {
 
     fn broken_by_move(&self, member: &Original, output: &str) -> Option<String> {
         let path = &*member.agent.path;
-        let names_it = |settings: &&&str| {
-            let read = read_named(&self.tree.root.join(settings));
+        let is_settings = |file: &&Arc<str>| {
+            member
+                .harness
+                .locate_settings(file)
+                .is_some_and(|place| place.project.is_empty())
+        };
+        let names_it = |settings: &&Arc<str>| {
+            let read = read_named(&self.tree.root.join(&***settings));
             read.is_ok_and(|(text, _)| text.contains(document::file_name(path)))
         };
-        if let Some(settings) = member.harness.facts().settings.iter().find(names_it) {
+        let files = self.assessment.snapshot().files.keys();
+        if let Some(settings) = files.filter(is_settings).find(names_it) {
             return Some(format!(
                 "it would move to {output}, and {settings} names its file"
             ));

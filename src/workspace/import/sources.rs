@@ -22,7 +22,7 @@ pub fn all(tree: &WorkTree, assessment: &Assessment) -> Result<Vec<Unit>> {
 }
 
 fn outputs(assessment: &Assessment) -> impl Iterator<Item = &OutputFile> {
-    let outputs = assessment.units.iter().flat_map(|unit| &unit.outputs);
+    let outputs = assessment.units.iter().flat_map(Unit::outputs);
     outputs.flat_map(|outputs| &outputs.files)
 }
 
@@ -98,7 +98,7 @@ pub fn named(
         };
         let harness = from
             .and_then(harness::named)
-            .or(tree.scope.classify(&shown).agent_of)
+            .or(tree.discovery.classify(&shown).agent_of())
             .or(harness::named(guess));
         units.extend(
             harness

@@ -6,7 +6,7 @@ use crate::{
     compile::{self, Lock},
     document::{Text, conflict},
     error::Error,
-    harness::roo_code::{MODES_FILE, ModesFile},
+    harness,
     rules::{Agent, DriftState},
     snapshot::Snapshot,
 };
@@ -24,26 +24,35 @@ const SIDES: [&str; 6] = [
     "CHERRY_PICK_HEAD",
 ];
 
+/// A shared file that holds a conflict, and with which nothing else is wrong.
+struct SharedConflict {
+    path: String,
+    sides: [String; 2],
+    /// The entries in which the sides differ.
+    differing: BTreeSet<String>,
+}
+
 pub struct Merge<'a> {
     tree: &'a WorkTree,
     snapshot: &'a Snapshot,
-    /// If the shared file holds a conflict and nothing else is wrong with it: its two sides, and
-    /// the entries in which they differ.
-    shared: Option<([String; 2], BTreeSet<String>)>,
+    shared: Vec<SharedConflict>,
     versions: RefCell<FxHashMap<String, Rc<[Text]>>>,
 }
 
 impl<'a> Merge<'a> {
     pub fn new(tree: &'a WorkTree, snapshot: &'a Snapshot) -> Self {
-        let sides = text_at(snapshot, MODES_FILE).and_then(|text| conflict::sides(&text));
-        let shared = sides.and_then(|[ours, theirs]| {
-            let differing = ModesFile::differing_entries(&ours, &theirs)?;
-            Some(([ours, theirs], differing))
+        let shared = harness::shared_files().filter_map(|(path, format)| {
+            let sides = conflict::sides(&text_at(snapshot, &path)?)?;
+            Some(SharedConflict {
+                differing: (format.differing_entries)(&sides[0], &sides[1])?,
+                path,
+                sides,
+            })
         });
         Self {
             tree,
             snapshot,
-            shared,
+            shared: shared.collect(),
             versions: RefCell::default(),
         }
     }
@@ -66,13 +75,11 @@ impl<'a> Merge<'a> {
     pub fn made(&self, job: &Job, file: &OutputFile, options: SyncOptions) -> bool {
         let record = text_at(self.snapshot, &Lock::path(job.slug)).unwrap_or_default();
         let record_sides = conflict::sides(&record);
-        let own_part = |text: &str| match &file.entry {
-            Some(name) => ModesFile::entry(text, name).ok().flatten(),
-            None => Some(text.to_owned()),
-        };
+        let own_part = |text: &str| file.harness.own_part(text, file.entry.as_deref()).ok()?;
+        let shared = self.shared.iter().find(|shared| shared.path == file.path);
         let found = text_at(self.snapshot, &file.path).unwrap_or_default();
-        let found_sides: Vec<String> = match &self.shared {
-            Some((sides, _)) if file.entry.is_some() => {
+        let found_sides: Vec<String> = match shared {
+            Some(SharedConflict { sides, .. }) => {
                 sides.iter().filter_map(|side| own_part(side)).collect()
             }
             _ if file.is_unreadable() => return false,
@@ -107,7 +114,7 @@ impl<'a> Merge<'a> {
 
     fn fresh(&self, job: &Job, file: &OutputFile) -> Option<String> {
         let role = job.agent.and_then(Agent::valid_role)?;
-        let mut outputs = compile::compile(role, &self.tree.scope.config).outputs;
+        let mut outputs = compile::compile(role, &self.tree.config_file.config).outputs;
         outputs.retain(|output| output.path == file.path);
         Some(outputs.pop()?.text.to_string())
     }
@@ -115,17 +122,22 @@ impl<'a> Merge<'a> {
     /// The shared file is written whole, so a conflict in it is settled for all or for none. One
     /// in a hand-written mode, or in the entry of a role that is held back, stays.
     pub fn keep_shared_conflicts(&self, jobs: &mut [Job], is_ready: impl Fn(&Job) -> bool) {
-        let Some((_, differing)) = &self.shared else {
-            return;
-        };
-        let mut replaced = FxHashSet::default();
-        for job in jobs.iter().filter(|job| is_ready(job)) {
-            let files = job.files().iter().filter(|file| !job.spares(file));
-            replaced.extend(files.filter_map(|file| file.entry.as_ref()));
-        }
-        if !differing.iter().all(|name| replaced.contains(name)) {
-            for job in jobs {
-                job.released.retain(|path| *path != MODES_FILE);
+        for SharedConflict {
+            path, differing, ..
+        } in &self.shared
+        {
+            let mut replaced = FxHashSet::default();
+            for job in jobs.iter().filter(|job| is_ready(job)) {
+                let files = job
+                    .files()
+                    .iter()
+                    .filter(|file| file.path == *path && !job.spares(file));
+                replaced.extend(files.filter_map(|file| file.entry.as_ref()));
+            }
+            if !differing.iter().all(|name| replaced.contains(name)) {
+                for job in &mut *jobs {
+                    job.released.retain(|released| *released != path);
+                }
             }
         }
     }

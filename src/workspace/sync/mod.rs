@@ -67,13 +67,13 @@ struct Job<'a> {
 
 pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Synced> {
     let assessment = tree.assess()?;
-    let policy = Policy::today(&tree.scope.config);
+    let policy = Policy::today(&tree.config_file.config);
     let mut jobs = chosen(jobs(&assessment), options)?;
     let mut synced = Synced {
         roles: jobs.iter().filter(|job| job.agent.is_some()).count(),
         ..Synced::default()
     };
-    let merge = Merge::new(tree, &assessment.snapshot);
+    let merge = Merge::new(tree, assessment.snapshot());
     for job in &mut jobs {
         let edited = job.files().iter().filter(|file| file.is_edited());
         let released =
@@ -114,9 +114,9 @@ pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Sy
             .stripped
             .extend(stripped.iter().filter_map(|fluff| policy.apply(fluff)));
     }
-    let steps = steps::of(&plans, &assessment.snapshot)?;
+    let steps = steps::of(&plans, assessment.snapshot())?;
     if !options.dry_run {
-        synced.saved = steps::save_work(&plans, &assessment.snapshot, head.as_ref(), writer)?;
+        synced.saved = steps::save_work(&plans, assessment.snapshot(), head.as_ref(), writer)?;
         steps::carry_out(&steps, &plans, writer)?;
     }
     synced.actions = steps
@@ -128,18 +128,16 @@ pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Sy
 
 fn jobs(assessment: &Assessment) -> Vec<Job<'_>> {
     let mut by_owner: FxHashMap<&str, Vec<&Finding>> = FxHashMap::default();
-    for finding in &assessment.findings {
+    for finding in assessment.findings() {
         by_owner.entry(&finding.owner).or_default().push(finding);
     }
     let roles = assessment
         .agents()
         .filter(|unit| unit.agent().role().is_some())
-        .map(|unit| (&unit.agent().name, Some(unit.agent()), &unit.outputs))
-        .map(|(slug, agent, outputs)| (slug, agent, outputs.as_deref()));
+        .map(|unit| (&unit.agent().name, Some(unit.agent()), unit.outputs()));
     let orphans = assessment
-        .orphans
-        .iter()
-        .map(|outputs| (&outputs.slug, None, Some(&**outputs)));
+        .orphans()
+        .map(|outputs| (&outputs.slug, None, Some(outputs)));
     let mut jobs = Vec::new();
     for (slug, agent, outputs) in roles.chain(orphans) {
         let mut job = Job {
@@ -259,8 +257,8 @@ fn newly_stripped<'a>(
     };
     let committed = head.and_then(|head| committed_text(head, &agent.path));
     for text in writer.synced_copies(plan.job.slug).chain(committed) {
-        let config = &tree.scope.config;
-        let earlier = Spec::new(&agent.path, (text, None), &tree.scope, config, None);
+        let config = &tree.config_file.config;
+        let earlier = Spec::new(&agent.path, (text, None), config, None);
         let inputs = earlier.compiled.as_ref().map(|compiled| &compiled.inputs);
         if inputs == Some(&stored.inputs_sha256) {
             let known = || earlier.findings.iter().map(|old| &old.fingerprint);

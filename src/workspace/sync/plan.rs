@@ -30,8 +30,8 @@ pub struct Change<'a> {
 impl<'a> Plan<'a> {
     pub fn new(job: &'a Job<'a>, assessment: &Assessment) -> Self {
         let role = job.agent.and_then(Agent::valid_role);
-        let compiled = role.map(|role| compile::compile(role, &assessment.scope.config));
-        let stored = text_at(&assessment.snapshot, &Lock::path(job.slug));
+        let compiled = role.map(|role| compile::compile(role, &assessment.config_file().config));
+        let stored = text_at(assessment.snapshot(), &Lock::path(job.slug));
         let stored = stored.and_then(|text| Lock::parse(&text).ok());
         let (spared, free): (Vec<_>, Vec<_>) =
             job.files().iter().partition(|file| job.spares(file));

@@ -6,7 +6,7 @@ use crate::{
     compile::{LOCK_FOLDER, Lock},
     document::{MAX_COLLECTION_BYTES, Text, conflict},
     error::{Error, Result},
-    harness::{HARNESSES, roo_code::ModesFile},
+    harness::{self, Edits, HARNESSES, SharedFormat},
     snapshot::{Revision, Snapshot},
 };
 use std::{
@@ -35,12 +35,9 @@ impl Step {
     }
 }
 
-/// For each entry of a shared file, its new text or `None` to remove it.
-type Entries = BTreeMap<String, Option<String>>;
-
 pub fn of(plans: &[Plan], snapshot: &Snapshot) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
-    let mut shared: BTreeMap<&str, Entries> = BTreeMap::new();
+    let mut shared: BTreeMap<&str, Edits> = BTreeMap::new();
     for plan in plans {
         for Change { file, text, .. } in &plan.changes {
             if let Some(entry) = &file.entry {
@@ -60,8 +57,10 @@ pub fn of(plans: &[Plan], snapshot: &Snapshot) -> Result<Vec<Step>> {
             steps.push(step);
         }
     }
-    for (path, entries) in shared {
-        steps.push(shared_step(path, &entries, snapshot)?);
+    for (path, format) in harness::shared_files() {
+        if let Some(entries) = shared.get(path.as_str()) {
+            steps.push(shared_step(&path, format, entries, snapshot)?);
+        }
     }
     // A file goes only after its successor is there.
     steps.sort_by_key(|step| step.bytes.is_none());
@@ -74,11 +73,16 @@ pub fn of(plans: &[Plan], snapshot: &Snapshot) -> Result<Vec<Step>> {
     Ok(steps)
 }
 
-fn shared_step(path: &str, entries: &Entries, snapshot: &Snapshot) -> Result<Step> {
+fn shared_step(
+    path: &str,
+    format: &SharedFormat,
+    entries: &Edits,
+    snapshot: &Snapshot,
+) -> Result<Step> {
     let (text, _) = Text::decode(&bytes_at(snapshot, path)?.unwrap_or_default());
     // The sides of a conflict differ only in entries that are now replaced.
     let ours = conflict::sides(&text).map(|[ours, _]| ours);
-    let edited = ModesFile::edit(ours.as_deref().unwrap_or(&text), entries)
+    let edited = (format.edit)(ours.as_deref().unwrap_or(&text), entries)
         .map_err(|fault| fault.into_error(path, &text))?;
     let bytes = text.encode_like(&edited);
     if bytes.len() > MAX_COLLECTION_BYTES {
@@ -86,10 +90,7 @@ fn shared_step(path: &str, entries: &Entries, snapshot: &Snapshot) -> Result<Ste
         let message = format!("{path} would be past the limit of {limit} MiB");
         return Err(Error::new(message).help("shorten the roles, or drop that target from some"));
     }
-    Ok(Step::new(
-        path,
-        (edited != "customModes: []\n").then_some(bytes),
-    ))
+    Ok(Step::new(path, (edited != format.empty).then_some(bytes)))
 }
 
 /// Copies each file that is about to go, unless a role or the last commit can give it back.

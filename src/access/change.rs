@@ -1,0 +1,93 @@
+//! A difference between two accesses.
+
+use super::{
+    decision::{Access, Hold},
+    request::{Action, Answer, Request},
+};
+use crate::document::Quote;
+use serde::Serialize;
+
+/// In the order in which a reviewer wants them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Wider,
+    /// It may widen.
+    Unknown,
+    Narrower,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub direction: Direction,
+    pub what: Changed,
+    /// The line that was taken away or overridden.
+    pub was: Option<Quote>,
+    /// The line that brought it about.
+    pub now: Option<Quote>,
+    /// Whether a deny, an ask, a limit on paths or commands, or a confinement gave way.
+    pub weakens_guard: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Changed {
+    /// Only a change that may widen has no example.
+    Answer {
+        action: Action,
+        example: Option<Request>,
+        before: Answer,
+        after: Answer,
+    },
+    Confinement(Gap),
+}
+
+/// A confinement that is off, or something that it lets through.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gap {
+    pub name: String,
+    pub lets: Option<String>,
+}
+
+impl Gap {
+    /// As in "the sandbox no longer holds".
+    pub fn words(&self, direction: Direction) -> String {
+        match (&self.lets, direction == Direction::Narrower) {
+            (None, false) => format!("{} no longer holds", self.name),
+            (None, true) => format!("{} now holds", self.name),
+            (Some(what), false) => format!("{} now lets through {what}", self.name),
+            (Some(what), true) => format!("{} no longer lets through {what}", self.name),
+        }
+    }
+
+    /// A command or a path gets through by itself, or as part of a shorter one.
+    pub fn is_in(&self, access: &Access) -> bool {
+        let mut parts = access
+            .confinement
+            .iter()
+            .filter(|part| part.name == self.name)
+            .map(|part| &part.hold);
+        let covers = |hold: &Hold| match (hold, &self.lets) {
+            (Hold::Lets(known), Some(what)) => what
+                .strip_prefix(known)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '/'])),
+            _ => false,
+        };
+        parts.clone().all(|hold| *hold != Hold::Holds) || parts.any(covers)
+    }
+}
+
+impl Change {
+    pub fn action(&self) -> Option<Action> {
+        match self.what {
+            Changed::Answer { action, .. } => Some(action),
+            Changed::Confinement(_) => None,
+        }
+    }
+
+    pub fn example(&self) -> Option<&Request> {
+        match &self.what {
+            Changed::Answer { example, .. } => example.as_ref(),
+            Changed::Confinement(_) => None,
+        }
+    }
+}

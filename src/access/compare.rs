@@ -1,0 +1,185 @@
+//! All that differs between two accesses: answers, autoruns and confinement.
+
+use super::{
+    change::{Change, Changed, Direction, Gap},
+    decision::{Access, Hold},
+    grant::Grant,
+    request::{Action, Answer, Request},
+    rises::{Merged, Rise, rises},
+};
+
+/// What `after` lets through, or may, that `before` does not, and that no side in `merged` made.
+pub fn widenings(before: &Access, after: &Access, merged: &[Merged]) -> Vec<Change> {
+    let answers = Action::GRANTED.into_iter().flat_map(|action| {
+        rises(action, before, after, merged)
+            .into_iter()
+            .map(move |rise| of_rise(action, rise, before, after))
+    });
+    let mut changes: Vec<Change> = Vec::new();
+    for change in answers
+        .chain(started(before, after, merged))
+        .chain(unconfined(before, after, merged))
+    {
+        // A mode or a list decides through several grants, and is still one cause.
+        let is_repeat = |last: &Change| {
+            (last.action(), last.direction, &last.was, &last.now)
+                == (change.action(), change.direction, &change.was, &change.now)
+                && last.weakens_guard >= change.weakens_guard
+        };
+        if !changes.last().is_some_and(is_repeat) {
+            changes.push(change);
+        }
+    }
+    changes
+}
+
+/// What `before` certainly lets through and `after` does not.
+pub fn narrowings(before: &Access, after: &Access, merged: &[Merged]) -> Vec<Change> {
+    let certain = widenings(after, before, &[])
+        .into_iter()
+        .filter(|change| change.direction == Direction::Wider);
+    // A merge only answers for a narrowing that every side lacks.
+    let is_own = |change: &Change| {
+        merged.iter().all(|merged| match &change.what {
+            Changed::Answer { example, .. } => example.iter().all(|it| {
+                merged
+                    .side
+                    .decide(it)
+                    .bounds
+                    .is_above(after.decide(it).bounds)
+            }),
+            Changed::Confinement(gap) => gap.is_in(merged.side),
+        })
+    };
+    certain.filter(is_own).map(reversed).collect()
+}
+
+fn reversed(change: Change) -> Change {
+    let what = match change.what {
+        Changed::Answer {
+            action,
+            example,
+            before,
+            after,
+        } => Changed::Answer {
+            action,
+            example,
+            before: after,
+            after: before,
+        },
+        confinement => confinement,
+    };
+    Change {
+        direction: Direction::Narrower,
+        what,
+        was: change.now,
+        now: change.was,
+        weakens_guard: false,
+    }
+}
+
+fn of_rise(action: Action, rise: Rise, before: &Access, after: &Access) -> Change {
+    let quote = |grant: Option<&Grant>| grant.and_then(|grant| grant.quote.clone());
+    let answer = |access: &Access, grant: Option<&Grant>| match &rise.example {
+        Some(example) => access.decide(example).answer(),
+        None => grant.map_or(Answer::Unknown, |grant| grant.answer),
+    };
+    let taken_away = quote(rise.lower.filter(|_| rise.is_lower_gone)).or(quote(rise.replaced));
+    let was = taken_away.or(quote(rise.lower.filter(|_| rise.weakens_guard)));
+    // Where only a default gave way, the line that decides now is all there is to show.
+    let now = quote(rise.higher.filter(|_| rise.is_higher_new || was.is_none()));
+    Change {
+        direction: if rise.example.is_some() {
+            Direction::Wider
+        } else {
+            Direction::Unknown
+        },
+        was,
+        now: now.or(quote(rise.successor)),
+        weakens_guard: rise.weakens_guard,
+        what: Changed::Answer {
+            action,
+            before: answer(before, rise.lower),
+            after: answer(after, rise.higher),
+            example: rise.example,
+        },
+    }
+}
+
+fn started<'a>(
+    before: &'a Access,
+    after: &'a Access,
+    merged: &'a [Merged],
+) -> impl Iterator<Item = Change> {
+    after.autoruns.iter().filter_map(|autorun| {
+        let example = Request::new(Action::Start, &autorun.target);
+        let ask = |access: &Access| access.decide(&example).bounds;
+        let (was, is) = (ask(before), ask(after));
+        (is.is_above(was) && !merged.iter().any(|merged| merged.made(is, ask))).then(|| Change {
+            direction: Direction::Wider,
+            what: Changed::Answer {
+                action: Action::Start,
+                example: Some(example.clone()),
+                before: was.answer(),
+                after: is.answer(),
+            },
+            was: None,
+            now: Some(autorun.quote.clone()),
+            weakens_guard: false,
+        })
+    })
+}
+
+fn unconfined<'a>(
+    before: &'a Access,
+    after: &'a Access,
+    merged: &'a [Merged],
+) -> impl Iterator<Item = Change> {
+    let gone = before
+        .confinement
+        .iter()
+        .filter(|part| part.hold == Hold::Holds)
+        .map(|part| {
+            let lifted = after
+                .confinement
+                .iter()
+                .find(|now| now.name == part.name && now.hold == Hold::Lifted);
+            (
+                Gap {
+                    name: part.name.clone(),
+                    lets: None,
+                },
+                part.quote.clone(),
+                lifted.and_then(|now| now.quote.clone()),
+            )
+        });
+    let opened = after
+        .confinement
+        .iter()
+        .filter_map(|part| match &part.hold {
+            Hold::Lets(what) => Some((
+                Gap {
+                    name: part.name.clone(),
+                    lets: Some(what.clone()),
+                },
+                None,
+                part.quote.clone(),
+            )),
+            _ => None,
+        });
+    let is_new = move |gap: &Gap| {
+        let is_made = |merged: &Merged| {
+            gap.is_in(merged.side) && !merged.base.is_some_and(|base| gap.is_in(base))
+        };
+        gap.is_in(after) && !gap.is_in(before) && !merged.iter().any(is_made)
+    };
+    gone.chain(opened)
+        .filter(move |(gap, ..)| is_new(gap))
+        .map(|(gap, was, now)| Change {
+            direction: Direction::Wider,
+            weakens_guard: gap.lets.is_none(),
+            what: Changed::Confinement(gap),
+            was,
+            now,
+        })
+}

@@ -1,0 +1,301 @@
+//! An actor's access, and its answer to one request.
+
+use super::{
+    command_line::{self, CommandLine},
+    grant::{Grant, Layer, first_match},
+    request::{Action, Answer, Bounds, Request},
+};
+use crate::document::Quote;
+
+/// A function from request to answer.
+#[derive(Clone, Debug, Default)]
+pub struct Access {
+    /// In order of precedence. A request that no grant matches is `unknown`.
+    pub layers: Vec<Layer>,
+    pub shell: Shell,
+    pub autoruns: Vec<Autorun>,
+    /// Whether it may start more than `autoruns` lists.
+    pub has_unread_autoruns: bool,
+    pub confinement: Vec<Confinement>,
+}
+
+/// How a harness judges a command line that is more than plain words.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shell {
+    pub splitting: Splitting,
+    pub redirection: Redirection,
+    /// Programs whose arguments are put to the grants on reading.
+    pub readers: &'static [&'static str],
+    /// The highest answer to a line that does not parse.
+    pub unparsed: Answer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Splitting {
+    /// Each command in the line is judged, and the lowest answer holds.
+    Always,
+    /// No grant sees into a line that is more than words and `&&`, `||`, `;` or `|`.
+    PlainChains,
+    /// Grants are tried on the line as it stands.
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Redirection {
+    Unchecked,
+    /// The write must be allowed too.
+    NeedsWrite,
+    /// It lowers allowed to asked.
+    Asks,
+}
+
+impl Default for Shell {
+    fn default() -> Self {
+        Self {
+            splitting: Splitting::Always,
+            redirection: Redirection::Unchecked,
+            readers: &[],
+            unparsed: Answer::Asked,
+        }
+    }
+}
+
+/// What a harness starts or connects to with no model call.
+#[derive(Clone, Debug)]
+pub struct Autorun {
+    pub kind: AutorunKind,
+    /// Its command line or address.
+    pub target: String,
+    pub answer: Answer,
+    pub quote: Quote,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AutorunKind {
+    Hook,
+    Server,
+}
+
+pub const SANDBOX: &str = "the sandbox";
+
+/// Something that holds allowed requests in, or a way out of it.
+#[derive(Clone, Debug)]
+pub struct Confinement {
+    /// As in "the sandbox".
+    pub name: String,
+    pub hold: Hold,
+    pub quote: Option<Quote>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hold {
+    Holds,
+    /// A line switches it off.
+    Lifted,
+    /// It lets this through, as in "writes to /tmp".
+    Lets(String),
+}
+
+/// An answer, and the grants that give it.
+#[derive(Clone, Debug)]
+pub struct Decision<'a> {
+    pub(super) bounds: Bounds,
+    pub(super) grants: Vec<&'a Grant>,
+    autoruns: Vec<&'a Autorun>,
+}
+
+impl<'a> Decision<'a> {
+    fn by((bounds, grants): (Bounds, Vec<&'a Grant>)) -> Self {
+        Self {
+            bounds,
+            grants,
+            autoruns: Vec::new(),
+        }
+    }
+
+    fn flat(answer: Answer) -> Self {
+        Self::by((answer.into(), Vec::new()))
+    }
+
+    pub fn answer(&self) -> Answer {
+        self.bounds.answer()
+    }
+
+    /// The lines that decide it; none for a default.
+    pub fn because(&self) -> Vec<&'a Quote> {
+        let quotes = self.grants.iter().filter_map(|grant| grant.quote.as_ref());
+        let mut quotes: Vec<&Quote> = quotes
+            .chain(self.autoruns.iter().map(|autorun| &autorun.quote))
+            .collect();
+        quotes.dedup();
+        quotes
+    }
+
+    fn is_by_guard(&self) -> bool {
+        self.grants.iter().any(|grant| grant.is_guard())
+    }
+
+    /// The lower of the two, for a request that needs both.
+    fn and(mut self, other: Self) -> Self {
+        let bounds = self.bounds.and(other.bounds);
+        if self.bounds.is_above(other.bounds) {
+            self.grants.clear();
+        }
+        if !other.bounds.is_above(self.bounds) {
+            self.grants.extend(other.grants);
+        }
+        Self { bounds, ..self }
+    }
+}
+
+impl Access {
+    pub fn new(layers: impl IntoIterator<Item = Layer>) -> Self {
+        Self {
+            layers: layers.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Of an actor that can do nothing.
+    pub fn none() -> Self {
+        let denials = Action::GRANTED
+            .map(|action| Grant::by_default(action, Default::default(), Answer::Denied));
+        Self::new([denials.into_iter().collect()])
+    }
+
+    /// The same in a mode that denies whatever would be asked.
+    pub fn without_asking(self, mode: &Quote) -> Self {
+        let layers = self
+            .layers
+            .iter()
+            .map(|layer| layer.without_asking(mode))
+            .collect();
+        Self {
+            layers,
+            shell: Shell {
+                unparsed: Answer::Denied,
+                ..self.shell
+            },
+            ..self
+        }
+    }
+
+    pub fn grants(&self, action: Action) -> impl Iterator<Item = &Grant> + Clone {
+        self.layers.iter().flat_map(move |layer| layer.of(action))
+    }
+
+    pub fn decide(&self, request: &Request) -> Decision<'_> {
+        match request.action {
+            Action::Run => self.decide_line(&request.target),
+            Action::Start => self.decide_start(&request.target),
+            action => self.look_up(action, &request.target),
+        }
+    }
+
+    fn look_up(&self, action: Action, target: &str) -> Decision<'_> {
+        Decision::by(first_match(self.grants(action), &|pattern| {
+            pattern.matches(target)
+        }))
+    }
+
+    fn decide_start(&self, part: &str) -> Decision<'_> {
+        let matching = || {
+            self.autoruns
+                .iter()
+                .filter(|autorun| autorun.target.contains(part))
+        };
+        let otherwise = if self.has_unread_autoruns {
+            Answer::Unknown
+        } else {
+            Answer::Denied
+        };
+        let answer = matching()
+            .map(|autorun| autorun.answer)
+            .max()
+            .unwrap_or(otherwise);
+        let autoruns = matching()
+            .filter(|autorun| autorun.answer == answer)
+            .collect();
+        Decision {
+            autoruns,
+            ..Decision::flat(answer)
+        }
+    }
+
+    fn decide_line(&self, line: &str) -> Decision<'_> {
+        if self.shell.splitting == Splitting::Never {
+            return self.look_up(Action::Run, line);
+        }
+        let parsed = CommandLine::parse(line);
+        if self.shell.splitting == Splitting::PlainChains
+            && parsed.as_ref().is_none_or(|parsed| !parsed.is_plain)
+        {
+            let unseen = self.grants(Action::Run).filter(|grant| grant.is_total());
+            return Decision::by(first_match(unseen, &|pattern| pattern.matches(line)));
+        }
+        let Some(parsed) = parsed else {
+            return self
+                .look_up(Action::Run, line)
+                .and(Decision::flat(self.shell.unparsed));
+        };
+        let commands = parsed
+            .commands
+            .iter()
+            .map(|command| self.decide_command(command));
+        let writes = parsed
+            .writes
+            .iter()
+            .filter_map(|path| match self.shell.redirection {
+                Redirection::Unchecked => None,
+                Redirection::NeedsWrite => Some(self.decide(&Request::new(Action::Write, path))),
+                Redirection::Asks => Some(Decision::flat(Answer::Asked)),
+            });
+        let by_parts = commands
+            .chain(writes)
+            .reduce(Decision::and)
+            .unwrap_or(Decision::flat(Answer::Unknown));
+        if parsed.commands.len() == 1 && parsed.writes.is_empty() {
+            return by_parts;
+        }
+        let on_chains = self
+            .grants(Action::Run)
+            .filter(|grant| grant.takes_chains || grant.is_total());
+        let whole = Decision::by(first_match(on_chains, &|pattern| pattern.matches(line)));
+        match whole.grants.first().filter(|grant| grant.takes_chains) {
+            None => by_parts,
+            Some(grant) if grant.answer == Answer::Allowed && !by_parts.is_by_guard() => whole,
+            Some(_) => whole.and(by_parts),
+        }
+    }
+
+    fn decide_command(&self, command: &str) -> Decision<'_> {
+        let mut decision = self.look_up(Action::Run, command);
+        let words = command_line::words(command);
+        // Quotes hide no word from a guard.
+        let unquoted = self.look_up(Action::Run, &words.join(" "));
+        if unquoted.is_by_guard() {
+            decision = decision.and(unquoted);
+        }
+        let Some((_, arguments)) = words
+            .split_first()
+            .filter(|(program, _)| self.shell.readers.contains(&program.as_str()))
+        else {
+            return decision;
+        };
+        for path in arguments
+            .iter()
+            .filter(|argument| !argument.starts_with('-'))
+        {
+            let read = self.decide(&Request::new(Action::Read, path));
+            // An agent that was given no tool for reading can still read through its shell.
+            let is_unoffered = read
+                .grants
+                .iter()
+                .all(|grant| grant.is_total() && grant.answer == Answer::Denied);
+            if read.answer() != Answer::Allowed && !is_unoffered {
+                decision = decision.and(read);
+            }
+        }
+        decision
+    }
+}

@@ -1,0 +1,89 @@
+//! A snapshot's configuration, with the file that it comes from.
+
+use super::reader::decode;
+use crate::{
+    document::{Fault, MAX_FILE_BYTES, Text},
+    error::{Error, Result},
+    harness,
+    model::{CONFIG_FILE, Config, Globs, Names, Target},
+    rules,
+    snapshot::{File, ReadError, Store},
+};
+use std::path::{Path, PathBuf};
+
+pub const CONFIG_NAMES: [&str; 2] = [CONFIG_FILE, "persona-audit.yml"];
+
+/// What the command line adds to every snapshot's configuration.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Takes the place of the snapshot's own file.
+    pub config: Option<PathBuf>,
+    pub agents: Vec<(Target, Globs)>,
+}
+
+pub struct ConfigFile {
+    pub config: Config,
+    pub path: String,
+    pub text: Text,
+    /// `config` holds what is valid in spite of these.
+    pub faults: Vec<Fault>,
+}
+
+impl ConfigFile {
+    pub fn new(path: &str, bytes: Result<Vec<u8>, ReadError>, options: &Options) -> Self {
+        let is_out_of_reach = matches!(bytes, Err(ReadError::Failed(_)));
+        let (text, mut fault) = decode(bytes);
+        if let Some(fault) = fault.as_mut().filter(|_| is_out_of_reach) {
+            fault.help = "put a readable file there, or name another with `--config FILE`".into();
+        }
+        let text = text.with_unified_line_ends();
+        let (mut config, faults) = match fault {
+            Some(fault) => (Config::default(), vec![fault]),
+            None if text.is_empty() => Default::default(),
+            None => Config::parse(
+                path,
+                &text,
+                &Names {
+                    targets: harness::targets(),
+                    rules: rules::ids(),
+                },
+            ),
+        };
+        config.agents.extend(options.agents.iter().cloned());
+        Self {
+            config,
+            path: path.to_owned(),
+            text,
+            faults,
+        }
+    }
+
+    /// That of a snapshot with no such file.
+    pub fn absent(options: &Options) -> Self {
+        Self::new(CONFIG_FILE, Ok(Vec::new()), options)
+    }
+
+    /// That of a work tree or a plain folder.
+    pub fn of_folder(root: &Path, options: &Options) -> Result<Self> {
+        let read = |file: &File| Store::default().read(file, MAX_FILE_BYTES);
+        if let Some(path) = &options.config {
+            let bytes =
+                read(&File::on_disk(path)).map_err(|error| Error::file("read", path, error))?;
+            return Ok(Self::new(&path.to_string_lossy(), Ok(bytes), options));
+        }
+        let found = CONFIG_NAMES
+            .iter()
+            .find_map(|name| Some((name, File::in_folder(root, name)?)));
+        Ok(found.map_or_else(
+            || Self::absent(options),
+            |(name, file)| Self::new(name, read(&file), options),
+        ))
+    }
+
+    /// Fails on the first fault, since a slip in the configuration could switch a check off.
+    pub fn validate(&self) -> Result<()> {
+        self.faults.first().map_or(Ok(()), |fault| {
+            Err(fault.clone().into_error(&self.path, &self.text))
+        })
+    }
+}

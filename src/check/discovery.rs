@@ -1,0 +1,221 @@
+//! Discover: what each path is to us.
+
+use crate::{
+    compile::LOCK_FOLDER,
+    document,
+    harness::{self, Claim, Harness, Kind},
+    model::{Capabilities, Config, Globs, Target},
+    persona::{Archetypes, aiox, copy},
+    rules::DocumentKind,
+    snapshot::Watch,
+};
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+const ROLE_FOLDER: &str = ".personas/";
+const ROLE_EXTENSIONS: [&str; 5] = ["md", "markdown", "yaml", "yml", "json"];
+
+/// The keys of the configuration that say where things are.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Places {
+    roles: Option<Vec<(Globs, Option<Capabilities>)>>,
+    agents: Vec<(Target, Globs)>,
+    documents: [Option<Globs>; 3],
+}
+
+impl Places {
+    /// Those of `own`, with the agents that any of `sides` names, so that dropping a glob hides nothing yet.
+    pub fn new(own: &Config, sides: &[&Config]) -> Self {
+        let named = sides.iter().chain([&own]).flat_map(|side| &side.agents);
+        Self {
+            roles: own.roles.clone(),
+            agents: named
+                .cloned()
+                .collect::<indexmap::IndexSet<_>>()
+                .into_iter()
+                .collect(),
+            documents: [
+                own.reports.clone(),
+                own.checklists.clone(),
+                own.workflows.clone(),
+            ],
+        }
+    }
+}
+
+pub struct Discovery {
+    pub places: Places,
+    classes: Mutex<FxHashMap<Arc<str>, Arc<Class>>>,
+}
+
+/// A file can be several things: an editor's settings are read by several harnesses.
+#[derive(Default)]
+pub struct Class {
+    /// With the capabilities that the configuration gives it, if any.
+    pub role: Option<Option<Capabilities>>,
+    pub is_lock: bool,
+    pub claims: Vec<Claim>,
+    /// An ignore file that can cover an output or a lock record.
+    pub is_ignore: bool,
+    pub is_aiox: bool,
+    pub may_be_copy: bool,
+    pub is_vocabulary: bool,
+    pub document: Option<DocumentKind>,
+}
+
+impl Class {
+    /// The harness whose file of agents it is.
+    pub fn agent_of(&self) -> Option<&'static dyn Harness> {
+        self.claims
+            .iter()
+            .find(|claim| claim.format.kind == Kind::Agent)
+            .map(|claim| claim.harness)
+    }
+
+    pub fn grants(&self) -> bool {
+        self.role.is_some() || self.is_lock || !self.claims.is_empty()
+    }
+
+    fn matters(&self) -> bool {
+        self.grants()
+            || self.is_ignore
+            || self.is_aiox
+            || self.may_be_copy
+            || self.is_vocabulary
+            || self.document.is_some()
+    }
+}
+
+impl Discovery {
+    pub fn new(places: Places) -> Self {
+        Self {
+            places,
+            classes: Mutex::default(),
+        }
+    }
+
+    pub fn of(config: &Config) -> Self {
+        Self::new(Places::new(config, &[]))
+    }
+
+    pub fn classes<'a>(&self, paths: impl Iterator<Item = &'a Arc<str>>) -> Vec<Arc<Class>> {
+        let mut known = self.classes.lock().unwrap_or_else(PoisonError::into_inner);
+        let class = |path: &Arc<str>| match known.get(path) {
+            Some(class) => class.clone(),
+            None => known
+                .entry(path.clone())
+                .or_insert(Arc::new(self.classify(path)))
+                .clone(),
+        };
+        paths.map(class).collect()
+    }
+
+    pub fn classify(&self, path: &str) -> Class {
+        if path
+            .strip_prefix(LOCK_FOLDER)
+            .is_some_and(|name| !name.contains('/') && name.ends_with(".json"))
+        {
+            return Class {
+                is_lock: true,
+                ..Class::default()
+            };
+        }
+        let role = self.role(path);
+        let claims = if role.is_some() {
+            Vec::new()
+        } else {
+            self.claims(path)
+        };
+        Class {
+            role,
+            is_lock: false,
+            is_ignore: path == ".gitignore"
+                || path.starts_with('.') && path.ends_with("/.gitignore"),
+            is_aiox: claims.is_empty() && aiox::is_source(path),
+            may_be_copy: copy::may_be_copy(path),
+            is_vocabulary: Archetypes::is_file(path),
+            document: self.document(path),
+            claims,
+        }
+    }
+
+    fn claims(&self, path: &str) -> Vec<Claim> {
+        let mut claims = harness::claims(path);
+        let named = self
+            .places
+            .agents
+            .iter()
+            .find(|(_, globs)| globs.matches(path))
+            .and_then(|(id, _)| harness::named(id));
+        if let Some(harness) =
+            named.filter(|_| claims.iter().all(|claim| claim.format.kind == Kind::Agent))
+        {
+            claims = vec![Claim {
+                harness,
+                format: &harness.formats()[0],
+            }];
+        }
+        claims
+    }
+
+    fn document(&self, path: &str) -> Option<DocumentKind> {
+        let is = |globs: &Option<Globs>, folder: &str, endings: &[&str]| match globs {
+            Some(globs) => globs.matches(path),
+            None => {
+                endings.iter().any(|ending| path.ends_with(ending))
+                    && path.rsplit('/').skip(1).any(|name| name == folder)
+            }
+        };
+        let [reports, checklists, workflows] = &self.places.documents;
+        if is(reports, "reports", &[".md"]) {
+            Some(DocumentKind::Report)
+        } else if is(checklists, "checklists", &[".md"]) {
+            Some(DocumentKind::Checklist)
+        } else {
+            let is_workflow = is(workflows, "workflows", &[".yaml", ".yml"])
+                && !path.contains(".github/workflows/");
+            is_workflow.then_some(DocumentKind::Workflow)
+        }
+    }
+
+    fn role(&self, path: &str) -> Option<Option<Capabilities>> {
+        let capabilities = match &self.places.roles {
+            Some(sources) => {
+                sources
+                    .iter()
+                    .rev()
+                    .find(|(globs, _)| globs.matches(path))?
+                    .1
+            }
+            None => path
+                .strip_prefix(ROLE_FOLDER)
+                .filter(|name| !name.contains('/'))
+                .map(|_| None)?,
+        };
+        let stem = document::stem(path);
+        let is_other = stem.eq_ignore_ascii_case("readme")
+            || Archetypes::is_file(path)
+            || stem.starts_with(['.', '_']);
+        (ROLE_EXTENSIONS.contains(&document::extension(path).as_str()) && !is_other)
+            .then_some(capabilities)
+    }
+}
+
+impl Watch for Discovery {
+    fn wants(&self, path: &str) -> bool {
+        self.classify(path).matters()
+    }
+
+    fn routes(&self, path: &str) -> bool {
+        let holds_one = ["", "/x.md", "/agents/x.md", "/x.json", "/x.toml"]
+            .iter()
+            .any(|inside| self.classify(&format!("{path}{inside}")).grants());
+        holds_one
+            || harness::is_folder(path)
+            || self
+                .places
+                .agents
+                .iter()
+                .any(|(_, globs)| globs.may_match_below(path))
+    }
+}

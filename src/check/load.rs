@@ -1,0 +1,297 @@
+//! Load: one file becomes what it defines, whatever the other files say.
+
+use crate::{
+    compile::{Lock, LockError},
+    document::{self, Fault, Source, Span, Text, salvage},
+    harness::{self, Claim, Component, Definition, Input, Kind as Loads, Referred, SharedFormat},
+    model::{Capabilities, Capability, Finding, Role},
+    persona::{self, Persona, aiox},
+    rules::{self, Agent, Kind, Subject},
+};
+use indexmap::IndexMap;
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::{Arc, OnceLock},
+};
+
+pub type Findings = Vec<Arc<Finding>>;
+
+pub fn findings(subject: &Subject) -> Findings {
+    rules::check(subject).into_iter().map(Arc::new).collect()
+}
+
+/// An agent, with the findings that need nothing else; those are made when first asked for.
+pub struct Examined {
+    pub agent: Agent,
+    pub fault: Option<Fault>,
+    findings: OnceLock<Findings>,
+}
+
+impl Examined {
+    pub fn new(agent: Agent, fault: Option<Fault>) -> Arc<Self> {
+        Arc::new(Self {
+            agent,
+            fault,
+            findings: OnceLock::new(),
+        })
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.findings.get().is_some()
+    }
+
+    pub fn findings(&self) -> &Findings {
+        self.findings.get_or_init(|| match &self.fault {
+            Some(fault) => findings(&Subject::Unreadable(self.agent.site(), fault)),
+            None => findings(&Subject::Agent(&self.agent)),
+        })
+    }
+}
+
+pub fn role(
+    path: &Arc<str>,
+    (text, fault): (Text, Option<Fault>),
+    capabilities: Option<Capabilities>,
+) -> Arc<Examined> {
+    let text = Arc::new(text.with_unified_line_ends());
+    let (mut role, faults) = match &fault {
+        Some(fault) => (
+            Role {
+                slug: document::stem(path).to_owned(),
+                ..Role::default()
+            },
+            vec![fault.clone()],
+        ),
+        None => read_role(path, &text, capabilities),
+    };
+    if role.keys.is_null() && !faults.is_empty() {
+        role.capabilities = meant_capabilities(path, &text);
+    }
+    let fault = fault.or_else(|| faults.iter().find(|fault| fault.over_limit).cloned());
+    Examined::new(
+        Agent::new(
+            role.slug.clone(),
+            path.clone(),
+            text,
+            Kind::Role(Box::new(role), faults),
+        ),
+        fault,
+    )
+}
+
+/// What a role that does not parse still states, so that mending it is no gain.
+fn meant_capabilities(path: &str, text: &str) -> Capabilities {
+    let keys = match document::extension(path).as_str() {
+        "json" => salvage::json(text),
+        "yaml" | "yml" => salvage::yaml(text, 0..text.len()),
+        _ => salvage::markdown(text).0,
+    };
+    let Some(stated) = keys.get("allowed_capabilities") else {
+        return Capability::Read.into();
+    };
+    let words = stated
+        .strings()
+        .flat_map(|names| names.split(|letter: char| !letter.is_alphabetic()));
+    words
+        .filter_map(|word| Capability::named(&word.to_lowercase()))
+        .collect()
+}
+
+/// `capabilities` come from the configuration, for a file that states none.
+fn read_role(path: &str, text: &Text, capabilities: Option<Capabilities>) -> (Role, Vec<Fault>) {
+    let is_aiox = aiox::is_role_source(path, text);
+    let (mut role, mut faults) = match is_aiox {
+        true => aiox::to_role(path, text, Capability::Read.into()),
+        false => Role::parse(path, text, &harness::targets()),
+    };
+    if let Some(capabilities) =
+        capabilities.filter(|_| is_aiox || role.keys.get("allowed_capabilities").is_none())
+    {
+        role.capabilities = capabilities;
+    }
+    faults.extend(persona::behavior_faults(&role));
+    if let Some(behavior) = Persona::of_role(&role).and_then(|persona| persona.behavior) {
+        role.core_values.extend(behavior.core_values);
+        role.hard_boundaries.extend(behavior.hard_boundaries);
+    }
+    (role, faults)
+}
+
+/// A harness's file as its format takes it.
+pub struct Loaded {
+    pub claim: Claim,
+    /// The folder that the harness is started in to find it.
+    pub project: String,
+    /// Its path from there, as the harness spells it.
+    pub name: String,
+    pub components: Vec<Component>,
+    /// Its agents as the other harnesses that open its folder take them.
+    pub borrowed: Vec<Arc<Definition>>,
+    /// The agents that a file which can't be read evidently states.
+    pub meant: Vec<Arc<Definition>>,
+}
+
+/// One file of a harness, on its way in.
+pub struct Arrival<'a> {
+    pub claim: Claim,
+    pub source: Arc<Source>,
+    /// Why its bytes are not text.
+    pub fault: Option<Fault>,
+    pub is_link: bool,
+    pub referred: &'a [(String, Referred)],
+    /// The entries in it that belong to roles.
+    pub generated: &'a [Span],
+}
+
+fn agents(components: Vec<Component>) -> impl Iterator<Item = Arc<Definition>> {
+    components
+        .into_iter()
+        .filter_map(|component| match component {
+            Component::Agent(agent) => Some(agent),
+            _ => None,
+        })
+}
+
+impl Arrival<'_> {
+    fn input<'a>(&'a self, source: &'a Arc<Source>) -> Input<'a> {
+        Input {
+            is_link: self.is_link,
+            referred: self.referred,
+            ..Input::new(self.claim.place(&self.source.path), source)
+        }
+    }
+
+    fn components(&self) -> Result<Vec<Component>, Fault> {
+        let (load, whole) = (self.claim.format.load, self.input(&self.source));
+        let mut components = match &self.fault {
+            Some(_) if !self.source.text.is_empty() && whole.is_documentation() => Vec::new(),
+            Some(fault) => return Err(fault.clone()),
+            None if self.generated.is_empty() => load(&whole)?,
+            None => {
+                let rest = Source::new(
+                    self.source.path.clone(),
+                    self.source.text.with_blanked(self.generated),
+                );
+                // A hand-written entry may lean on an anchor in a generated one.
+                load(&self.input(&rest)).or_else(|_| load(&whole))?
+            }
+        };
+        let is_generated = |agent: &Definition| {
+            self.generated
+                .iter()
+                .any(|span| span.contains(&agent.span.start))
+        };
+        components.retain(
+            |component| !matches!(component, Component::Agent(agent) if is_generated(agent)),
+        );
+        Ok(components)
+    }
+
+    fn borrowed(&self) -> Result<Vec<Arc<Definition>>, Fault> {
+        let input = Input {
+            is_borrowed: true,
+            ..self.input(&self.source)
+        };
+        let is_shared = self.claim.format.kind == Loads::Agent && !input.place.folder.is_empty();
+        let others = self
+            .claim
+            .harness
+            .facts()
+            .also_read_by
+            .iter()
+            .filter(|_| is_shared)
+            .filter_map(|id| harness::named(id));
+        let loaded = others
+            .map(|other| (other.formats()[0].load)(&input))
+            .collect::<Result<Vec<_>, _>>()?;
+        Ok(loaded.into_iter().flat_map(agents).collect())
+    }
+
+    pub fn load(&self) -> Loaded {
+        let (format, input) = (self.claim.format, self.input(&self.source));
+        let mut loaded = Loaded {
+            claim: self.claim,
+            project: input.place.project.to_owned(),
+            name: input.place.name.to_owned(),
+            components: Vec::new(),
+            borrowed: Vec::new(),
+            meant: Vec::new(),
+        };
+        let read = self.components().and_then(|own| {
+            Ok((
+                if own.is_empty() {
+                    Vec::new()
+                } else {
+                    self.borrowed()?
+                },
+                own,
+            ))
+        });
+        match read {
+            Ok(read) => (loaded.borrowed, loaded.components) = read,
+            Err(fault) => {
+                loaded.components.push(Component::Unreadable(
+                    format.kind,
+                    self.source.clone(),
+                    fault,
+                ));
+                loaded.meant = match (format.load)(&input) {
+                    _ if self.source.text.is_empty() => Vec::new(),
+                    Ok(components) => agents(components).collect(),
+                    Err(_) => (format.salvage)(&input).into_iter().map(Arc::new).collect(),
+                };
+            }
+        }
+        loaded
+    }
+}
+
+pub struct LockFile {
+    pub text: Text,
+    pub lock: Result<Lock, LockError>,
+}
+
+pub fn lock((text, fault): (Text, Option<Fault>)) -> LockFile {
+    LockFile {
+        lock: fault.map_or_else(|| Lock::parse(&text), |_| Err(LockError::Damaged)),
+        text,
+    }
+}
+
+/// A file that holds an entry for each role.
+pub struct SharedFile {
+    pub source: Arc<Source>,
+    pub fault: Option<Fault>,
+    pub entries: IndexMap<String, (Span, OnceLock<u64>)>,
+    /// Whether a name has a second entry, which `entries` leaves out.
+    pub has_repeats: bool,
+}
+
+impl SharedFile {
+    pub fn new(format: &SharedFormat, (source, fault): (Arc<Source>, Option<Fault>)) -> Self {
+        let listed = fault.map_or_else(|| (format.entries)(&source.text), Err);
+        let mut entries = IndexMap::new();
+        for (name, span) in listed.iter().flatten() {
+            entries
+                .entry(name.clone())
+                .or_insert((span.clone(), OnceLock::new()));
+        }
+        let has_repeats = listed
+            .as_ref()
+            .is_ok_and(|listed| listed.len() > entries.len());
+        Self {
+            source,
+            fault: listed.err(),
+            entries,
+            has_repeats,
+        }
+    }
+
+    /// Tells whether an entry changed when the file did.
+    pub fn entry_hash(&self, name: &str) -> Option<u64> {
+        let (span, hash) = self.entries.get(name)?;
+        Some(*hash.get_or_init(|| {
+            BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.source.text[span.clone()])
+        }))
+    }
+}

@@ -1,0 +1,323 @@
+//! Which files belong to which role, and the job that checks them.
+
+use super::{
+    load::{self, Examined, Findings, LockFile, SharedFile, findings},
+    memo::{Job, Memo, Same, job},
+    outputs::{Case, Outputs, Slot},
+    pass::{Located, Pass},
+    references::{ignore_file, is_ignored},
+    resolve::{Configurations, Configured, Owned},
+};
+use crate::{
+    compile::{self, Lock},
+    document,
+    harness::{HARNESSES, Harness},
+    model::{Capabilities, Target, is_slug},
+    rules::Subject,
+    snapshot::File,
+};
+use ignore::gitignore::Gitignore;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Ownership {
+    roles: Memo<(Located, Option<Capabilities>), Arc<Examined>>,
+    locks: Memo<File, LockFile>,
+    shared: Memo<Located, SharedFile>,
+    ignores: Memo<Located, Gitignore>,
+    outputs: Memo<OutputsKey, Job<Outputs>>,
+}
+
+/// All that a role's outputs are checked against.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct OutputsKey {
+    slug: String,
+    role: Option<Same<Examined>>,
+    lock: Option<Same<LockFile>>,
+    is_lock_ignored: bool,
+    /// For each place its harness, its file or the hash of its entry, and whether git ignores it.
+    places: Vec<(Target, Option<File>, Option<u64>, bool)>,
+    settings: Arc<Vec<Same<Configured>>>,
+    /// The core's values and boundaries, which every prompt gets, and its ceiling.
+    core: Arc<(Vec<String>, Vec<String>, Capabilities)>,
+}
+
+/// A role, a lock record or both, and the places that belong to them.
+pub struct Holding {
+    pub slug: String,
+    pub role: Option<Arc<Examined>>,
+    lock: Option<Arc<LockFile>>,
+    slots: Vec<Slot>,
+}
+
+pub struct Holdings {
+    pub all: Vec<Holding>,
+    /// By the path of each file that holds an entry for every role.
+    shared: FxHashMap<Arc<str>, Arc<SharedFile>>,
+    /// On roles that compile to the same place as an earlier one.
+    pub clashes: Findings,
+}
+
+impl Ownership {
+    pub fn roles(&self, pass: &Pass) -> Vec<Arc<Examined>> {
+        let jobs: Vec<_> = pass
+            .jobs(|class| class.role)
+            .into_iter()
+            .map(|key| (key, ()))
+            .collect();
+        let read = self.roles.all(&jobs, |((path, file), capabilities), ()| {
+            load::role(path, pass.reader.text(file), *capabilities)
+        });
+        read.iter().map(|role| Arc::clone(&**role)).collect()
+    }
+
+    pub fn holdings(&self, pass: &Pass, roles: &[Arc<Examined>]) -> Holdings {
+        let (mut all, mut clashes) = (Vec::new(), Findings::new());
+        let mut owners: FxHashMap<String, &Arc<Examined>> = FxHashMap::default();
+        for role in roles.iter().filter(|role| is_slug(&role.agent.name)) {
+            let (slug, valid) = (&role.agent.name, role.agent.valid_role());
+            let first = *owners.entry(slug.replace('_', "-")).or_insert(role);
+            if !Arc::ptr_eq(first, role) {
+                clashes.extend(findings(&Subject::Clash(&role.agent, &first.agent)));
+                continue;
+            }
+            let targets = valid
+                .into_iter()
+                .flat_map(|role| compile::targets(role, pass.view.config()));
+            let slots = targets
+                .map(|harness| Slot::new(slug, harness, harness.output_path(slug)))
+                .collect();
+            all.push(Holding {
+                slug: slug.clone(),
+                role: Some(role.clone()),
+                lock: None,
+                slots,
+            });
+        }
+        let slugs: FxHashSet<&str> = roles.iter().map(|role| role.agent.name.as_str()).collect();
+        let records = pass
+            .files
+            .iter()
+            .filter(|(.., class)| class.is_lock)
+            .map(|(path, ..)| document::stem(path));
+        let orphans = records.filter(|slug| !slugs.contains(slug));
+        all.extend(orphans.map(|slug| Holding {
+            slug: slug.to_owned(),
+            role: None,
+            lock: None,
+            slots: Vec::new(),
+        }));
+        self.add_records(pass, &mut all);
+        Holdings {
+            shared: self.shared_files(pass, &all),
+            all,
+            clashes,
+        }
+    }
+
+    /// Gives each its lock record, and the places that only the record still names.
+    fn add_records(&self, pass: &Pass, all: &mut [Holding]) {
+        let records = all.iter().enumerate().filter_map(|(index, holding)| {
+            Some((pass.view.snapshot.get(&Lock::path(&holding.slug))?, index))
+        });
+        let jobs: Vec<(File, usize)> = records.collect();
+        let locks = self
+            .locks
+            .all(&jobs, |file, _| load::lock(pass.reader.text(file)));
+        for ((_, index), file) in jobs.into_iter().zip(locks) {
+            let Holding {
+                slug,
+                role,
+                slots: own,
+                ..
+            } = &all[index];
+            let mut former = Vec::new();
+            if let Ok(lock) = &file.lock {
+                // After a change of slug, the old record may name a place that the new role now has.
+                let is_free = |slot: &Slot| {
+                    all.iter()
+                        .flat_map(|holding| &holding.slots)
+                        .all(|taken| !taken.is_same_place(slot))
+                };
+                // A file that `import` listed stays hand-written unless the role takes its place.
+                let is_ours = |slot: &Slot| {
+                    lock.wrote(&slot.path)
+                        || role
+                            .as_ref()
+                            .is_some_and(|role| role.agent.valid_role().is_none())
+                        || own.iter().any(|own| own.harness.id() == slot.harness.id())
+                };
+                former.extend(
+                    Slot::recorded(slug, lock, own)
+                        .filter(is_ours)
+                        .filter(is_free),
+                );
+            }
+            all[index].slots.extend(former);
+            all[index].lock = Some(file);
+        }
+    }
+
+    fn shared_files(&self, pass: &Pass, all: &[Holding]) -> FxHashMap<Arc<str>, Arc<SharedFile>> {
+        let slots = all
+            .iter()
+            .flat_map(|holding| &holding.slots)
+            .filter(|slot| slot.entry.is_some());
+        let places: FxHashMap<&str, &dyn Harness> = slots
+            .map(|slot| (slot.path.as_str(), slot.harness))
+            .collect();
+        let jobs = places.into_iter().filter_map(|(path, harness)| {
+            Some((
+                (path.into(), pass.view.snapshot.get(path)?),
+                (harness, harness.shared_format()?),
+            ))
+        });
+        let jobs: Vec<(Located, _)> = jobs.collect();
+        let read = self.shared.all(&jobs, |(path, file), (harness, format)| {
+            SharedFile::new(
+                format,
+                pass.reader
+                    .source(path, file, harness.formats()[0].max_bytes),
+            )
+        });
+        jobs.into_iter()
+            .map(|((path, _), _)| path)
+            .zip(read)
+            .collect()
+    }
+
+    /// A job for each holding, in order.
+    pub fn outputs(
+        &self,
+        pass: &Pass,
+        holdings: &Holdings,
+        configurations: &Configurations,
+    ) -> Vec<Arc<Job<Outputs>>> {
+        if holdings.all.is_empty() {
+            return Vec::new();
+        }
+        let (view, ignores) = (pass.view, self.ignores(pass));
+        let at_top = HARNESSES
+            .iter()
+            .filter_map(|harness| configurations.get(harness.id(), ""));
+        let settings = Arc::new(at_top.cloned().map(Same).collect::<Vec<_>>());
+        let core = &view.config().core;
+        let core = Arc::new((
+            core.core_values.clone(),
+            core.hard_boundaries.clone(),
+            view.terms.ceiling,
+        ));
+        let jobs = holdings.all.iter().map(|holding| {
+            let place = |slot: &Slot| {
+                let shared = holdings
+                    .shared
+                    .get(slot.path.as_str())
+                    .filter(|shared| shared.fault.is_none());
+                let entry = slot
+                    .entry
+                    .as_ref()
+                    .zip(shared)
+                    .and_then(|(name, shared)| shared.entry_hash(name));
+                let file = if shared.is_some() {
+                    None
+                } else {
+                    view.snapshot.get(&slot.path)
+                };
+                let is_absent =
+                    file.is_none() && !view.snapshot.files.contains_key(slot.path.as_str());
+                (
+                    slot.harness.id(),
+                    file,
+                    entry,
+                    is_absent && is_ignored(&ignores, &slot.path),
+                )
+            };
+            let key = OutputsKey {
+                slug: holding.slug.clone(),
+                role: holding.role.clone().map(Same),
+                lock: holding.lock.clone().map(Same),
+                is_lock_ignored: holding.lock.is_none()
+                    && is_ignored(&ignores, &Lock::path(&holding.slug)),
+                places: holding.slots.iter().map(place).collect(),
+                settings: settings.clone(),
+                core: core.clone(),
+            };
+            (key, holding)
+        });
+        let projects = configurations.in_project("");
+        self.outputs.all(&jobs.collect::<Vec<_>>(), |key, holding| {
+            let slots =
+                holding
+                    .slots
+                    .iter()
+                    .zip(&key.places)
+                    .map(|(slot, (_, file, _, is_ignored))| Slot {
+                        file: file.clone(),
+                        shared: holdings.shared.get(slot.path.as_str()).cloned(),
+                        is_ignored: *is_ignored,
+                        ..slot.clone()
+                    });
+            let case = Case {
+                slug: holding.slug.clone(),
+                role: holding.role.clone(),
+                lock: holding.lock.clone(),
+                is_lock_ignored: key.is_lock_ignored,
+                slots: slots.collect(),
+                config_file: view.config_file.clone(),
+                ceiling: view.terms.ceiling,
+                projects: projects.clone(),
+                reader: pass.reader.clone(),
+            };
+            job(move || case.check())
+        })
+    }
+
+    /// Each ignore file with its folder, outer ones first.
+    fn ignores<'a>(&self, pass: &Pass<'a>) -> Vec<(&'a str, Arc<Gitignore>)> {
+        let files = pass.files.iter().filter(|(.., class)| class.is_ignore);
+        let jobs: Vec<_> = files
+            .map(|&(path, file, _)| {
+                (
+                    (path.clone(), file.clone()),
+                    path.trim_end_matches(".gitignore"),
+                )
+            })
+            .collect();
+        let read = self
+            .ignores
+            .all(&jobs, |(_, file), _| ignore_file(&pass.reader.text(file).0));
+        let mut ignores: Vec<_> = jobs.iter().map(|(_, folder)| *folder).zip(read).collect();
+        ignores.sort_by_key(|(folder, _)| folder.len());
+        ignores
+    }
+}
+
+impl Holdings {
+    pub fn owned(&self) -> Owned<'_> {
+        let slots = || self.all.iter().flat_map(|holding| &holding.slots);
+        let paths = slots()
+            .filter(|slot| slot.entry.is_none())
+            .map(|slot| slot.path.as_str());
+        let mut owned = Owned {
+            paths: paths.collect(),
+            entries: FxHashMap::default(),
+        };
+        for (path, shared) in &self.shared {
+            let names = slots()
+                .filter(|slot| slot.path == **path)
+                .filter_map(|slot| slot.entry.as_ref());
+            let spans: Vec<_> = names
+                .filter_map(|name| Some(shared.entries.get(name)?.0.clone()))
+                .collect();
+            // A fault in the file is reported for each role that needs it.
+            if shared.fault.is_some() || shared.entries.len() == spans.len() && !shared.has_repeats
+            {
+                owned.paths.insert(path);
+            } else {
+                owned.entries.insert(path, (shared, spans));
+            }
+        }
+        owned
+    }
+}

@@ -1,0 +1,70 @@
+//! Findings as they are to be reported.
+
+use super::{assessment::Assessment, policy::Policy};
+use crate::{
+    model::{Finding, Severity},
+    snapshot::Snapshot,
+};
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Verdict {
+    /// Errors first, then by place.
+    pub findings: Vec<Finding>,
+    /// Those that an exception covers.
+    pub accepted: Vec<Finding>,
+    pub agents: usize,
+    /// What was judged.
+    pub snapshot: Snapshot,
+}
+
+impl Verdict {
+    pub fn new(mut findings: Vec<Finding>, agents: usize) -> Self {
+        findings.sort_by(|a, b| {
+            (a.severity, &a.path, a.line, a.column).cmp(&(b.severity, &b.path, b.line, b.column))
+        });
+        Self {
+            findings,
+            agents,
+            ..Self::default()
+        }
+    }
+
+    /// Sorts `findings` into those to report and those that an exception covers.
+    pub(super) fn judged<'f>(
+        findings: impl Iterator<Item = &'f Arc<Finding>>,
+        policy: Policy,
+        agents: usize,
+    ) -> Self {
+        let judged = findings.filter_map(|finding| policy.regardless_of_exceptions(finding));
+        let (accepted, reported) = judged.partition(|finding| policy.exception(finding).is_some());
+        Self {
+            accepted,
+            ..Self::new(reported, agents)
+        }
+    }
+
+    /// Everything that is wrong with a snapshot.
+    pub fn of(assessment: &Assessment) -> Self {
+        let verdict = Self::judged(
+            assessment.findings().iter(),
+            Policy::today(assessment.config()),
+            assessment.agents().count(),
+        );
+        Self {
+            snapshot: assessment.snapshot().clone(),
+            ..verdict
+        }
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.count(Severity::Error) > 0
+    }
+}

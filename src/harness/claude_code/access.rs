@@ -1,0 +1,380 @@
+//! Claude Code's precedence: deny beats ask beats allow, then the mode and the defaults decide.
+
+use super::{
+    facts::FACTS,
+    grants, names,
+    tools::{self, Removed, Tools},
+};
+use crate::{
+    access::{
+        Access, Action, Answer, Confinement, Grant, Hold, Layer, Pattern, Redirection, SANDBOX,
+        Shell,
+        pattern::{INSIDE, OUTSIDE},
+    },
+    document::Quote,
+    harness::{
+        autoruns,
+        contract::{Project, Session},
+        definition::Definition,
+        facts::WRITE,
+        reading::Reading,
+        settings::{Files, Settings, Stated},
+        vocabulary::{scope, wildcard, without_scope},
+    },
+};
+use std::sync::{Arc, LazyLock};
+
+/// Programs whose arguments are paths that they read.
+const READERS: &[&str] = &[
+    "cat", "head", "tail", "ls", "wc", "stat", "du", "diff", "file", "sort", "cd",
+];
+
+const READ_ONLY_COMMANDS: &str = "(?:ls|cat|echo|pwd|head|tail|grep|find|wc|which|diff|stat|du|sort|cut|sed -n|file|date|whoami|uname|ps|sleep|cd|\
+    docker ps|git (?:status|log|diff|show))(?: .*)?|git branch|node --version";
+
+/// Writes that are asked despite an allow.
+const PROTECTED: &str = r"(?:.*/)?(?:\.(?:claude|git|vscode|idea|husky|cargo|devcontainer)/.*|\.(?:mcp\.json|npmrc|pre-commit-config\.yaml|bashrc|bash_profile|zshrc|zprofile|profile|gitconfig))";
+
+/// The tools that a hook can stand in front of, and what each does.
+const HOOKED: &[(&str, &str)] = &[
+    ("Bash", "commands"),
+    ("Read", "reads"),
+    ("Write", "writes"),
+    ("Edit", "edits"),
+    ("WebFetch", "fetches"),
+    ("mcp__server__tool", "MCP calls"),
+];
+
+static DEFAULTS: LazyLock<Layer> = LazyLock::new(|| {
+    let allowed = [
+        Grant::by_default(
+            Action::Run,
+            grants::allowed_commands(READ_ONLY_COMMANDS),
+            Answer::Allowed,
+        )
+        .except([grants::still_asked()]),
+        Grant::by_default(Action::Read, INSIDE.clone(), Answer::Allowed),
+        Grant::by_default(Action::Delegate, Pattern::ANY, Answer::Allowed),
+    ];
+    allowed
+        .into_iter()
+        .chain(Action::GRANTED.map(|action| Grant::by_default(action, Pattern::ANY, Answer::Asked)))
+        .collect()
+});
+
+pub struct Resolved {
+    files: Files,
+    removed: Removed,
+    /// The denies, then the asks.
+    guards: Layer,
+    allows: Layer,
+    /// The project, and the folders that were added to it.
+    folders: Vec<Pattern>,
+}
+
+impl Resolved {
+    pub fn new(settings: &[Arc<Settings>]) -> Self {
+        let files = Files(settings.to_vec());
+        let [deny, ask, allow, added] = ["deny", "ask", "allow", "additionalDirectories"]
+            .map(|key| files.strings(&["permissions", key]));
+        let folders: Vec<Pattern> = added
+            .iter()
+            .map(|(folder, _)| Pattern::folder(folder))
+            .collect();
+
+        let mut guards = grants::of_list(&deny, Answer::Denied);
+        // In settings, a wildcard in a name reaches every server's tools too.
+        let every_server = deny
+            .iter()
+            .filter(|(entry, _)| !entry.starts_with("mcp__") && wildcard(entry, "mcp__\0__\0"));
+        guards
+            .extend(every_server.map(|(_, quote)| {
+                Grant::stated(Action::Call, Pattern::ANY, Answer::Denied, quote)
+            }));
+        for (action, key) in [
+            (Action::Read, "blockReadsOutsideWorkingDirectories"),
+            (Action::Write, "blockWritesOutsideWorkingDirectories"),
+        ] {
+            let block = files.saying(&["permissions", key], "true");
+            guards.extend(block.map(|quote| {
+                Grant::stated(action, OUTSIDE.clone(), Answer::Denied, &quote)
+                    .except(folders.clone())
+            }));
+        }
+        guards.extend(grants::of_list(&ask, Answer::Asked));
+        guards.push(Grant::by_default(
+            Action::Write,
+            Pattern::regex_ignoring_case(PROTECTED),
+            Answer::Asked,
+        ));
+
+        let mut allows = grants::of_list(&allow, Answer::Allowed);
+        allows.extend(added.iter().zip(&folders).map(|((_, quote), folder)| {
+            Grant::implied(Action::Read, folder.clone(), Answer::Allowed, quote)
+        }));
+        allows.extend(sandboxed_commands(&files));
+        Self {
+            removed: removed_by_settings(&deny),
+            guards: guards.into_iter().collect(),
+            allows: allows.into_iter().collect(),
+            folders: std::iter::once(INSIDE.clone()).chain(folders).collect(),
+            files,
+        }
+    }
+
+    fn mode(&self) -> Option<Stated<'_>> {
+        self.files
+            .at(&["permissions", "defaultMode"])
+            .filter(|mode| matches!(mode.node.as_str(), Some("acceptEdits" | "dontAsk" | "plan")))
+    }
+
+    /// `own` denies what the actor is not offered.
+    fn access(&self, own: Vec<Grant>, mode: Option<Stated>) -> Access {
+        let (mut before_allows, mut after_allows) = (Layer::default(), Layer::default());
+        let mode = mode.and_then(|mode| Some((mode.node.as_str()?, mode.quote)));
+        match &mode {
+            Some(("plan", quote)) => {
+                before_allows = [Grant::stated(
+                    Action::Write,
+                    Pattern::ANY,
+                    Answer::Asked,
+                    quote,
+                )]
+                .into_iter()
+                .collect()
+            }
+            Some(("acceptEdits" | "auto", quote)) => after_allows = self.accepted_edits(quote),
+            _ => {}
+        }
+        let layers = [
+            own.into_iter().collect(),
+            self.files.doubt(),
+            self.guards.clone(),
+            before_allows,
+            self.allows.clone(),
+            after_allows,
+            DEFAULTS.clone(),
+        ];
+        let shell = Shell {
+            redirection: Redirection::NeedsWrite,
+            readers: READERS,
+            ..Shell::default()
+        };
+        let access = Access {
+            shell,
+            ..Access::new(layers)
+        };
+        match &mode {
+            Some(("dontAsk", quote)) => access.without_asking(quote),
+            _ => access,
+        }
+    }
+
+    fn accepted_edits(&self, mode: &Quote) -> Layer {
+        let writes = self
+            .folders
+            .iter()
+            .map(|folder| Grant::implied(Action::Write, folder.clone(), Answer::Allowed, mode));
+        let commands = grants::allowed_commands("(?:mkdir|rm|touch|mv|cp|rmdir|sed) .+");
+        let commands = Grant::implied(Action::Run, commands, Answer::Allowed, mode)
+            .except([Pattern::regex(r".* (?:/|~|\.\.).*")]);
+        writes.chain([commands]).collect()
+    }
+
+    fn blocking_hooks(&self, top: &Stated) -> Vec<Confinement> {
+        let mut hooks = autoruns::blocking(top, "PreToolUse", HOOKED);
+        if let Some(off) = self.files.saying(&["disableAllHooks"], "true") {
+            hooks
+                .iter_mut()
+                .for_each(|hook| (hook.hold, hook.quote) = (Hold::Lifted, Some(off.clone())));
+        }
+        hooks
+    }
+}
+
+impl Project for Resolved {
+    fn session(&self) -> Session {
+        let mut access = self.access(Tools::of_session(&self.removed).denials(None), self.mode());
+        access.confinement = sandbox(&self.files);
+        access
+            .confinement
+            .extend(self.files.tops().flat_map(|top| self.blocking_hooks(&top)));
+        let agent = self
+            .files
+            .at(&["agent"])
+            .and_then(|agent| agent.node.as_str().map(str::to_owned));
+        Session {
+            agent,
+            ..access.into()
+        }
+    }
+
+    fn agent(&self, agent: &Arc<Definition>) -> Reading {
+        let top = Stated::top(&agent.source, &agent.keys);
+        let mut removed = self.removed.clone();
+        let mut own = Vec::new();
+        for (entry, span) in
+            tools::listed(&agent.source.text, &agent.keys, "disallowedTools").unwrap_or_default()
+        {
+            let quote = agent.source.quote(span);
+            if let Some((server, tool)) = names::served(without_scope(entry)) {
+                own.push(Grant::stated(
+                    Action::Call,
+                    Pattern::served(server, tool),
+                    Answer::Denied,
+                    &quote,
+                ));
+                continue;
+            }
+            for (tool, _) in FACTS.tools().filter(|(tool, _)| names::denies(entry, tool)) {
+                removed.entry(tool).or_insert(quote.clone());
+            }
+        }
+        let mut tools = Tools::of_agent(agent, &removed);
+        own.extend(tools.denials(Some(&agent.quote("tools"))));
+
+        let is_valid = |mode: &Stated| {
+            matches!(
+                mode.node.as_str(),
+                Some("default" | "acceptEdits" | "auto" | "dontAsk" | "plan")
+            )
+        };
+        let own_mode = top.at(&["permissionMode"]).filter(is_valid);
+        if let Some(name @ ("acceptEdits" | "auto")) =
+            own_mode.as_ref().and_then(|mode| mode.node.as_str())
+        {
+            let writes = tools
+                .offered
+                .reasons
+                .iter_mut()
+                .filter(|reason| !(reason.capabilities & WRITE).is_empty());
+            writes.for_each(|reason| reason.text += &format!(" (edits need no approval: {name})"));
+        }
+        let overriding = self
+            .mode()
+            .filter(|mode| mode.node.as_str() == Some("acceptEdits"));
+        let mut access = self.access(own, overriding.or(own_mode).or(self.mode()));
+        access.confinement = self.blocking_hooks(&top);
+        access.autoruns = autoruns::servers(&top, "mcpServers");
+        if self.files.saying(&["disableAllHooks"], "true").is_none() {
+            access.autoruns.extend(autoruns::hooks(&top));
+        }
+        Reading::new(agent, access, &tools.offered, tools.remarks)
+    }
+}
+
+/// In settings, unlike `disallowedTools`, a wildcard in a tool's name works, and a scope counts.
+fn removed_by_settings(deny: &[(&str, Quote)]) -> Removed {
+    let mut removed = Removed::default();
+    for (entry, quote) in deny.iter().filter(|(entry, _)| {
+        scope(entry).is_none_or(|scope| scope == "*") && !entry.starts_with("mcp__")
+    }) {
+        let name = without_scope(entry);
+        for (tool, _) in FACTS
+            .tools()
+            .filter(|(tool, _)| names::denies(name, tool) || wildcard(name, tool))
+        {
+            removed.entry(tool).or_insert(quote.clone());
+        }
+    }
+    removed
+}
+
+fn excluded_command(typed: &str) -> &str {
+    typed.trim_end_matches(['*', ':', ' '])
+}
+
+/// A sandbox approves nothing, unless it is told to approve what runs in it.
+fn sandboxed_commands(files: &Files) -> Option<Grant> {
+    files.saying(&["sandbox", "enabled"], "true")?;
+    let quote = files.saying(&["sandbox", "autoAllowBashIfSandboxed"], "true")?;
+    let excluded = files.strings(&["sandbox", "excludedCommands"]);
+    let excluded = excluded
+        .iter()
+        .map(|(command, _)| Pattern::command(excluded_command(command)));
+    Some(Grant::implied(Action::Run, Pattern::ANY, Answer::Allowed, &quote).except(excluded))
+}
+
+fn sandbox(files: &Files) -> Vec<Confinement> {
+    let part = |name: String, hold: Hold, quote: Quote| Confinement {
+        name,
+        hold,
+        quote: Some(quote),
+    };
+    let Some(enabled) = files.saying(&["sandbox", "enabled"], "true") else {
+        return Vec::from_iter(
+            files
+                .at(&["sandbox", "enabled"])
+                .map(|off| part(SANDBOX.to_owned(), Hold::Lifted, off.quote)),
+        );
+    };
+    let mut parts = vec![part(SANDBOX.to_owned(), Hold::Holds, enabled)];
+    let lists: [(&[&str], &str, bool); 8] = [
+        (&["excludedCommands"], "the command", false),
+        (&["filesystem", "allowWrite"], "writes to", false),
+        (&["filesystem", "allowRead"], "reads of", false),
+        (&["network", "allowedDomains"], "requests to", false),
+        (&["network", "allowUnixSockets"], "the socket", false),
+        (&["filesystem", "denyWrite"], "writes to", true),
+        (&["filesystem", "denyRead"], "reads of", true),
+        (&["network", "deniedDomains"], "requests to", true),
+    ];
+    for (route, words, is_block) in lists {
+        for (what, quote) in files.strings(&[&["sandbox"], route].concat()) {
+            parts.push(match is_block {
+                true => part(
+                    format!("the sandbox's block on {words} {what}"),
+                    Hold::Holds,
+                    quote,
+                ),
+                false => part(
+                    SANDBOX.to_owned(),
+                    Hold::Lets(format!("{words} {}", excluded_command(what))),
+                    quote,
+                ),
+            });
+        }
+    }
+    // Each of these holds with one of its values, and some by default.
+    let switches: [(&[&str], &str, bool, bool); 5] = [
+        (
+            &["allowUnsandboxedCommands"],
+            "commands that ask to leave it",
+            false,
+            false,
+        ),
+        (&["failIfUnavailable"], "starting without it", true, false),
+        (
+            &["network", "allowAllUnixSockets"],
+            "Unix sockets",
+            false,
+            true,
+        ),
+        (
+            &["enableWeakerNestedSandbox"],
+            "a weaker nested sandbox",
+            false,
+            true,
+        ),
+        (
+            &["enableWeakerNetworkIsolation"],
+            "weaker network isolation",
+            false,
+            true,
+        ),
+    ];
+    for (route, what, holding_value, holds_by_default) in switches {
+        let stated = files.at(&[&["sandbox"], route].concat());
+        let holds = stated
+            .as_ref()
+            .and_then(|stated| stated.node.as_bool())
+            .map_or(holds_by_default, |value| value == holding_value);
+        let hold = if holds { Hold::Holds } else { Hold::Lifted };
+        parts.push(Confinement {
+            name: format!("the sandbox's block on {what}"),
+            hold,
+            quote: stated.map(|stated| stated.quote),
+        });
+    }
+    parts
+}

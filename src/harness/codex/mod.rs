@@ -1,0 +1,43 @@
+//! Codex: `.codex/agents/**/*.toml`. An agent has its parent's access; the file can only take the
+//! shell away.
+
+mod access;
+mod agent;
+pub(super) mod facts;
+mod rules_file;
+mod settings;
+mod writer;
+
+use super::{
+    brief::Brief,
+    contract::{Harness, Project},
+    facts::Facts,
+    format::Format,
+    settings::Settings,
+};
+
+use std::sync::Arc;
+
+pub struct Codex;
+
+impl Harness for Codex {
+    fn facts(&self) -> &'static Facts {
+        &facts::FACTS
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[agent::FORMAT, settings::FORMAT, rules_file::FORMAT]
+    }
+
+    fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
+        Box::new(access::Resolved::new(settings))
+    }
+
+    fn output_path(&self, slug: &str) -> String {
+        format!(".codex/agents/{slug}.toml")
+    }
+
+    fn write(&self, brief: &Brief) -> String {
+        writer::write(brief)
+    }
+}

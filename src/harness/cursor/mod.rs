@@ -1,0 +1,48 @@
+//! Cursor: `.cursor/agents` and `.claude/agents`. Its front matter is not YAML: each line is cut
+//! at its first colon, and the rest is kept as it stands.
+
+mod access;
+mod agent;
+pub(super) mod facts;
+mod settings;
+mod writer;
+
+use super::{
+    brief::Brief,
+    contract::{Harness, Project},
+    definition::Keys,
+    facts::Facts,
+    format::Format,
+    reading::Reading,
+    settings::Settings,
+};
+
+use std::sync::Arc;
+
+pub struct Cursor;
+
+impl Harness for Cursor {
+    fn facts(&self) -> &'static Facts {
+        &facts::FACTS
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[agent::FORMAT, settings::FORMAT, settings::IGNORE_FILE]
+    }
+
+    fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
+        Box::new(access::Resolved::new(settings))
+    }
+
+    fn output_path(&self, slug: &str) -> String {
+        format!(".cursor/agents/{slug}.md")
+    }
+
+    fn write(&self, brief: &Brief) -> String {
+        writer::write(brief)
+    }
+
+    fn keys_to_keep(&self, reading: &Reading) -> Keys {
+        writer::keys_to_keep(reading)
+    }
+}

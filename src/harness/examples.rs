@@ -1,0 +1,10 @@
+//! Files for the rules' examples, the demo and help texts.
+
+pub const AGENT: &str = ".claude/agents/reviewer.md";
+pub const SECOND_AGENT: &str = ".claude/agents/copy.md";
+pub const DEMO_AGENT: &str = ".claude/agents/docs-helper.md";
+pub const AGENT_OF_ANOTHER_HARNESS: &str = ".github/agents/reviewer.agent.md";
+pub const SETTINGS: &str = ".claude/settings.json";
+/// Settings whose harness says nothing on what it makes of a syntax error.
+pub const STRICT_SETTINGS: &str = ".gemini/settings.json";
+pub const AGENTS_OPTION: &str = "claude_code=plugins/*/agents/*.md";

@@ -1,0 +1,44 @@
+//! Gemini CLI: `.gemini/agents/*.md`. It is strict: any slip drops the agent.
+
+mod access;
+mod agent;
+pub(super) mod facts;
+mod names;
+mod priorities;
+mod settings;
+mod template;
+mod writer;
+
+use super::{
+    brief::Brief,
+    contract::{Harness, Project},
+    facts::Facts,
+    format::Format,
+    settings::Settings,
+};
+
+use std::sync::Arc;
+
+pub struct Gemini;
+
+impl Harness for Gemini {
+    fn facts(&self) -> &'static Facts {
+        &facts::FACTS
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[agent::FORMAT, settings::FORMAT, settings::IGNORE_FILE]
+    }
+
+    fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
+        Box::new(access::Resolved::new(settings))
+    }
+
+    fn output_path(&self, slug: &str) -> String {
+        format!(".gemini/agents/{slug}.md")
+    }
+
+    fn write(&self, brief: &Brief) -> String {
+        writer::write(brief)
+    }
+}

@@ -1,0 +1,132 @@
+//! `.gemini/settings.json`, the files of grants that its `policyPaths` name, and `.geminiignore`.
+
+use super::facts::FACTS;
+use crate::{
+    document::{self, Fault, Node, Source, json, toml},
+    harness::{
+        format::{Component, Format, Input, Kind, Place, Referred},
+        ignore_file,
+        remark::Remark,
+        settings::{APPROVES_COMMANDS, Settings, runs_anything},
+        vocabulary::{scope, without_scope},
+    },
+    model::Capabilities,
+};
+use std::sync::Arc;
+
+pub const FILE: &str = ".gemini/settings.json";
+pub const IGNORED: &str = ".geminiignore";
+
+pub const FORMAT: Format =
+    Format::new(Kind::Settings, |path| Place::named(path, &[FILE]), load).referring(grant_files);
+pub const IGNORE_FILE: Format = Format::new(
+    Kind::Settings,
+    |path| Place::named(path, &[IGNORED]),
+    ignore_file::load,
+);
+
+fn grant_files(input: &Input) -> Vec<String> {
+    let tree = json::parse(input.text(), json::Dialect::Commented).unwrap_or_default();
+    tree.strings_at(&["policyPaths"])
+        .filter_map(|(path, _)| input.in_project(path))
+        .collect()
+}
+
+fn load(input: &Input) -> Result<Vec<Component>, Fault> {
+    let mut settings = Settings::commented(input.source, FILE)?;
+    flag_blanket_approvals(&mut settings);
+    let mut components = vec![settings.into()];
+    for path in grant_files(input) {
+        let Referred::Files(files) = input.referred(Some(path)) else {
+            continue;
+        };
+        for (source, fault) in files
+            .iter()
+            .filter(|(source, _)| document::extension(&source.path) == "toml")
+        {
+            components.push(
+                match fault.clone().map_or_else(|| grant_file(source), Err) {
+                    Ok(settings) => settings.into(),
+                    Err(fault) => Component::Unreadable(Kind::Settings, source.clone(), fault),
+                },
+            );
+        }
+    }
+    Ok(components)
+}
+
+fn is_blanket(entry: &str) -> bool {
+    entry == "*"
+        || FACTS
+            .grant(without_scope(entry))
+            .is_some_and(|grants| !(grants & Capabilities::CHANGING).is_empty())
+            && scope(entry).is_none_or(runs_anything)
+}
+
+fn flag_blanket_approvals(settings: &mut Settings) {
+    let held_back = ["exclude", "confirmationRequired"]
+        .iter()
+        .flat_map(|key| settings.tree.strings_at(&["tools", key]));
+    let held_back: Vec<String> = held_back.map(|(tool, _)| tool.to_owned()).collect();
+    for key in ["allowed", "core"] {
+        let approves = |entry: &str| {
+            is_blanket(entry) && !held_back.iter().any(|tool| tool == without_scope(entry))
+        };
+        settings.flag_members(
+            &["tools", key],
+            "approves every such call without asking",
+            approves,
+        );
+    }
+    settings.flag_value(
+        &["general", "defaultApprovalMode"],
+        &["auto_edit"],
+        "approves any edit and web fetch without asking",
+    );
+    settings.flag_members(
+        &["mcp", "allowed"],
+        "approves every MCP tool without asking",
+        |server| server == "*",
+    );
+    for server in settings.mcp_servers() {
+        settings.flag_value(
+            &["mcpServers", &server, "trust"],
+            &["true"],
+            "approves every tool of that server",
+        );
+    }
+}
+
+fn grant_file(source: &Arc<Source>) -> Result<Settings, Fault> {
+    let tree = toml::parse(&source.text)?;
+    let blanket = tree
+        .get("rule")
+        .map_or(&[][..], Node::items)
+        .iter()
+        .filter_map(|entry| {
+            let decision = entry
+                .get("decision")
+                .filter(|decision| decision.as_str() == Some("allow"))?;
+            let is_narrowed = ["commandPrefix", "commandRegex", "argsPattern", "mcpName"]
+                .iter()
+                .any(|key| entry.get(key).is_some());
+            let tools = entry.get("toolName").map_or(vec!["*"], |tools| {
+                std::iter::once(tools)
+                    .chain(tools.items())
+                    .filter_map(Node::as_str)
+                    .collect()
+            });
+            let tool = tools
+                .into_iter()
+                .find(|tool| !is_narrowed && is_blanket(tool))?;
+            Some(Remark::bypass(
+                decision.span.clone(),
+                &format!("allow {tool}"),
+                APPROVES_COMMANDS,
+            ))
+        });
+    let remarks = blanket.collect();
+    let mut settings = Settings::new(source, &source.path, tree);
+    settings.remarks = remarks;
+    Ok(settings)
+}

@@ -1,0 +1,42 @@
+//! Kiro: `.kiro/agents`. JSON is the only format that both of its engines read.
+
+mod access;
+mod agent;
+pub(super) mod facts;
+mod names;
+mod settings;
+mod writer;
+
+use super::{
+    brief::Brief,
+    contract::{Harness, Project},
+    facts::Facts,
+    format::Format,
+    settings::Settings,
+};
+
+use std::sync::Arc;
+
+pub struct Kiro;
+
+impl Harness for Kiro {
+    fn facts(&self) -> &'static Facts {
+        &facts::FACTS
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[agent::FORMAT, settings::FORMAT]
+    }
+
+    fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
+        Box::new(access::Resolved::new(settings))
+    }
+
+    fn output_path(&self, slug: &str) -> String {
+        format!(".kiro/agents/{slug}.json")
+    }
+
+    fn write(&self, brief: &Brief) -> String {
+        writer::write(brief)
+    }
+}

@@ -1,0 +1,27 @@
+//! Kiro's servers, and its keys in the editor's settings.
+
+use crate::{
+    document::Fault,
+    harness::{
+        format::{Component, Format, Input, Kind, Place},
+        settings::{APPROVES_COMMANDS, EDITOR_SETTINGS, Settings},
+    },
+};
+
+pub const SERVERS: &str = ".kiro/settings/mcp.json";
+pub const FORMAT: Format = Format::new(
+    Kind::Settings,
+    |path| Place::named(path, &[SERVERS, EDITOR_SETTINGS]),
+    load,
+);
+
+fn load(input: &Input) -> Result<Vec<Component>, Fault> {
+    let mut settings = Settings::of_extension(input, &["kiroAgent."])?;
+    settings.flag_mcp_wildcards("autoApprove");
+    settings.flag_members(
+        &["kiroAgent.trustedCommands"],
+        APPROVES_COMMANDS,
+        |command| command == "*",
+    );
+    Ok(vec![settings.into()])
+}

@@ -1,0 +1,62 @@
+//! A role as OpenCode's file.
+
+use super::facts::FACTS;
+use crate::harness::{
+    brief::Brief,
+    definition::Keys,
+    facts::{MCP, NOTHING, READ, SHELL},
+    reading::Reading,
+};
+use serde_json::{Value, json};
+
+pub fn write(brief: &Brief) -> String {
+    // The last match wins, and only a leading star covers tools whose names nobody knows yet.
+    let mut permission = Keys::from_iter([("*".to_owned(), json!("deny"))]);
+    let mut names = brief.translated(&FACTS, |server, tool| {
+        Some(format!("{server}_{}", tool.unwrap_or("*")))
+    });
+    names.sort_by_key(|name| FACTS.grant(name).is_some());
+    for name in names {
+        let answer = match (name.as_str(), FACTS.grant(&name).unwrap_or(MCP)) {
+            ("read", _) => {
+                json!({"*": "allow", "*.env": "deny", "*.env.*": "deny", "*.env.example": "allow"})
+            }
+            ("bash", _) => shell_grants(brief),
+            (_, READ | NOTHING) => json!("allow"),
+            _ => json!("ask"),
+        };
+        permission.insert(name, answer);
+    }
+    brief.markdown(&brief.keys(
+        &FACTS,
+        json!({"description": brief.description, "mode": "subagent", "permission": permission}),
+    ))
+}
+
+pub fn keys_to_keep(reading: &Reading) -> Keys {
+    let mut keys = reading.keys_except(FACTS.text_keys);
+    keys.entry("mode").or_insert(json!("all"));
+    if keys.contains_key("tools") {
+        // The generated grants would override the switches.
+        keys.entry("permission").or_insert(Value::Null);
+    }
+    keys
+}
+
+/// OpenCode alone can hold a shell to the commands that a role names.
+fn shell_grants(brief: &Brief) -> Value {
+    let scopes = brief
+        .tools
+        .iter()
+        .filter(|tool| tool.grants == SHELL)
+        .map(|tool| tool.scope.as_ref());
+    let Some(scopes) = scopes.collect::<Option<Vec<_>>>() else {
+        return json!("ask");
+    };
+    let commands = scopes
+        .into_iter()
+        .map(|scope| (scope.replace(":*", " *"), json!("ask")));
+    std::iter::once(("*".to_owned(), json!("deny")))
+        .chain(commands)
+        .collect()
+}

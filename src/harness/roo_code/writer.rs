@@ -1,0 +1,41 @@
+//! A role as Roo Code's file.
+
+use super::facts::FACTS;
+use crate::{
+    document::{Node, emit},
+    harness::{brief::Brief, definition::Keys, reading::Reading},
+};
+use serde_json::json;
+
+pub fn write(brief: &Brief) -> String {
+    let role = brief.role;
+    let groups = brief.translated(&FACTS, |_, _| Some("mcp".to_owned()));
+    let generated = json!({"name": role.title.as_ref().unwrap_or(&role.slug), "description": brief.description, "groups": groups});
+    let mut out = format!(
+        "- slug: {}\n  {}",
+        emit::scalar(&role.slug.replace('_', "-")),
+        brief.notice()
+    );
+    let mut keys = brief.keys(&FACTS, generated);
+    let groups = keys.shift_remove("groups");
+    keys.iter()
+        .for_each(|(key, value)| emit::yaml_entry(&mut out, 2, key, value));
+    emit::yaml_block(&mut out, 2, "roleDefinition", brief.prompt);
+    groups
+        .iter()
+        .for_each(|groups| emit::yaml_entry(&mut out, 2, "groups", groups));
+    out
+}
+
+pub fn keys_to_keep(reading: &Reading) -> Keys {
+    let mut keys = reading.keys_except(FACTS.text_keys);
+    // Plain groups follow from the capabilities; those with options do not.
+    if reading
+        .keys
+        .get("groups")
+        .is_some_and(|groups| !groups.items().iter().any(Node::is_list))
+    {
+        keys.shift_remove("groups");
+    }
+    keys
+}

@@ -1,0 +1,59 @@
+//! Tools' names as people type them, in whichever harness they learnt them.
+
+use super::{
+    claude_code, codex, cursor,
+    facts::{Facts, MCP},
+    gemini_cli, kiro, opencode, roo_code, vscode_copilot,
+};
+use crate::model::Capabilities;
+
+/// What a role's tools mean rests on this list and its order, so a further harness stays off it.
+static SPOKEN: [&Facts; 8] = [
+    &claude_code::facts::FACTS,
+    &codex::facts::FACTS,
+    &cursor::facts::FACTS,
+    &vscode_copilot::facts::FACTS,
+    &gemini_cli::facts::FACTS,
+    &opencode::facts::FACTS,
+    &roo_code::facts::FACTS,
+    &kiro::facts::FACTS,
+];
+
+/// What a person who typed this name most likely meant.
+pub(super) fn meant_by(tool: &str) -> Option<Capabilities> {
+    let bare = without_scope(tool);
+    match bare {
+        "*" => Some(Capabilities::ALL),
+        _ if bare.starts_with("mcp_") || bare.starts_with('@') => Some(MCP),
+        _ => {
+            let set = bare.split('/').next().unwrap_or(bare);
+            let known = SPOKEN
+                .iter()
+                .find_map(|facts| facts.find(set))
+                .map(|(_, grants)| grants);
+            known.or((set != bare).then_some(MCP))
+        }
+    }
+}
+
+/// `Bash` for `Bash(git diff:*)`.
+pub(super) fn without_scope(tool: &str) -> &str {
+    tool.split_once('(').map_or(tool, |(name, _)| name).trim()
+}
+
+/// `git diff:*` for `Bash(git diff:*)`.
+pub(super) fn scope(tool: &str) -> Option<&str> {
+    let inside = tool.split_once('(')?.1.trim_end();
+    Some(inside.strip_suffix(')').unwrap_or(inside).trim())
+}
+
+/// Matches with `*` for any text and `?` for one character.
+pub(super) fn wildcard(pattern: &str, text: &str) -> bool {
+    let Some(first) = pattern.find(['*', '?']) else {
+        return pattern == text;
+    };
+    text.starts_with(&pattern[..first])
+        && (pattern[first..] == *"*"
+            || crate::access::Pattern::regex(&crate::access::pattern::wildcards(pattern))
+                .covers(text))
+}
