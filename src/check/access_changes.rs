@@ -356,7 +356,7 @@ impl<'a> Sides<'a> {
             .map(|comparison| comparison.parent)
             .chain([self.child]);
         let places: BTreeSet<&(Target, String)> = assessments
-            .flat_map(|assessment| assessment.configurations.0.keys())
+            .flat_map(|assessment| assessment.resolutions.0.keys())
             .collect();
         let mut all = Vec::new();
         for (id, project) in places
@@ -406,7 +406,7 @@ fn earlier_project<'a>(
     }
     let texts = |assessment: &Assessment, project: &str| {
         let settings = assessment
-            .configurations
+            .resolutions
             .get(harness.id(), project)
             .into_iter()
             .flat_map(|it| &it.settings);
@@ -415,7 +415,7 @@ fn earlier_project<'a>(
             .collect::<Vec<_>>()
     };
     let gone = parent
-        .configurations
+        .resolutions
         .0
         .keys()
         .filter(|(id, folder)| *id == harness.id() && !child.snapshot().has_folder(folder));

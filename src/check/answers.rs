@@ -64,12 +64,12 @@ fn reply(actor: Actor, access: &Access, loaded: bool, request: &Request) -> Repl
 
 /// The project that a folder belongs to: the nearest at or above it that has a harness's files.
 fn project_of<'a>(assessment: &'a Assessment, folder: &str) -> &'a str {
-    let configured = assessment
-        .configurations
+    let resolved = assessment
+        .resolutions
         .0
         .keys()
         .map(|(_, project)| project.as_str());
-    let projects = configured.chain(
+    let projects = resolved.chain(
         assessment
             .units
             .iter()

@@ -6,7 +6,7 @@ use super::{
     memo::Job,
     outputs::Outputs,
     personas::Personas,
-    resolve::Configurations,
+    resolve::Resolutions,
     unit::{Holder, Unit},
     view::View,
 };
@@ -24,7 +24,7 @@ pub struct Assessment {
     pub units: Vec<Unit>,
     /// Lock records whose role is gone, each under its slug.
     pub(super) orphans: Vec<(String, Arc<Job<Outputs>>)>,
-    pub(super) configurations: Configurations,
+    pub(super) resolutions: Resolutions,
     pub personas: Personas,
     /// The findings that belong to no one agent.
     pub(super) general: Findings,
@@ -53,7 +53,7 @@ impl Assessment {
         self.orphans.iter().map(|(_, job)| &***job)
     }
 
-    /// At the rules' own severities, before any exception; see `Policy`.
+    /// At the rules' own severities, before any exception; see `Judge`.
     pub fn findings(&self) -> &Findings {
         self.all_findings.get_or_init(|| self.findings_of(|_| true))
     }
@@ -116,11 +116,7 @@ impl Assessment {
 
     /// What a harness may do by itself when it is started in `project`.
     pub fn session(&self, harness: &dyn Harness, project: &str) -> Access {
-        let session = self
-            .configurations
-            .in_project(project)
-            .of(harness)
-            .session();
+        let session = self.resolutions.in_project(project).of(harness).session();
         let mut taken = session
             .agent
             .iter()
@@ -140,7 +136,7 @@ impl Assessment {
         let is_in_use = |harness: &&dyn Harness| {
             let id = harness.id();
             let mut settings = self
-                .configurations
+                .resolutions
                 .0
                 .iter()
                 .filter(|((its, _), _)| *its == id)

@@ -7,7 +7,7 @@ use super::{
     pass::Pass,
     personas::PersonaChecks,
     reader::Missing,
-    resolve::{Configurations, Resolver},
+    resolve::{Resolutions, Resolver},
     unit::Unit,
     view::View,
 };
@@ -36,19 +36,19 @@ impl Engine {
 
     pub fn assess(&self, view: View) -> Assessment {
         let pass = Pass::new(&view, &self.missing);
-        let (settings_files, configurations) = self.resolver.settings(&pass);
+        let (settings_files, resolutions) = self.resolver.settings(&pass);
         let roles = self.ownership.roles(&pass);
         let holdings = self.ownership.holdings(&pass, &roles);
         let hand_written =
             self.resolver
-                .hand_written(&pass, &holdings.owned(), settings_files, &configurations);
+                .hand_written(&pass, &holdings.owned(), settings_files, &resolutions);
 
         let (mut outputs, mut orphans) = (FxHashMap::default(), Vec::new());
         for (holding, job) in
             holdings
                 .all
                 .iter()
-                .zip(self.ownership.outputs(&pass, &holdings, &configurations))
+                .zip(self.ownership.outputs(&pass, &holdings, &resolutions))
         {
             match &holding.role {
                 Some(role) => drop(outputs.insert(Arc::as_ptr(role), job)),
@@ -60,7 +60,7 @@ impl Engine {
             ..Unit::new(role)
         });
         let mut units: Vec<Unit> = roles
-            .chain(settle(hand_written, &configurations))
+            .chain(settle(hand_written, &resolutions))
             .chain(self.personas.read_aiox(&pass))
             .collect();
         units
@@ -70,7 +70,7 @@ impl Engine {
         let (personas, of_personas) = self.personas.check(&pass, &units);
         let general = [
             unreachable(&pass),
-            configurations.findings(),
+            resolutions.findings(),
             holdings.clashes,
             of_team(&units, &view),
             of_personas,
@@ -80,7 +80,7 @@ impl Engine {
             view,
             units,
             orphans,
-            configurations,
+            resolutions,
             personas,
             general,
             all_findings: OnceLock::new(),
@@ -125,13 +125,13 @@ fn of_team(units: &[Unit], view: &View) -> Findings {
 }
 
 /// Applies what the files of one project do to each other's agents.
-fn settle(agents: Vec<Arc<Examined>>, configurations: &Configurations) -> Vec<Unit> {
+fn settle(agents: Vec<Arc<Examined>>, resolutions: &Resolutions) -> Vec<Unit> {
     fn place(agent: &Agent) -> (Option<Target>, String) {
         (agent.site().harness, agent.project.clone())
     }
     let amends = |agent: &Agent| agent.reading().is_some_and(|own| own.amends_namesake);
     let all = || agents.iter().map(|examined| &examined.agent);
-    let by_settings = configurations
+    let by_settings = resolutions
         .0
         .iter()
         .filter(|(_, it)| it.project.is_stopped())

@@ -5,7 +5,7 @@ use super::{
     assessment::Assessment,
     config_file::Options,
     engine::Engine,
-    policy::Policy,
+    judge::Judge,
     step::{Parent, Step},
     verdict::Verdict,
     view::{View, Viewer},
@@ -117,7 +117,7 @@ pub fn step<T>(
 
 pub fn what_is_new(folder: &Path, options: &Options, against: Against) -> Result<Verdict> {
     let verdict = step(folder, options, against, |step| {
-        step.judge(Policy::today(step.config()).day, Extent::Rises)
+        step.judge(Judge::today(step.config()).day, Extent::Rises)
             .verdict
     })?;
     Ok(verdict.unwrap_or_default())

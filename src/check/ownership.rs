@@ -6,7 +6,7 @@ use super::{
     outputs::{Case, Outputs, Slot},
     pass::{Located, Pass},
     references::{ignore_file, is_ignored},
-    resolve::{Configurations, Configured, Owned},
+    resolve::{Owned, Resolution, Resolutions},
 };
 use crate::{
     compile::{self, Lock},
@@ -38,7 +38,7 @@ struct OutputsKey {
     is_lock_ignored: bool,
     /// For each place its harness, its file or the hash of its entry, and whether git ignores it.
     places: Vec<(Target, Option<File>, Option<u64>, bool)>,
-    settings: Arc<Vec<Same<Configured>>>,
+    settings: Arc<Vec<Same<Resolution>>>,
     /// The core's values and boundaries, which every prompt gets, and its ceiling.
     core: Arc<(Vec<String>, Vec<String>, Capabilities)>,
 }
@@ -192,7 +192,7 @@ impl Ownership {
         &self,
         pass: &Pass,
         holdings: &Holdings,
-        configurations: &Configurations,
+        resolutions: &Resolutions,
     ) -> Vec<Arc<Job<Outputs>>> {
         if holdings.all.is_empty() {
             return Vec::new();
@@ -200,7 +200,7 @@ impl Ownership {
         let (view, ignores) = (pass.view, self.ignores(pass));
         let at_top = HARNESSES
             .iter()
-            .filter_map(|harness| configurations.get(harness.id(), ""));
+            .filter_map(|harness| resolutions.get(harness.id(), ""));
         let settings = Arc::new(at_top.cloned().map(Same).collect::<Vec<_>>());
         let core = &view.config().core;
         let core = Arc::new((
@@ -245,7 +245,7 @@ impl Ownership {
             };
             (key, holding)
         });
-        let projects = configurations.in_project("");
+        let projects = resolutions.in_project("");
         self.outputs.all(&jobs.collect::<Vec<_>>(), |key, holding| {
             let slots =
                 holding

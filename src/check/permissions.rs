@@ -38,7 +38,7 @@ pub struct Reason {
 
 pub fn permissions(assessment: &Assessment) -> Vec<Row> {
     let mut rows = Vec::new();
-    let projects = assessment.configurations.in_project("");
+    let projects = assessment.resolutions.in_project("");
     for unit in assessment.agents() {
         let agent = unit.agent();
         if let Kind::HandWritten(own, others) = &agent.kind {

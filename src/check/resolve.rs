@@ -21,18 +21,18 @@ use std::{collections::BTreeMap, sync::Arc};
 type LoadKey = (Located, Target, Vec<(String, Found)>, Vec<Span>);
 
 /// A file's components, and the projects of its own harness and of those that borrow it.
-type AgentsKey = (Same<Loaded>, Vec<Option<Same<Configured>>>);
+type AgentsKey = (Same<Loaded>, Vec<Option<Same<Resolution>>>);
 
 #[derive(Default)]
 pub struct Resolver {
     settings_files: Memo<LoadKey, Loaded>,
     agent_files: Memo<LoadKey, Loaded>,
-    projects: Memo<Vec<Same<Loaded>>, Configured>,
+    projects: Memo<Vec<Same<Loaded>>, Resolution>,
     agents: Memo<AgentsKey, Vec<Arc<Examined>>>,
 }
 
 /// A harness in a project that has settings for it.
-pub struct Configured {
+pub struct Resolution {
     pub project: Arc<dyn Project>,
     pub settings: Vec<Arc<Settings>>,
     pub findings: Findings,
@@ -40,22 +40,22 @@ pub struct Configured {
 
 /// By harness and project.
 #[derive(Clone, Default)]
-pub struct Configurations(pub BTreeMap<(Target, String), Arc<Configured>>);
+pub struct Resolutions(pub BTreeMap<(Target, String), Arc<Resolution>>);
 
-impl Configurations {
-    pub fn get(&self, harness: Target, project: &str) -> Option<&Arc<Configured>> {
+impl Resolutions {
+    pub fn get(&self, harness: Target, project: &str) -> Option<&Arc<Resolution>> {
         (!self.0.is_empty()).then(|| self.0.get(&(harness, project.to_owned())))?
     }
 
     /// Each harness as it is started in one folder.
     pub fn in_project(&self, project: &str) -> Projects {
-        let configured = harness::HARNESSES.iter().filter_map(|harness| {
+        let resolved = harness::HARNESSES.iter().filter_map(|harness| {
             Some((
                 harness.id(),
                 self.get(harness.id(), project)?.project.clone(),
             ))
         });
-        configured.collect()
+        resolved.collect()
     }
 
     /// Several harnesses read an editor's settings; one fault in the file is one finding.
@@ -72,7 +72,7 @@ impl Configurations {
         });
         let all = by_registry
             .into_iter()
-            .flat_map(|(_, configured)| &configured.findings);
+            .flat_map(|(_, resolved)| &resolved.findings);
         all.filter(|found| {
             seen.insert((
                 found.rule,
@@ -146,7 +146,7 @@ impl Resolver {
     }
 
     /// The settings files, which may define agents too, and the projects that they make.
-    pub fn settings(&self, pass: &Pass) -> (Vec<Arc<Loaded>>, Configurations) {
+    pub fn settings(&self, pass: &Pass) -> (Vec<Arc<Loaded>>, Resolutions) {
         let files = Self::load(
             &self.settings_files,
             pass,
@@ -164,10 +164,10 @@ impl Resolver {
             .into_iter()
             .map(|(place, files)| (place, (files, ())))
             .unzip();
-        let configured = self.projects.all(&jobs, |files, ()| configure(files));
+        let resolved = self.projects.all(&jobs, |files, ()| resolve_project(files));
         (
             files,
-            Configurations(places.into_iter().zip(configured).collect()),
+            Resolutions(places.into_iter().zip(resolved).collect()),
         )
     }
 
@@ -177,7 +177,7 @@ impl Resolver {
         pass: &Pass,
         owned: &Owned,
         settings_files: Vec<Arc<Loaded>>,
-        configurations: &Configurations,
+        resolutions: &Resolutions,
     ) -> Vec<Arc<Examined>> {
         let is_free = |path: &str, claim: &Claim| {
             claim.format.kind == Loads::Agent && !owned.paths.contains(path)
@@ -189,12 +189,12 @@ impl Resolver {
             let facts = file.claim.harness.facts();
             let readers = std::iter::once(&facts.id).chain(facts.also_read_by);
             let projects = readers
-                .map(|id| configurations.get(id, &file.project).cloned().map(Same))
+                .map(|id| resolutions.get(id, &file.project).cloned().map(Same))
                 .collect();
             ((Same(file), projects), ())
         });
         let resolved = self.agents.all(&jobs.collect::<Vec<_>>(), |(file, _), ()| {
-            agents(&file.0, &configurations.in_project(&file.0.project))
+            agents(&file.0, &resolutions.in_project(&file.0.project))
         });
         resolved
             .iter()
@@ -204,7 +204,7 @@ impl Resolver {
 }
 
 /// `files` are all of one harness in one project.
-fn configure(files: &[Same<Loaded>]) -> Configured {
+fn resolve_project(files: &[Same<Loaded>]) -> Resolution {
     let harness = files[0].0.claim.harness;
     let (mut all, mut settings) = (Findings::new(), Vec::new());
     for (file, component) in files.iter().flat_map(|Same(file)| {
@@ -231,7 +231,7 @@ fn configure(files: &[Same<Loaded>]) -> Configured {
             _ => {}
         }
     }
-    Configured {
+    Resolution {
         project: harness.resolve(&settings).into(),
         settings,
         findings: all,

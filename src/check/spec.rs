@@ -3,9 +3,9 @@
 use super::{
     assessment::distinguish,
     discovery::Discovery,
+    judge::Judge,
     load::{self, Examined},
     outputs::read_backs,
-    policy::Policy,
     verdict::Verdict,
 };
 use crate::{
@@ -82,6 +82,6 @@ impl Spec {
     }
 
     pub fn verdict(&self, config: &Config) -> Verdict {
-        Verdict::judged(self.findings.iter(), Policy::today(config), 1)
+        Verdict::judged(self.findings.iter(), Judge::today(config), 1)
     }
 }

@@ -8,9 +8,9 @@ use super::{
     engine::Engine,
     gains::{Gain, Gained, gains},
     inheritance::Inheritance,
+    judge::Judge,
     load::Findings,
     loosening::{Difference, differences},
-    policy::Policy,
     verdict::Verdict,
     view::{View, Viewer},
 };
@@ -150,10 +150,10 @@ impl Step {
     pub fn judge(&self, day: Date, extent: Extent) -> Outcome<'_> {
         let sides = self.sides();
         let configs: Vec<&Config> = self.parents.iter().map(|parent| parent.config()).collect();
-        let own = Policy {
+        let own = Judge {
             governing: governing(&self.child.config().core, &configs),
             day,
-            ..Policy::of(self.child.config())
+            ..Judge::of(self.child.config())
         };
         let judge = |finding: &Finding| own.beside(&configs, finding);
 

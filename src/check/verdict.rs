@@ -1,6 +1,6 @@
 //! Findings as they are to be reported.
 
-use super::{assessment::Assessment, policy::Policy};
+use super::{assessment::Assessment, judge::Judge};
 use crate::{
     model::{Finding, Severity},
     snapshot::Snapshot,
@@ -33,11 +33,11 @@ impl Verdict {
     /// Sorts `findings` into those to report and those that an exception covers.
     pub(super) fn judged<'f>(
         findings: impl Iterator<Item = &'f Arc<Finding>>,
-        policy: Policy,
+        judge: Judge,
         agents: usize,
     ) -> Self {
-        let judged = findings.filter_map(|finding| policy.regardless_of_exceptions(finding));
-        let (accepted, reported) = judged.partition(|finding| policy.exception(finding).is_some());
+        let judged = findings.filter_map(|finding| judge.regardless_of_exceptions(finding));
+        let (accepted, reported) = judged.partition(|finding| judge.exception(finding).is_some());
         Self {
             accepted,
             ..Self::new(reported, agents)
@@ -48,7 +48,7 @@ impl Verdict {
     pub fn of(assessment: &Assessment) -> Self {
         let verdict = Self::judged(
             assessment.findings().iter(),
-            Policy::today(assessment.config()),
+            Judge::today(assessment.config()),
             assessment.agents().count(),
         );
         Self {

@@ -1,4 +1,7 @@
-use super::{Context, Outcome, context::Format};
+use super::{
+    context::{Context, Format},
+    outcome::Outcome,
+};
 use crate::{
     error::Result,
     model::parse_date,

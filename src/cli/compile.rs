@@ -1,4 +1,8 @@
-use super::{Context, Outcome, context, lint::check_spec};
+use super::{
+    context::{self, Context},
+    lint::check_spec,
+    outcome::Outcome,
+};
 use crate::{error::Result, model::Target, report, workspace};
 use std::path::PathBuf;
 

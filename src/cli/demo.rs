@@ -1,6 +1,7 @@
 use super::{
-    Context, Outcome, audit,
-    context::{self, Format},
+    audit,
+    context::{self, Context, Format},
+    outcome::Outcome,
 };
 use crate::{
     check::Options,

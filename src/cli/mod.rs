@@ -14,6 +14,7 @@ mod hook;
 mod import;
 mod init;
 mod lint;
+mod outcome;
 mod permissions;
 mod render;
 mod sync;
@@ -22,6 +23,7 @@ mod verify;
 use crate::error::{Error, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use context::{Context, Global};
+use outcome::Outcome;
 use std::process::ExitCode;
 
 /// Says what each AI agent in a repository can really do, refuses commits that leak permissions
@@ -79,19 +81,6 @@ enum Command {
     Demo(demo::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-}
-
-/// How a command that could run came out.
-#[derive(Clone, Copy, PartialEq)]
-enum Outcome {
-    Passed,
-    Failed,
-}
-
-impl Outcome {
-    fn failed_if(failed: bool) -> Self {
-        if failed { Self::Failed } else { Self::Passed }
-    }
 }
 
 pub fn run() -> ExitCode {

@@ -1,6 +1,6 @@
 use super::{
-    Context, Outcome,
-    context::{self, Format},
+    context::{self, Context, Format},
+    outcome::Outcome,
 };
 use crate::{
     check::{Verdict, WorkTree},

@@ -1,4 +1,7 @@
-use super::{Context, Outcome, context::Format};
+use super::{
+    context::{Context, Format},
+    outcome::Outcome,
+};
 use crate::{check::read_named, compile, document::json, error::Result, report};
 use std::path::PathBuf;
 

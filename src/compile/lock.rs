@@ -1,7 +1,11 @@
 //! `.personas/.lock/<slug>.json`: what `sync` last wrote for a role. It explains drift and never
 //! excuses it.
 
-use super::{Bundle, Compiled, CompiledTarget, Meaning};
+use super::{
+    bundle::{Bundle, CompiledTarget},
+    compiled::Compiled,
+    meaning::Meaning,
+};
 use crate::{document::Text, harness::Harness, model::sha256};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

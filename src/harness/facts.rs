@@ -78,7 +78,7 @@ impl Facts {
     }
 
     /// What the tool of exactly this name grants.
-    pub(super) fn grant(&self, tool: &str) -> Option<Capabilities> {
+    pub(super) fn capabilities_of(&self, tool: &str) -> Option<Capabilities> {
         self.namesakes(tool)
             .iter()
             .find(|(name, _)| *name == tool)

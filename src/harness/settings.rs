@@ -1,6 +1,5 @@
 //! A settings file, which bears on every actor of its project.
 
-use super::format::Input;
 use super::{remark::Remark, vocabulary::wildcard};
 use crate::{
     access::{Answer, Layer},
@@ -52,8 +51,11 @@ impl Settings {
 
     /// The same for a file that may be the editor's, which its extensions share, each with a
     /// prefix for its keys. A slip in a file that has none of them is no concern of this harness.
-    pub(super) fn of_extension(input: &Input, prefixes: &[&str]) -> Result<Self, Fault> {
-        let (source, name) = (input.source, input.place.name);
+    pub(super) fn of_extension(
+        source: &Arc<Source>,
+        name: &str,
+        prefixes: &[&str],
+    ) -> Result<Self, Fault> {
         let has_key = |prefix: &&str| source.text.contains(&format!("\"{prefix}"));
         let is_foreign = name == EDITOR_SETTINGS
             && !prefixes.iter().any(has_key)

@@ -26,7 +26,7 @@ impl Tool {
         let name = FACTS
             .find(bare)
             .map_or(bare, |(name, _)| names::canonical(name));
-        let known = names::grant(name).or((name == "*").then_some(Capabilities::ALL));
+        let known = names::capabilities_of(name).or((name == "*").then_some(Capabilities::ALL));
         Self {
             name: name.to_owned(),
             scope: scope(typed)

@@ -1,22 +1,28 @@
 //! Tools' names as people type them, in whichever harness they learnt them.
 
 use super::{
-    claude_code, codex, cursor,
+    claude_code::facts::FACTS as CLAUDE_CODE,
+    codex::facts::FACTS as CODEX,
+    cursor::facts::FACTS as CURSOR,
     facts::{Facts, MCP},
-    gemini_cli, kiro, opencode, roo_code, vscode_copilot,
+    gemini_cli::facts::FACTS as GEMINI_CLI,
+    kiro::facts::FACTS as KIRO,
+    opencode::facts::FACTS as OPENCODE,
+    roo_code::facts::FACTS as ROO_CODE,
+    vscode_copilot::facts::FACTS as VSCODE_COPILOT,
 };
 use crate::model::Capabilities;
 
 /// What a role's tools mean rests on this list and its order, so a further harness stays off it.
 static SPOKEN: [&Facts; 8] = [
-    &claude_code::facts::FACTS,
-    &codex::facts::FACTS,
-    &cursor::facts::FACTS,
-    &vscode_copilot::facts::FACTS,
-    &gemini_cli::facts::FACTS,
-    &opencode::facts::FACTS,
-    &roo_code::facts::FACTS,
-    &kiro::facts::FACTS,
+    &CLAUDE_CODE,
+    &CODEX,
+    &CURSOR,
+    &VSCODE_COPILOT,
+    &GEMINI_CLI,
+    &OPENCODE,
+    &ROO_CODE,
+    &KIRO,
 ];
 
 /// What a person who typed this name most likely meant.

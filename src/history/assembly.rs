@@ -1,9 +1,11 @@
 //! Puts the audit together from what the walk found.
 
 use super::{
-    Audit, Event, Lifetime, PolicyChange, Summary, Window, months, percent, personas,
+    audit::{Audit, Event, Lifetime, PolicyChange, Summary, percent},
+    months, personas,
     selection::Selection,
     walk::{Found, Route, walk},
+    window::Window,
 };
 use crate::{
     check::{self, ConfigFile, Options, Viewer},
@@ -118,7 +120,7 @@ fn lifetimes(route: Route, found: &Found, since: Timestamp) -> Vec<Lifetime> {
         .iter()
         .flat_map(|state| state.alive.lives())
         .collect();
-    let policy = route.policy(
+    let judge = route.judge(
         found
             .end
             .as_ref()
@@ -136,7 +138,7 @@ fn lifetimes(route: Route, found: &Found, since: Timestamp) -> Vec<Lifetime> {
             // What an old branch started with may have been mended long before the window.
             let was_open = life.introduced.is_some()
                 || life.ended.is_some() && found.at_start.contains(&index);
-            let finding = policy
+            let finding = judge
                 .regardless_of_exceptions(&life.finding)
                 .filter(|_| is_open || was_open && !life.is_repeat)?;
             let (introduced, fixed) = (
@@ -148,7 +150,7 @@ fn lifetimes(route: Route, found: &Found, since: Timestamp) -> Vec<Lifetime> {
             Some(Lifetime {
                 days_open: (from.duration_until(to).as_hours() / 24).max(0),
                 drift: rules::is_drift(finding.rule),
-                accepted: policy
+                accepted: judge
                     .exception(&finding)
                     .map(|accepted| accepted.reason.clone()),
                 finding,

@@ -1,6 +1,6 @@
 //! Who gave or removed which capability, and who changed the policy.
 
-use super::{Change, Event, PermissionChange, PolicyChange};
+use super::audit::{Change, Event, PermissionChange, PolicyChange};
 use crate::{
     check::{self, Assessment, Comparison, Difference, Holder},
     model::{Capabilities, Config, Core},

@@ -1,17 +1,20 @@
 //! Compliance at the end of each month.
 
-use super::{Lifetime, Month, Window, percent};
+use super::{
+    audit::{Lifetime, Month, percent},
+    window::Window,
+};
 use crate::{
-    check::{Assessment, Policy},
+    check::{Assessment, Judge},
     model::Severity,
 };
 use jiff::{Timestamp, civil::Date};
 use rustc_hash::FxHashSet;
 
 /// How many agents there are, and how many of them have no error.
-pub fn compliance(assessment: &Assessment, policy: Policy) -> (usize, usize) {
+pub fn compliance(assessment: &Assessment, judge: Judge) -> (usize, usize) {
     let errors = assessment.findings().iter().filter(|finding| {
-        policy.severity(finding) == Some(Severity::Error) && policy.exception(finding).is_none()
+        judge.severity(finding) == Some(Severity::Error) && judge.exception(finding).is_none()
     });
     let at_fault: FxHashSet<(&str, &str)> = errors
         .filter_map(|finding| Some((finding.owner.as_str(), finding.agent.as_deref()?)))
@@ -20,7 +23,7 @@ pub fn compliance(assessment: &Assessment, policy: Policy) -> (usize, usize) {
         assessment
             .agents()
             .map(|unit| unit.agent())
-            .filter(|agent| !policy.current.exclude.matches(&agent.path))
+            .filter(|agent| !judge.current.exclude.matches(&agent.path))
     };
     (
         agents().count(),

@@ -1,6 +1,10 @@
 //! Each persona's committed reports in order, which is all that mood and learning rest on.
 
-use super::{Event, PersonaReview, Window, selection::Selection};
+use super::{
+    audit::{Event, PersonaReview},
+    selection::Selection,
+    window::Window,
+};
 use crate::{
     check::Assessment,
     document::{MAX_FILE_BYTES, Text},

@@ -1,6 +1,6 @@
 //! Which commits belong to a window, however wrong some of their dates are.
 
-use super::Window;
+use super::window::Window;
 use crate::snapshot::{Commit, Oid};
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;

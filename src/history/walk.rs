@@ -1,13 +1,15 @@
 //! Visits the window's commits, parents first, judging each against its parents.
 
 use super::{
-    AccessChange, Event, PermissionChange, PolicyChange, RefusedCommit, Window, ledger,
+    audit::{AccessChange, Event, PermissionChange, PolicyChange, RefusedCommit},
+    ledger,
     lifetimes::{Alive, Lifetimes},
     months,
     selection::Selection,
+    window::Window,
 };
 use crate::{
-    check::{self, Assessment, Comparison, Engine, Extent, Parent, Policy, Step, View, Viewer},
+    check::{self, Assessment, Comparison, Engine, Extent, Judge, Parent, Step, View, Viewer},
     model::{Config, Severity},
     snapshot::{Commit, ReadError},
 };
@@ -131,8 +133,8 @@ pub fn walk<'a>(
 }
 
 impl<'a> Route<'a> {
-    pub fn policy(self, config: &'a Config, moment: Timestamp) -> Policy<'a> {
-        Policy {
+    pub fn judge(self, config: &'a Config, moment: Timestamp) -> Judge<'a> {
+        Judge {
             config,
             current: self.current,
             governing: None,
@@ -152,7 +154,7 @@ impl Walk<'_> {
         {
             *standing = months::compliance(
                 &state.assessment,
-                route.policy(state.assessment.config(), *moment),
+                route.judge(state.assessment.config(), *moment),
             );
         }
         if route.moments[0].0 == Some(commit) || route.selection.is_cut[commit] {

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use memchr::memchr3_iter;
 
+use super::biography::{Fluff, Narrator, Verdict, judge};
 use super::blocks::{Block, Kind, blocks, is_lead_in};
 use super::cuts::{Cut, apply};
 use super::lexicon::{ENGLISH, Lexicon};
 use super::outline::{Context, Outline, label_stance};
-use super::persona::{Fluff, Narrator, Verdict, judge};
 use super::sentences::Sentences;
 use super::token::span_of;
 use super::topic::{FluffKind, Stance, Topic};
@@ -64,7 +64,7 @@ fn strip_once(text: &str) -> Stripped {
             continue;
         }
         let words = &text[block.text.clone()];
-        let may_be_fluff = addresses_agent || may_open_persona(words, &ENGLISH);
+        let may_be_fluff = addresses_agent || may_open_biography(words, &ENGLISH);
         if is_heading {
             stripper.narrator.in_backstory =
                 may_be_fluff && stripper.has_label(block, Topic::Backstory);
@@ -122,7 +122,7 @@ fn mentions_of_agent(text: &str) -> impl Iterator<Item = usize> {
 }
 
 /// A cheap test that spares most blocks from being read.
-fn may_open_persona(block: &str, english: &Lexicon) -> bool {
+fn may_open_biography(block: &str, english: &Lexicon) -> bool {
     let words = &block[block
         .bytes()
         .take_while(|byte| matches!(byte, b'*' | b'_'))

@@ -4,6 +4,7 @@
 //! is told to act. `patterns` then match verbs with their objects. The words and the patterns are
 //! data, under `words/`.
 
+mod biography;
 mod blocks;
 mod claims;
 mod clauses;
@@ -15,7 +16,6 @@ mod inflection;
 mod lexicon;
 mod outline;
 mod patterns;
-mod persona;
 mod sentences;
 mod symbols;
 #[cfg(test)]
@@ -25,11 +25,11 @@ mod topic;
 mod urls;
 mod word;
 
+pub use biography::Fluff;
 pub use claims::{Claim, claims};
 pub use description::score_description;
 pub use fluff::strip_fluff;
 pub use hidden::{Hidden, hidden_text};
-pub use persona::Fluff;
 pub use topic::{ClaimKind, FluffKind};
 pub use urls::external_urls;
 

@@ -1,8 +1,10 @@
 //! Notes that never refuse a commit.
 
 use super::{
-    Rule, Sink, Step, Subject,
-    example::{PLAIN_AGENT, PLAIN_ROLE, ROLE, agent, role},
+    example::{PLAIN_AGENT, PLAIN_ROLE, ROLE, Step, agent, role},
+    rule::Rule,
+    sink::Sink,
+    subject::Subject,
 };
 use crate::{
     document::words::words,

@@ -1,8 +1,10 @@
 //! What a change lets an actor do that it could not, and what it takes out of our sight.
 
 use super::{
-    Gainer, Kind, Rule, Sink, Site, Step, Subject, Widening,
-    example::{CONFIG, PLAIN_AGENT, agent},
+    example::{CONFIG, PLAIN_AGENT, Step, agent},
+    rule::Rule,
+    sink::{Sink, Site},
+    subject::{Gainer, Kind, Subject, Widening},
     team::origin,
 };
 use crate::{

@@ -1,8 +1,9 @@
 //! The core: a ceiling on every agent, and a lock on the ceiling.
 
 use super::{
-    Rule, Step, Subject,
-    example::{CONFIG, PLAIN_ROLE, role},
+    example::{CONFIG, PLAIN_ROLE, Step, role},
+    rule::Rule,
+    subject::Subject,
     team::origin,
 };
 use crate::harness::Reading;

@@ -1,9 +1,10 @@
 //! The six ways in which a role, its lock record and an output can disagree.
 
 use super::{
-    Drift, DriftState, Rule, Sink, Step, Subject,
-    example::{AGENT, PLAIN_ROLE, ROLE, SYNC},
-    shell_word,
+    example::{AGENT, PLAIN_ROLE, ROLE, SYNC, Step},
+    rule::Rule,
+    sink::{Sink, shell_word},
+    subject::{Drift, DriftState, Subject},
 };
 use crate::{document, harness, model::Severity, snapshot::textdiff};
 

@@ -1,8 +1,10 @@
 //! What a harness grants, held against what the file or the role asked for.
 
 use super::{
-    Build, Kind, Rule, Sink, Step, Subject,
-    example::{PLAIN_AGENT, PLAIN_ROLE, agent, role},
+    example::{PLAIN_AGENT, PLAIN_ROLE, Step, agent, role},
+    rule::Rule,
+    sink::Sink,
+    subject::{Build, Kind, Subject},
 };
 use crate::{
     harness::{self, Reading, RemarkKind, Tool, examples},
@@ -192,7 +194,7 @@ fn unenforced(subject: &Subject, sink: &mut Sink) {
 /// Another harness opens the same file and grants more than `intended`.
 fn elsewhere(
     sink: &mut Sink,
-    agent: &super::Agent,
+    agent: &super::subject::Agent,
     span: &crate::document::Span,
     other: &Reading,
     intended: Capabilities,
@@ -217,7 +219,7 @@ fn elsewhere(
 fn unenforced_in_output(
     sink: &mut Sink,
     Build { agent, role, .. }: &Build,
-    read_back: &super::ReadBack,
+    read_back: &super::subject::ReadBack,
 ) {
     let reading = &read_back.reading;
     let Some(facts) = harness::named(reading.harness).map(|harness| harness.facts()) else {

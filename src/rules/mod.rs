@@ -8,6 +8,7 @@ mod example;
 mod grants;
 mod persona;
 mod prose;
+mod rule;
 mod sink;
 mod subject;
 mod team;
@@ -15,23 +16,11 @@ mod validity;
 
 pub use change::cause;
 pub use example::Step;
+pub use rule::Rule;
 pub use sink::{Sink, Site, shell_word};
 pub use subject::*;
 
-use crate::model::{Finding, Severity};
-
-pub struct Rule {
-    pub id: &'static str,
-    pub severity: Severity,
-    /// One line: when it fires.
-    pub summary: &'static str,
-    pub explanation: &'static str,
-    /// Steps in an empty repository after which `check --staged` reports the rule,
-    pub example: &'static [Step],
-    /// and further steps after which it does not.
-    pub remedy: &'static [Step],
-    check: fn(&Subject, &mut Sink),
-}
+use crate::model::Finding;
 
 pub static RULES: &[&Rule] = &[
     &drift::STALE_OUTPUT,
@@ -114,7 +103,8 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
         (rule.check)(
             subject,
             &mut Sink {
-                rule,
+                rule: rule.id,
+                severity: rule.severity,
                 findings: &mut findings,
             },
         );

@@ -1,6 +1,11 @@
 //! How agents present themselves. None of it runs in a repository that has no persona.
 
-use super::{Cast, DocumentKind, Kind, Rule, Sink, Site, Step, Subject, example::role, shell_word};
+use super::{
+    example::{Step, role},
+    rule::Rule,
+    sink::{Sink, Site, shell_word},
+    subject::{Cast, DocumentKind, Kind, Subject},
+};
 use crate::{
     model::{Severity, sha256},
     persona::{Remark, checklist, report, workflow},

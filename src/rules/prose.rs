@@ -1,8 +1,10 @@
 //! What an agent's text says, held against what the agent has.
 
 use super::{
-    Agent, Rule, Sink, Step, Subject,
-    example::{PLAIN_AGENT, PLAIN_ROLE, agent, role},
+    example::{PLAIN_AGENT, PLAIN_ROLE, Step, agent, role},
+    rule::Rule,
+    sink::{Sink, Site},
+    subject::{Agent, Subject},
 };
 use crate::{
     document::{Passage, Span, words::words},
@@ -120,7 +122,7 @@ fn add<'a>(
         words(&passage.text[claim.sentence.clone()]).to_lowercase()
     );
     // No harness in the fingerprint, so that an accepted sentence stays accepted after `import`.
-    let site = super::Site {
+    let site = Site {
         harness: None,
         ..agent.site_of(passage)
     };
@@ -281,7 +283,7 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
         Subject::Restyled(site, region) => (*site, region.clone()),
         _ => return,
     };
-    let mut report = |site: super::Site, text: &str, hidden: &Hidden, span| {
+    let mut report = |site: Site, text: &str, hidden: &Hidden, span| {
         let before =
             &text[text.ceil_char_boundary(hidden.span.start.saturating_sub(12))..hidden.span.end];
         let evidence = before

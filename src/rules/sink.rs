@@ -1,10 +1,9 @@
 //! Turns a rule's span and words into a finding.
 
-use super::Rule;
 use crate::{
     document::{Source, Span, Text},
     harness::Remark,
-    model::{Excerpt, Finding, Target, sha256_of_parts},
+    model::{Excerpt, Finding, Severity, Target, sha256_of_parts},
 };
 
 /// Where a finding stands, and whose it is.
@@ -47,7 +46,8 @@ impl<'a> Site<'a> {
 }
 
 pub struct Sink<'a> {
-    pub(super) rule: &'a Rule,
+    pub(super) rule: &'static str,
+    pub(super) severity: Severity,
     pub(super) findings: &'a mut Vec<Finding>,
 }
 
@@ -73,15 +73,15 @@ impl Sink<'_> {
             .nth(1)
             .map_or(site.path, |(at, _)| &site.path[at + 1..]);
         let mut fingerprint = sha256_of_parts([
-            self.rule.id,
+            self.rule,
             site.agent.unwrap_or(tail),
             site.harness.unwrap_or_default(),
             evidence,
         ]);
         fingerprint.truncate(12);
         self.findings.push_mut(Finding {
-            rule: self.rule.id,
-            severity: self.rule.severity,
+            rule: self.rule,
+            severity: self.severity,
             path: site.path.to_owned(),
             line: site.lines_above + line,
             column,

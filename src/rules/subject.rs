@@ -1,6 +1,6 @@
 //! What rules look at.
 
-use super::Site;
+use super::sink::Site;
 use crate::{
     access::{Change, Request},
     compile::{Compiled, Prompt},

@@ -1,8 +1,10 @@
 //! Agents held against each other, and against their earlier selves.
 
 use super::{
-    Agent, Rule, Sink, Step, Subject,
-    example::{PLAIN_AGENT, agent},
+    example::{PLAIN_AGENT, Step, agent},
+    rule::Rule,
+    sink::Sink,
+    subject::{Agent, Subject},
 };
 use crate::{
     compile,

@@ -1,9 +1,11 @@
 //! Files that we, or their harness, can't use.
 
 use super::{
-    Kind, Rule, Sink, Step, Subject,
-    example::{AGENT, PLAIN_AGENT, PLAIN_ROLE, role},
+    example::{AGENT, PLAIN_AGENT, PLAIN_ROLE, Step, role},
     grants::remarks,
+    rule::Rule,
+    sink::Sink,
+    subject::{Kind, Subject},
 };
 use crate::{
     document::MAX_FILE_BYTES,

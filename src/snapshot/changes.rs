@@ -1,12 +1,12 @@
 //! What differs between two trees. Equal subtrees are never read.
 
 use super::{
-    Oid, ReadError,
-    error::MAX_FOLDER_DEPTH,
+    error::{MAX_FOLDER_DEPTH, ReadError},
+    file::path_text,
     objects::Objects,
-    path_text,
     tree::{Entry, Item, Kind},
 };
+use git2::Oid;
 use std::{cmp::Ordering, sync::Arc};
 
 /// Fewer are not worth waking a thread for.

@@ -1,7 +1,8 @@
 //! The commit graph.
 
-use super::{Oid, Repository};
+use super::repository::Repository;
 use crate::error::{Error, Result};
+use git2::Oid;
 use jiff::Timestamp;
 use std::io::{self, BufRead, Read};
 use tracing::debug;

@@ -2,9 +2,11 @@
 //! a file is judged only if the filter left it readable.
 
 use super::{
-    ReadError, Store, Watch,
+    command::os_path,
+    error::ReadError,
+    file::Watch,
     links::{Files, Layout, Node, child, split},
-    repository::os_path,
+    store::Store,
 };
 use gix_attributes::{
     Search,
@@ -89,7 +91,7 @@ fn attribute_files(
             Ok(bytes) => sources.push(Source { path, bytes }),
             Err(ReadError::TooLarge { .. }) => {}
             Err(ReadError::Failed(why)) => {
-                let path = super::path_text(&path);
+                let path = super::file::path_text(&path);
                 return Err(ReadError::Failed(format!("could not read {path}: {why}")));
             }
             Err(error) => return Err(error),

@@ -1,8 +1,8 @@
 //! Git's configuration, with the file that each value comes from.
 
 use super::{
-    Repository,
-    repository::{git, os_path, run},
+    command::{git, os_path, run},
+    repository::Repository,
 };
 use crate::error::Result;
 use gix_config::{

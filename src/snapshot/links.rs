@@ -1,6 +1,9 @@
 //! Follows symbolic links as a file system does, in the same way for work trees and commits.
 
-use super::{File, ReadError, Watch, path_text};
+use super::{
+    error::ReadError,
+    file::{File, Watch, path_text},
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{
     collections::{BTreeMap, VecDeque},

@@ -1,12 +1,16 @@
 //! The watched files of a revision, kept up to date from one revision to the next.
 
 use super::{
-    File, Oid, ReadError, Revision, Snapshot, Watch, changes,
+    changes,
+    error::ReadError,
+    file::{File, Watch, path_text},
     filters::{self, ATTRIBUTES_FILE},
     links::{Files, Follower},
-    path_text,
+    revision::Revision,
     tree::{Item, Kind},
+    watched::{Snapshot, Whole},
 };
+use git2::Oid;
 use std::{collections::BTreeMap, sync::Arc};
 use tracing::debug;
 
@@ -97,7 +101,7 @@ impl Listing {
         Snapshot {
             files: self.files.clone(),
             store: revision.store(),
-            whole: super::Whole::Revision(Arc::new(revision.clone())),
+            whole: Whole::Revision(Arc::new(revision.clone())),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Objects by id. libgit2 opens only the object folder, never the index or the refs, so the
 //! repository's other formats don't matter; git itself is asked for whatever that misses.
 
-use super::{Oid, ReadError, repository::git, tree::Tree};
-use git2::{ObjectFormat, Odb};
+use super::{command::git, error::ReadError, tree::Tree};
+use git2::{ObjectFormat, Odb, Oid};
 use rustc_hash::FxHashMap;
 use std::{
     io::{BufRead, BufReader, Read, Write},

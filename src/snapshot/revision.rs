@@ -1,12 +1,15 @@
 //! A commit's tree, or the index seen as HEAD's tree plus what is staged.
 
 use super::{
-    File, Oid, ReadError, Store, changes,
+    changes,
+    error::ReadError,
+    file::{File, path_text},
     links::{Follower, IS_SUBMODULE, Layout, Names, Node, child},
     objects::Objects,
-    path_text,
+    store::Store,
     tree::{Item, Kind},
 };
+use git2::Oid;
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,

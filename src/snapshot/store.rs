@@ -1,7 +1,12 @@
 //! Reads the bytes of files, or says why not.
 
-use super::{Content, File, Oid, ReadError, encoded::is_encoded, objects::Objects};
-use git2::{ObjectFormat, ObjectType};
+use super::{
+    encoded::is_encoded,
+    error::ReadError,
+    file::{Content, File},
+    objects::Objects,
+};
+use git2::{ObjectFormat, ObjectType, Oid};
 use std::{io::Read, path::Path, sync::Arc};
 use tracing::debug;
 

@@ -2,7 +2,7 @@
 
 use super::*;
 use proptest::{prelude::*, test_runner::RngSeed};
-use std::{fs, os::unix::fs::symlink};
+use std::{fs, os::unix::fs::symlink, path::Path, sync::Arc};
 
 struct Agents;
 

@@ -1,6 +1,6 @@
 //! One folder as git stores it.
 
-use super::Oid;
+use git2::Oid;
 use gix_object::{
     TreeRefIter,
     tree::{EntryKind, EntryMode, name_order},

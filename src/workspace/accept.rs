@@ -2,7 +2,7 @@
 
 use super::writer::replace;
 use crate::{
-    check::{self, Against, Policy, WorkTree},
+    check::{self, Against, Judge, WorkTree},
     document::{Node, edit, emit, parse_data},
     error::{Error, Result},
     harness,
@@ -20,7 +20,7 @@ pub fn accept(
     base: Option<&str>,
 ) -> Result<Vec<Finding>> {
     let file = &tree.config_file;
-    let policy = Policy::today(&file.config);
+    let judge = Judge::today(&file.config);
     if reason.trim().is_empty() {
         return Err(Error::new("the reason is empty").help("say why this finding is acceptable"));
     }
@@ -38,7 +38,7 @@ pub fn accept(
             Error::new(format!("no finding has the fingerprint `{fingerprint}`"))
                 .help("copy it from `persona-audit check`; for a gain that is already committed, add `--base REV`")
         })?;
-        if policy.protects(finding.rule)
+        if judge.protects(finding.rule)
             || known
                 .iter()
                 .any(|same| same.fingerprint == fingerprint && !same.can_accept)

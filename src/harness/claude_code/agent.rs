@@ -3,7 +3,7 @@
 use super::{
     facts::FACTS,
     header,
-    names::{self, grant},
+    names::{self, capabilities_of},
     tools::{Names, listed},
 };
 use crate::{
@@ -87,8 +87,9 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
 }
 
 fn require_live_tool(agent: &mut Definition, tools: &Names) {
-    let is_live =
-        |name: &str| name == "*" || grant(name).is_some() && !names::RETIRED.contains(&name);
+    let is_live = |name: &str| {
+        name == "*" || capabilities_of(name).is_some() && !names::RETIRED.contains(&name)
+    };
     let has_others = super::tools::memory(&agent.keys)
         .or(super::tools::servers(&agent.keys))
         .is_some();
@@ -117,8 +118,8 @@ fn note_scopes(agent: &mut Definition, tools: &Names) {
     let is_guarded = agent.keys.at(&["hooks", "PreToolUse"]).is_some();
     for (name, span) in tools {
         let tool = without_scope(name);
-        let grants =
-            grant(tool).filter(|grants| !grants.is_empty() && !names::RETIRED.contains(&tool));
+        let grants = capabilities_of(tool)
+            .filter(|grants| !grants.is_empty() && !names::RETIRED.contains(&tool));
         let Some(grants) = grants.filter(|_| seen.insert(tool)) else {
             continue;
         };
@@ -141,14 +142,14 @@ fn note_scopes(agent: &mut Definition, tools: &Names) {
 fn note_failed_denials(agent: &mut Definition, denied: &Names, tools: &Names) {
     for (entry, span) in denied
         .iter()
-        .filter(|(entry, _)| grant(without_scope(entry)).is_none())
+        .filter(|(entry, _)| capabilities_of(without_scope(entry)).is_none())
     {
         let pattern = without_scope(entry).to_lowercase();
         let matched = names::DEFAULT
             .iter()
             .filter(|tool| wildcard(&pattern, &tool.to_lowercase()));
         let meant = matched
-            .filter_map(|tool| grant(tool))
+            .filter_map(|tool| capabilities_of(tool))
             .chain(meant_by(entry))
             .collect();
         let cause = format!("`{entry}` in `disallowedTools` names no tool");

@@ -38,11 +38,11 @@ pub const RETIRED: [&str; 7] = [
 ];
 
 /// What the tool of exactly this name grants.
-pub fn grant(tool: &str) -> Option<Capabilities> {
+pub fn capabilities_of(tool: &str) -> Option<Capabilities> {
     if tool.starts_with("mcp__") {
         Some(MCP)
     } else {
-        FACTS.grant(tool)
+        FACTS.capabilities_of(tool)
     }
 }
 

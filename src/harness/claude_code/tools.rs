@@ -1,6 +1,6 @@
 //! Which tools an agent or a session is offered.
 
-use super::names::{self, grant};
+use super::names::{self, capabilities_of};
 use crate::{
     access::{Action, Answer, Grant, Pattern},
     document::{Entry, Node, Quote, Span},
@@ -105,7 +105,10 @@ impl Tools {
 
     /// Whether a known tool is offered.
     fn admit(&mut self, tool: &str, removed: &Removed) -> bool {
-        let (grants, targets) = (grant(tool).unwrap_or_default(), names::targets(tool));
+        let (grants, targets) = (
+            capabilities_of(tool).unwrap_or_default(),
+            names::targets(tool),
+        );
         self.listed.extend(grants, &targets);
         let Some(deny) = removed.get(names::canonical(tool)) else {
             self.offered.extend(grants, &targets);
@@ -121,7 +124,7 @@ impl Tools {
         let offered = tools
             .iter()
             .filter(|tool| self.admit(tool, removed))
-            .filter_map(|tool| grant(tool))
+            .filter_map(|tool| capabilities_of(tool))
             .collect();
         self.offered.explain(offered, why.to_owned(), span.clone());
     }
@@ -130,7 +133,7 @@ impl Tools {
         let tool = without_scope(name);
         if !names::RETIRED.contains(&tool) && self.admit(tool, removed) {
             self.offered
-                .add_tool(name, grant(tool), &names::targets(tool), span);
+                .add_tool(name, capabilities_of(tool), &names::targets(tool), span);
         }
     }
 

@@ -1,6 +1,6 @@
 //! A role as Claude Code's file.
 
-use super::{facts::FACTS, names::grant};
+use super::{facts::FACTS, names::capabilities_of};
 use crate::{
     harness::{
         brief::Brief, definition::Keys, limits, reading::Reading, tool::Tool,
@@ -50,7 +50,7 @@ pub fn tools_to_keep(reading: &Reading) -> [Option<Vec<String>>; 2] {
             .map(|(name, _)| name);
         // A role frees letter case, which would bring a name to life that Claude Code drops.
         let live = names.filter(|name| {
-            grant(without_scope(name)).is_some()
+            capabilities_of(without_scope(name)).is_some()
                 || Tool::named(name).grants.is_empty()
                 || *name == "*"
         });

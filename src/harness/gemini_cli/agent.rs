@@ -195,7 +195,7 @@ fn offer(agent: &mut Definition, keys: &Node) {
         return agent.remarks.push(agent.no_limit());
     };
     for (name, span) in limits::names(&source.text, tools, |letter| letter == ',') {
-        match names::grant(name) {
+        match names::capabilities_of(name) {
             _ if name == "*" => agent.offer.add(FACTS.offerable, "`tools` holds `*`", span),
             Some(grants) => agent
                 .offer

@@ -22,7 +22,7 @@ const TRACKER: [&str; 6] = [
 /// Valid names that a subagent is never offered.
 const NEVER_OFFERED: [&str; 2] = ["invoke_agent", "read_many_files"];
 
-pub fn grant(tool: &str) -> Option<Capabilities> {
+pub fn capabilities_of(tool: &str) -> Option<Capabilities> {
     let is_served = |rest: &str| {
         !rest.is_empty()
             && !rest.starts_with('_')
@@ -36,7 +36,7 @@ pub fn grant(tool: &str) -> Option<Capabilities> {
     {
         Some(rest) => is_served(rest).then_some(MCP),
         None if TRACKER.contains(&tool) || NEVER_OFFERED.contains(&tool) => Some(NOTHING),
-        None => FACTS.grant(tool),
+        None => FACTS.capabilities_of(tool),
     }
 }
 

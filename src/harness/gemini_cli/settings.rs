@@ -58,7 +58,7 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
 fn is_blanket(entry: &str) -> bool {
     entry == "*"
         || FACTS
-            .grant(without_scope(entry))
+            .capabilities_of(without_scope(entry))
             .is_some_and(|grants| !(grants & Capabilities::CHANGING).is_empty())
             && scope(entry).is_none_or(runs_anything)
 }

@@ -1,6 +1,6 @@
 //! A role as Gemini CLI's file.
 
-use super::{facts::FACTS, names::grant, template};
+use super::{facts::FACTS, names::capabilities_of, template};
 use crate::harness::brief::Brief;
 use serde_json::json;
 
@@ -11,7 +11,7 @@ pub fn write(brief: &Brief) -> String {
         } else {
             format!("mcp_{server}_{}", tool.unwrap_or("*"))
         };
-        grant(&name).map(|_| name)
+        capabilities_of(&name).map(|_| name)
     };
     let generated = json!({"name": brief.role.slug, "description": brief.description, "tools": brief.translated(&FACTS, served)});
     let prompt = &template::escaped(brief.prompt);

@@ -149,7 +149,7 @@ fn listed_tools(top: &Stated) -> Vec<Grant> {
     let served = top
         .strings(&["excludedTools"])
         .into_iter()
-        .filter(|(entry, _)| names::grant(entry) == Some(MCP));
+        .filter(|(entry, _)| names::capabilities_of(entry) == Some(MCP));
     grants.extend(served.map(|(entry, quote)| {
         Grant::stated(Action::Call, names::targets(entry), Answer::Denied, &quote)
     }));

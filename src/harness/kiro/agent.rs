@@ -2,7 +2,7 @@
 
 use super::{
     facts::FACTS,
-    names::{self, TAGS, grant},
+    names::{self, TAGS, capabilities_of},
 };
 use crate::{
     document::{self, Fault, Node, Passage, front_matter, json, salvage, yaml},
@@ -138,17 +138,17 @@ fn offer(agent: &mut Definition, keys: &Node, text: &str) {
     {
         agent
             .offer
-            .add_tool(name, grant(name), &names::targets(name), span);
+            .add_tool(name, capabilities_of(name), &names::targets(name), span);
     }
     agent.offer.withhold(
         TAGS.into_iter()
             .filter(|tag| excluded.contains(tag))
-            .filter_map(grant)
+            .filter_map(capabilities_of)
             .collect(),
     );
     for (name, span) in listed("excludedTools")
         .into_iter()
-        .filter(|(name, _)| grant(name).is_none())
+        .filter(|(name, _)| capabilities_of(name).is_none())
     {
         let cause = format!("`{name}` in `excludedTools` names no tool");
         agent.ignores(
@@ -177,10 +177,10 @@ pub fn approved_by(entry: &str) -> Capabilities {
         .iter()
         .take(6)
         .filter(|tool| wildcard(entry, tool))
-        .filter_map(|tool| grant(tool));
+        .filter_map(|tool| capabilities_of(tool));
     // `code` searches and renames symbols; approving it is no licence to write what it likes.
     matched
-        .chain(grant(entry).filter(|_| entry.trim_start_matches("@builtin/") != "code"))
+        .chain(capabilities_of(entry).filter(|_| entry.trim_start_matches("@builtin/") != "code"))
         .collect()
 }
 
@@ -190,7 +190,7 @@ pub fn covered_by(capability: &str) -> Capabilities {
         "all" => Capabilities::ALL,
         "builtin" => Capabilities::ALL - MCP,
         "mcp" => MCP,
-        _ => grant(capability).unwrap_or_default(),
+        _ => capabilities_of(capability).unwrap_or_default(),
     }
 }
 

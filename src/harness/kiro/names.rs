@@ -26,13 +26,13 @@ pub const TAGS: [&str; 12] = [
     "*",
 ];
 
-pub fn grant(tool: &str) -> Option<Capabilities> {
+pub fn capabilities_of(tool: &str) -> Option<Capabilities> {
     match tool.strip_prefix("@builtin/").unwrap_or(tool) {
         _ if tool == "*" => Some(Capabilities::ALL),
         "@builtin" | "*" => Some(Capabilities::ALL - MCP),
         tool if tool.starts_with('@') => Some(MCP),
         tool if tool.starts_with("subagent/") => Some(DELEGATE),
-        tool => FACTS.grant(tool),
+        tool => FACTS.capabilities_of(tool),
     }
 }
 

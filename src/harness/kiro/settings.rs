@@ -16,7 +16,7 @@ pub const FORMAT: Format = Format::new(
 );
 
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
-    let mut settings = Settings::of_extension(input, &["kiroAgent."])?;
+    let mut settings = Settings::of_extension(input.source, input.place.name, &["kiroAgent."])?;
     settings.flag_mcp_wildcards("autoApprove");
     settings.flag_members(
         &["kiroAgent.trustedCommands"],

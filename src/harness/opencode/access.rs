@@ -183,7 +183,7 @@ impl Project for Resolved {
             agent.amends_namesake && BUILT_IN.iter().any(|(name, _)| *name == agent.name);
         let states_limit = lines.iter().any(|line| {
             line.quote.is_some()
-                && (FACTS.grant(&line.key).is_some() || permission::is_served(&line.key))
+                && (FACTS.capabilities_of(&line.key).is_some() || permission::is_served(&line.key))
         });
         if !states_limit && !is_built_in && (agent.amends_namesake || inline.is_empty()) {
             remarks.push(agent.no_limit());

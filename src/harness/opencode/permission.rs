@@ -140,7 +140,7 @@ pub fn last_for<'a>(lines: &'a [Line], tool: &str) -> Option<&'a Line> {
 /// Whether a key can only be about a server's tools.
 pub fn is_served(key: &str) -> bool {
     key.contains(['_', '*', '?'])
-        && FACTS.grant(key).is_none()
+        && FACTS.capabilities_of(key).is_none()
         && (key == "*" || meant_by(key).is_none_or(|meant| meant == MCP))
 }
 
@@ -197,7 +197,7 @@ pub fn dead_lines(source: &Arc<Source>, lines: &[Line]) -> Vec<(Remark, Capabili
             )
         };
         let reorder = "put the wildcard first; the last match wins";
-        match FACTS.grant(&line.key) {
+        match FACTS.capabilities_of(&line.key) {
             Some(denied) if line.hides() => {
                 let is_undone = last_for(&lines[at + 1..], &line.key)
                     .is_some_and(|later| later.key != line.key && later.answer != Answer::Denied);

@@ -15,9 +15,9 @@ pub fn write(brief: &Brief) -> String {
     let mut names = brief.translated(&FACTS, |server, tool| {
         Some(format!("{server}_{}", tool.unwrap_or("*")))
     });
-    names.sort_by_key(|name| FACTS.grant(name).is_some());
+    names.sort_by_key(|name| FACTS.capabilities_of(name).is_some());
     for name in names {
-        let answer = match (name.as_str(), FACTS.grant(&name).unwrap_or(MCP)) {
+        let answer = match (name.as_str(), FACTS.capabilities_of(&name).unwrap_or(MCP)) {
             ("read", _) => {
                 json!({"*": "allow", "*.env": "deny", "*.env.*": "deny", "*.env.example": "allow"})
             }

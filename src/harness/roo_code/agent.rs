@@ -138,9 +138,13 @@ fn read_mode(input: &Input, keys: Node, span: Span) -> Definition {
             .unwrap_or(group)
             .as_str()
             .unwrap_or_default();
-        mode.offer
-            .add_tool(name, FACTS.grant(name), &Pattern::ANY, &group.span);
-        if FACTS.grant(name).is_none() || !seen.insert(name) {
+        mode.offer.add_tool(
+            name,
+            FACTS.capabilities_of(name),
+            &Pattern::ANY,
+            &group.span,
+        );
+        if FACTS.capabilities_of(name).is_none() || !seen.insert(name) {
             mode.offer.extend(
                 meant_by(name).unwrap_or_default() & FACTS.offerable,
                 &Pattern::ANY,

@@ -24,7 +24,8 @@ pub const IGNORE_FILE: Format = Format::new(
 );
 
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
-    let mut settings = Settings::of_extension(input, &["roo-cline.", "zoo-code."])?;
+    let mut settings =
+        Settings::of_extension(input.source, input.place.name, &["roo-cline.", "zoo-code."])?;
     settings.flag_mcp_wildcards("alwaysAllow");
     for key in ["roo-cline.allowedCommands", "zoo-code.allowedCommands"] {
         settings.flag_members(&[key], APPROVES_COMMANDS, |prefix| {

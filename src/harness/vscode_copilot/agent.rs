@@ -47,7 +47,7 @@ const TOOL_SETS: [&str; 13] = [
     "todo",
 ];
 
-fn grant(tool: &str) -> Option<Capabilities> {
+fn capabilities_of(tool: &str) -> Option<Capabilities> {
     let plain = |name: &str| FACTS.find(name).map(|(_, grants)| grants);
     match tool.split_once('/') {
         None if tool == "apply_patch" => plain("edit"),
@@ -69,7 +69,9 @@ fn targets(tool: &str) -> Pattern {
             .to_ascii_lowercase()
             .as_str(),
     ) {
-        (Some((server, served)), _) if grant(tool) == Some(MCP) => Pattern::served(server, served),
+        (Some((server, served)), _) if capabilities_of(tool) == Some(MCP) => {
+            Pattern::served(server, served)
+        }
         (_, "fetch" | "webfetch" | "web_fetch") => ADDRESSES.clone(),
         (_, "websearch" | "web_search" | "githubrepo" | "githubtextsearch") => SEARCHES.clone(),
         _ => Pattern::ANY,
@@ -120,7 +122,7 @@ fn offer(agent: &mut Definition, views: &[View]) {
             Tools::Listed(names) => names.iter().for_each(|(name, span)| {
                 agent
                     .offer
-                    .add_tool(name, grant(name), &targets(name), span)
+                    .add_tool(name, capabilities_of(name), &targets(name), span)
             }),
             Tools::Star(span) => {
                 agent

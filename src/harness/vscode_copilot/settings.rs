@@ -23,7 +23,7 @@ pub const TERMINAL_LISTS: [&str; 2] = [
 ];
 
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
-    let mut settings = Settings::of_extension(input, &["chat."])?;
+    let mut settings = Settings::of_extension(input.source, input.place.name, &["chat."])?;
     let effect = "approves every call in new chats";
     settings.flag_value(
         &["chat.permissions.default"],

@@ -1,6 +1,6 @@
 //! The audit for a pull request or a job summary.
 
-use super::digest::{Concern, Digest, Episode, Folded, Room, Stamp, Weight, share};
+use super::narrative::{Concern, Episode, Folded, Narrative, Room, Stamp, Weight, share};
 use crate::{
     history::Audit,
     report::markdown::{code, first_that_fits, table, text},
@@ -47,12 +47,12 @@ const ROOMS: [Room; 6] = [
 pub fn markdown(audit: &Audit, verbose: bool) -> String {
     let rooms: &[Room] = if verbose { &[Room::UNLIMITED] } else { &ROOMS };
     first_that_fits(rooms.iter().map(|room| {
-        let digest = Digest::new(audit, *room);
+        let narrative = Narrative::new(audit, *room);
         let sections = [
             opening, attention, ledger, policy, refusals, lifetimes, months, personas,
         ];
         sections
-            .map(|section| section(&digest))
+            .map(|section| section(&narrative))
             .concat()
             .trim_end()
             .to_owned()
@@ -108,14 +108,14 @@ fn credit(stamp: Option<&Stamp>) -> String {
     })
 }
 
-fn opening(digest: &Digest) -> String {
-    let overview = &digest.overview;
+fn opening(narrative: &Narrative) -> String {
+    let overview = &narrative.overview;
     let label = if overview.is_complete {
         "Notice"
     } else {
         "Incomplete"
     };
-    let notices: String = digest
+    let notices: String = narrative
         .notices
         .iter()
         .map(|notice| format!("> **{label}:** {}\n\n", text(notice)))
@@ -132,7 +132,7 @@ fn opening(digest: &Digest) -> String {
     )
 }
 
-fn attention(digest: &Digest) -> String {
+fn attention(narrative: &Narrative) -> String {
     let row = |concern: &Concern| {
         let what = match &concern.help {
             Some(help) => format!(
@@ -151,12 +151,12 @@ fn attention(digest: &Digest) -> String {
         ]
     };
     let errors = list(
-        &digest.open_errors,
+        &narrative.open_errors,
         ["Open error", "Agent or file", "Open for", "Introduced"],
         row,
     );
     let gains = list(
-        &digest.standing_gains,
+        &narrative.standing_gains,
         ["Standing gain", "Agents", "Open for", "Introduced"],
         row,
     );
@@ -169,9 +169,9 @@ fn attention(digest: &Digest) -> String {
     )
 }
 
-fn ledger(digest: &Digest) -> String {
+fn ledger(narrative: &Narrative) -> String {
     let body = list(
-        &digest.ledger,
+        &narrative.ledger,
         ["When", "Who", "Commit", "Change"],
         |entry| {
             let lines = entry.lines.iter().map(|line| {
@@ -196,9 +196,9 @@ fn ledger(digest: &Digest) -> String {
     )
 }
 
-fn policy(digest: &Digest) -> String {
+fn policy(narrative: &Narrative) -> String {
     let body = list(
-        &digest.policy,
+        &narrative.policy,
         ["When", "Who", "Commit", "Change"],
         |entry| {
             let (who, commit) = entry
@@ -222,9 +222,9 @@ fn policy(digest: &Digest) -> String {
     section("Policy changes", body)
 }
 
-fn refusals(digest: &Digest) -> String {
+fn refusals(narrative: &Narrative) -> String {
     let body = list(
-        &digest.refusals,
+        &narrative.refusals,
         ["When", "Who", "Commit", "Why"],
         |refusal| {
             let reasons: Vec<_> = refusal
@@ -243,11 +243,11 @@ fn refusals(digest: &Digest) -> String {
     section("Commits the hook would have refused", body)
 }
 
-fn lifetimes(digest: &Digest) -> String {
-    if digest.rules.is_empty() {
+fn lifetimes(narrative: &Narrative) -> String {
+    if narrative.rules.is_empty() {
         return String::new();
     }
-    let tallies = digest.rules.iter().map(|tally| {
+    let tallies = narrative.rules.iter().map(|tally| {
         let [open, accepted, fixed] =
             [tally.open, tally.accepted, tally.fixed].map(|number| number.to_string());
         [
@@ -270,8 +270,10 @@ fn lifetimes(digest: &Digest) -> String {
         ],
         tallies,
     );
-    section("Finding lifetimes", tallies + &episodes(&digest.episodes))
-        + &section("Drift episodes", episodes(&digest.drift))
+    section(
+        "Finding lifetimes",
+        tallies + &episodes(&narrative.episodes),
+    ) + &section("Drift episodes", episodes(&narrative.drift))
 }
 
 fn episodes(episodes: &Folded<Episode>) -> String {
@@ -305,9 +307,9 @@ fn episodes(episodes: &Folded<Episode>) -> String {
     )
 }
 
-fn months(digest: &Digest) -> String {
+fn months(narrative: &Narrative) -> String {
     let body = list(
-        &digest.months,
+        &narrative.months,
         [
             "Month",
             "Agents:",
@@ -333,7 +335,7 @@ fn months(digest: &Digest) -> String {
     section("By month", body)
 }
 
-fn personas(digest: &Digest) -> String {
+fn personas(narrative: &Narrative) -> String {
     let headings = [
         "Agent",
         "Name",
@@ -343,7 +345,7 @@ fn personas(digest: &Digest) -> String {
         "Token overhead:",
         "Activity",
     ];
-    let mut body = list(&digest.personas, headings, |it| {
+    let mut body = list(&narrative.personas, headings, |it| {
         [
             &it.agent,
             &it.name,
@@ -355,7 +357,7 @@ fn personas(digest: &Digest) -> String {
         ]
         .map(text)
     });
-    for persona in digest
+    for persona in narrative
         .personas
         .shown
         .iter()

@@ -1,8 +1,8 @@
-//! The audit for people. `digest` groups, orders and words it once; each format only lays that out.
+//! The audit for people. `narrative` groups, orders and words it once; each format only lays that out.
 
-mod digest;
 mod html;
 mod markdown;
+mod narrative;
 mod text;
 
 pub use html::html;

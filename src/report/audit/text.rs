@@ -1,6 +1,6 @@
 //! The audit on a terminal.
 
-use super::digest::{Concern, Digest, Episode, Folded, Room, Stamp, Weight, share};
+use super::narrative::{Concern, Episode, Folded, Narrative, Room, Stamp, Weight, share};
 use crate::{
     history::Audit,
     report::{
@@ -12,7 +12,7 @@ use owo_colors::{OwoColorize, Style};
 use std::fmt::Display;
 
 pub fn text(audit: &Audit, verbose: bool) -> String {
-    let digest = Digest::new(
+    let narrative = Narrative::new(
         audit,
         if verbose {
             Room::UNLIMITED
@@ -24,14 +24,14 @@ pub fn text(audit: &Audit, verbose: bool) -> String {
         out: String::new(),
         verbose,
     };
-    page.opening(&digest);
-    page.attention(&digest);
-    page.ledger(&digest);
-    page.policy(&digest);
-    page.refusals(&digest);
-    page.lifetimes(&digest);
-    page.months(&digest);
-    page.personas(&digest);
+    page.opening(&narrative);
+    page.attention(&narrative);
+    page.ledger(&narrative);
+    page.policy(&narrative);
+    page.refusals(&narrative);
+    page.lifetimes(&narrative);
+    page.months(&narrative);
+    page.personas(&narrative);
     let has_lists = !audit.findings.is_empty() || !audit.permission_changes.is_empty();
     if has_lists && !verbose {
         page.line(0, "");
@@ -73,8 +73,8 @@ impl Page {
         }
     }
 
-    fn opening(&mut self, digest: &Digest) {
-        let overview = &digest.overview;
+    fn opening(&mut self, narrative: &Narrative) {
+        let overview = &narrative.overview;
         self.line(0, printable(&overview.title).bold());
         self.line(0, printable(&overview.window));
         self.out.push('\n');
@@ -83,7 +83,7 @@ impl Page {
         } else {
             "incomplete:"
         };
-        for notice in digest.notices {
+        for notice in narrative.notices {
             self.line(
                 0,
                 format!("{} {}\n", label.yellow().bold(), printable(notice)),
@@ -104,12 +104,12 @@ impl Page {
         self.table(&[], rows);
     }
 
-    fn attention(&mut self, digest: &Digest) {
+    fn attention(&mut self, narrative: &Narrative) {
         self.heading("Needs attention");
-        if digest.open_errors.is_empty() && digest.standing_gains.is_empty() {
+        if narrative.open_errors.is_empty() && narrative.standing_gains.is_empty() {
             return self.line(1, "Nothing: no open errors and no standing gains.".green());
         }
-        for error in &digest.open_errors.shown {
+        for error in &narrative.open_errors.shown {
             self.line(
                 1,
                 format!(
@@ -125,8 +125,8 @@ impl Page {
                 .iter()
                 .for_each(|help| self.line(2, format!("help: {}", printable(help)).dimmed()));
         }
-        self.rest(1, &digest.open_errors, "more");
-        for gain in &digest.standing_gains.shown {
+        self.rest(1, &narrative.open_errors, "more");
+        for gain in &narrative.standing_gains.shown {
             self.line(
                 1,
                 format!(
@@ -137,19 +137,19 @@ impl Page {
             );
             self.line(2, origin(gain).dimmed());
         }
-        self.rest(1, &digest.standing_gains, "more in the ledger");
+        self.rest(1, &narrative.standing_gains, "more in the ledger");
     }
 
-    fn ledger(&mut self, digest: &Digest) {
+    fn ledger(&mut self, narrative: &Narrative) {
         self.heading("Permission ledger");
-        if digest.ledger.is_empty() {
+        if narrative.ledger.is_empty() {
             return self.line(1, "No agent gained or lost a capability.");
         }
         self.line(
             1,
             "!! write or shell gained, or approval bypassed   ! another gain   - a loss".dimmed(),
         );
-        for commit in &digest.ledger.shown {
+        for commit in &narrative.ledger.shown {
             self.line(1, commit_line(&commit.stamp));
             for line in &commit.lines {
                 let (mark, style) = match line.weight {
@@ -184,16 +184,16 @@ impl Page {
         }
         self.rest(
             1,
-            &digest.ledger,
+            &narrative.ledger,
             "more commits with no gain to an existing agent",
         );
     }
 
-    fn policy(&mut self, digest: &Digest) {
-        if !digest.policy.is_empty() {
+    fn policy(&mut self, narrative: &Narrative) {
+        if !narrative.policy.is_empty() {
             self.heading("Policy changes");
         }
-        for entry in &digest.policy.shown {
+        for entry in &narrative.policy.shown {
             let style = if entry.is_loosening {
                 Style::new().yellow().bold()
             } else {
@@ -215,11 +215,11 @@ impl Page {
         }
     }
 
-    fn refusals(&mut self, digest: &Digest) {
-        if !digest.refusals.is_empty() {
+    fn refusals(&mut self, narrative: &Narrative) {
+        if !narrative.refusals.is_empty() {
             self.heading("Commits the hook would have refused");
         }
-        for refusal in &digest.refusals.shown {
+        for refusal in &narrative.refusals.shown {
             self.line(1, commit_line(&refusal.stamp));
             for reason in &refusal.reasons {
                 self.line(
@@ -228,15 +228,15 @@ impl Page {
                 );
             }
         }
-        self.rest(1, &digest.refusals, "earlier");
+        self.rest(1, &narrative.refusals, "earlier");
     }
 
-    fn lifetimes(&mut self, digest: &Digest) {
-        if digest.rules.is_empty() {
+    fn lifetimes(&mut self, narrative: &Narrative) {
+        if narrative.rules.is_empty() {
             return;
         }
         self.heading("Finding lifetimes");
-        let rows = digest.rules.iter().map(|tally| {
+        let rows = narrative.rules.iter().map(|tally| {
             let severity = Cell::new(tally.severity.name()).styled(findings::style(tally.severity));
             let numbers = [tally.open, tally.accepted, tally.fixed].map(Cell::number);
             [Cell::new(tally.rule), severity]
@@ -249,13 +249,13 @@ impl Page {
             &["rule", "severity", "open", "accepted", "fixed", "longest"],
             rows,
         );
-        if !digest.episodes.is_empty() {
+        if !narrative.episodes.is_empty() {
             self.out.push('\n');
-            self.episodes(&digest.episodes);
+            self.episodes(&narrative.episodes);
         }
-        if !digest.drift.is_empty() {
+        if !narrative.drift.is_empty() {
             self.heading("Drift episodes");
-            self.episodes(&digest.drift);
+            self.episodes(&narrative.drift);
         }
     }
 
@@ -300,9 +300,9 @@ impl Page {
         self.rest(1, episodes, "more");
     }
 
-    fn months(&mut self, digest: &Digest) {
+    fn months(&mut self, narrative: &Narrative) {
         self.heading("By month");
-        let rows = digest.months.shown.iter().map(|month| {
+        let rows = narrative.months.shown.iter().map(|month| {
             vec![
                 Cell::new(&month.month),
                 Cell::number(month.agents),
@@ -325,12 +325,12 @@ impl Page {
         );
     }
 
-    fn personas(&mut self, digest: &Digest) {
-        if digest.personas.is_empty() {
+    fn personas(&mut self, narrative: &Narrative) {
+        if narrative.personas.is_empty() {
             return;
         }
         self.heading("Personas");
-        let rows = digest.personas.shown.iter().map(|persona| {
+        let rows = narrative.personas.shown.iter().map(|persona| {
             let words = [&persona.agent, &persona.name, persona.mood].map(Cell::new);
             let shares = [&persona.structure, &persona.voice, &persona.overhead].map(Cell::number);
             words
@@ -351,7 +351,7 @@ impl Page {
             ],
             rows,
         );
-        for persona in digest
+        for persona in narrative
             .personas
             .shown
             .iter()

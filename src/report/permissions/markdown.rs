@@ -1,6 +1,6 @@
 //! The permission table in Markdown.
 
-use super::{Agent, Grant, agents, flag, footnotes, harness_label, summary, why};
+use super::table::{Agent, Holding, agents, flag, footnotes, harness_label, summary, why};
 use crate::{
     check::Row,
     model::{Capabilities, Capability},
@@ -83,10 +83,10 @@ fn draft(agents: &[Agent], length: usize, verbose: bool) -> String {
 }
 
 fn cell(row: &Row, capability: Capability) -> String {
-    let word = match Grant::of(row, capability) {
-        Grant::Withheld => "-",
-        Grant::Granted => "yes",
-        Grant::Unenforced => "**YES!**",
+    let word = match Holding::of(row, capability) {
+        Holding::Withheld => "-",
+        Holding::Granted => "yes",
+        Holding::Unenforced => "**YES!**",
     };
     word.to_owned()
 }

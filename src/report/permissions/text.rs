@@ -1,6 +1,6 @@
 //! The permission table on a terminal.
 
-use super::{Grant, agents, flag, footnotes, harness_label, summary, why};
+use super::table::{Holding, agents, flag, footnotes, harness_label, summary, why};
 use crate::{
     check::Row,
     model::{Capabilities, Capability},
@@ -61,15 +61,15 @@ pub fn text(rows: &[Row], verbose: bool) -> String {
 
 /// Each cell names its capability, so a long table reads without its heading, and `grep shell` works.
 fn cell(row: &Row, capability: Capability) -> Cell {
-    match Grant::of(row, capability) {
-        Grant::Withheld => {
+    match Holding::of(row, capability) {
+        Holding::Withheld => {
             Cell::new(format!("{:<1$}", "-", capability.name().len())).styled(Style::new().dimmed())
         }
-        Grant::Granted if Capabilities::CHANGING.has(capability) => {
+        Holding::Granted if Capabilities::CHANGING.has(capability) => {
             Cell::new(capability).styled(Style::new().yellow())
         }
-        Grant::Granted => Cell::new(capability),
-        Grant::Unenforced => Cell::new(format!("{}!", capability.name().to_uppercase()))
+        Holding::Granted => Cell::new(capability),
+        Holding::Unenforced => Cell::new(format!("{}!", capability.name().to_uppercase()))
             .styled(Style::new().red().bold()),
     }
 }

@@ -9,7 +9,7 @@ use crate::{
 /// GitHub shows only the first few of each level, so the verdict's order, errors first, is kept.
 pub fn github(verdict: &Verdict) -> String {
     verdict.findings.iter().map(annotation).collect::<String>()
-        + &super::plain_summary(verdict)
+        + &super::summary::plain_summary(verdict)
         + "\n"
 }
 

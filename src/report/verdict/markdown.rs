@@ -29,7 +29,7 @@ fn draft(verdict: &Verdict, rows: usize) -> String {
     });
     let mut out = format!(
         "## persona-audit check\n\n**{}**\n\n",
-        super::plain_summary(verdict)
+        super::summary::plain_summary(verdict)
     );
     for ((severity, rule), group) in by_rule {
         let title = format!("{rule}: {}", count(group.len(), severity.name()));

@@ -1,6 +1,6 @@
 //! The text of one role, proved by compiling it and reading each agent's output back.
 
-use super::{Original, Places, Refusal};
+use super::{original::Original, places::Places, refusal::Refusal};
 use crate::{
     check::Spec,
     compile::{self, Compiled},

@@ -5,6 +5,7 @@
 mod draft;
 mod original;
 mod places;
+mod refusal;
 mod sources;
 mod unread;
 
@@ -21,6 +22,7 @@ use draft::Draft;
 use indexmap::IndexMap;
 use original::Original;
 use places::Places;
+use refusal::Refusal;
 use std::{collections::BTreeSet, path::PathBuf};
 
 #[derive(Clone, Copy)]
@@ -42,21 +44,6 @@ pub struct Imported {
     pub notes: Vec<String>,
     /// The errors that the role would have, placed in the agent's own file.
     pub findings: Vec<Finding>,
-}
-
-/// Why an agent is left alone.
-struct Refusal {
-    reason: String,
-    findings: Vec<Finding>,
-}
-
-impl<T: Into<String>> From<T> for Refusal {
-    fn from(reason: T) -> Self {
-        Self {
-            reason: reason.into(),
-            findings: Vec::new(),
-        }
-    }
 }
 
 impl Refusal {

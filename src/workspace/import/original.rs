@@ -1,6 +1,6 @@
 //! A hand-written agent, and whether a compiled file means the same to its harness.
 
-use super::{Refusal, unread};
+use super::{refusal::Refusal, unread};
 use crate::{
     check::{Unit, WorkTree},
     compile::{self, Prompt},

@@ -1,6 +1,6 @@
 //! Where a new role and its outputs can go without taking another agent's file or name.
 
-use super::{Original, Refusal, Writer};
+use super::{original::Original, refusal::Refusal};
 use crate::{
     check::{Assessment, Holder, Unit, WorkTree, read_named},
     compile::{self, Lock},
@@ -8,6 +8,7 @@ use crate::{
     harness::{self, Harness},
     model::Target,
     rules::Agent,
+    workspace::Writer,
 };
 use std::sync::Arc;
 

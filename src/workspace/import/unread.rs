@@ -1,6 +1,6 @@
 //! The text of an agent's file that its harness does not read.
 
-use super::Refusal;
+use super::refusal::Refusal;
 use crate::{
     document::{self, Node, Span},
     harness::Reading,

@@ -7,7 +7,7 @@ mod steps;
 
 use super::Writer;
 use crate::{
-    check::{Assessment, OutputFile, Outputs, Policy, Spec, WorkTree},
+    check::{Assessment, Judge, OutputFile, Outputs, Spec, WorkTree},
     compile::Lock,
     document::{MAX_COLLECTION_BYTES, Text},
     error::{Error, Result},
@@ -67,7 +67,7 @@ struct Job<'a> {
 
 pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Synced> {
     let assessment = tree.assess()?;
-    let policy = Policy::today(&tree.config_file.config);
+    let judge = Judge::today(&tree.config_file.config);
     let mut jobs = chosen(jobs(&assessment), options)?;
     let mut synced = Synced {
         roles: jobs.iter().filter(|job| job.agent.is_some()).count(),
@@ -81,12 +81,12 @@ pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Sy
         job.released = released.map(|file| file.path.as_str()).collect();
     }
     merge.keep_shared_conflicts(&mut jobs, |job| {
-        job.is_ready(&job.obstacles(policy), options) && merge.unsettled(job).is_none()
+        job.is_ready(&job.obstacles(judge), options) && merge.unsettled(job).is_none()
     });
 
     let mut ready = Vec::new();
     for job in &jobs {
-        let obstacles = job.obstacles(policy);
+        let obstacles = job.obstacles(judge);
         let unsettled = merge.unsettled(job);
         if job.is_ready(&obstacles, options) && unsettled.is_none() {
             ready.push(job);
@@ -112,7 +112,7 @@ pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Sy
         let stripped = newly_stripped(plan, tree, writer, head.as_ref());
         synced
             .stripped
-            .extend(stripped.iter().filter_map(|fluff| policy.apply(fluff)));
+            .extend(stripped.iter().filter_map(|fluff| judge.apply(fluff)));
     }
     let steps = steps::of(&plans, assessment.snapshot())?;
     if !options.dry_run {
@@ -209,7 +209,7 @@ impl<'a> Job<'a> {
     }
 
     /// The findings that writing would not mend, as they are to be reported.
-    fn obstacles(&self, policy: Policy) -> Vec<Finding> {
+    fn obstacles(&self, judge: Judge) -> Vec<Finding> {
         let obstacle = |finding: &&Finding| {
             let file = self.file_of(finding);
             let is_mended_by_writing = match file {
@@ -223,7 +223,7 @@ impl<'a> Job<'a> {
                 _ if is_mended_by_writing => None,
                 // No configuration can make these compile.
                 "invalid-role" | "unreadable" => Some(Finding::clone(finding)),
-                _ => policy
+                _ => judge
                     .apply(finding)
                     .filter(|finding| finding.severity == Severity::Error || file.is_some()),
             }

@@ -4,7 +4,7 @@ use crate::{
     check::Row,
     harness,
     model::Capability,
-    report::permissions::{self, Grant},
+    report::permissions::table::{self, Holding},
 };
 use serde::Serialize;
 
@@ -28,7 +28,7 @@ struct AgentRow<'a> {
 
 #[derive(Serialize)]
 struct Reading {
-    grants: Vec<(Capability, Grant)>,
+    grants: Vec<(Capability, Holding)>,
     flag: Option<&'static str>,
     is_borrowed: bool,
     why: String,
@@ -36,7 +36,7 @@ struct Reading {
 
 impl<'a> Matrix<'a> {
     pub fn new(rows: &'a [Row]) -> Self {
-        let agents = permissions::agents(rows);
+        let agents = table::agents(rows);
         let mut targets = harness::targets();
         targets.retain(|target| {
             rows.iter()
@@ -65,7 +65,7 @@ impl<'a> Matrix<'a> {
             }
         });
         Self {
-            summary: permissions::summary(&agents),
+            summary: table::summary(&agents),
             agents: lines.collect(),
             harnesses: targets.into_iter().map(harness::title).collect(),
         }
@@ -76,16 +76,16 @@ fn reading(row: &Row) -> Reading {
     let shown = Capability::ALL.into_iter().filter(|_| row.loaded);
     Reading {
         grants: shown
-            .map(|capability| (capability, Grant::of(row, capability)))
+            .map(|capability| (capability, Holding::of(row, capability)))
             .collect(),
-        flag: permissions::flag(row),
+        flag: table::flag(row),
         is_borrowed: row.borrowed,
-        why: permissions::why(row, true),
+        why: table::why(row, true),
     }
 }
 
 fn keywords(row: &Row) -> impl Iterator<Item = &str> {
-    let marks = permissions::flag(row)
+    let marks = table::flag(row)
         .into_iter()
         .chain((!row.unenforced.is_empty()).then_some("unenforced"));
     [&row.name, harness::title(row.harness)]

@@ -3,7 +3,7 @@
 mod chart;
 mod matrix;
 
-use super::digest::{Digest, Room, share};
+use super::narrative::{Narrative, Room, share};
 use crate::{
     error::{Error, Result},
     history::Audit,
@@ -41,7 +41,7 @@ fn render(audit: &Audit) -> Result<String, minijinja::Error> {
     for (name, source) in TEMPLATES {
         environment.add_template(name, source)?;
     }
-    let digest = Digest::new(
+    let narrative = Narrative::new(
         audit,
         Room {
             names: Room::BRIEF.names,
@@ -49,15 +49,15 @@ fn render(audit: &Audit) -> Result<String, minijinja::Error> {
         },
     );
     let mut data = serde_json::json!({
-        "digest": digest,
-        "chart": chart::Chart::new(&digest.months.shown),
+        "narrative": narrative,
+        "chart": chart::Chart::new(&narrative.months.shown),
         "matrix": matrix::Matrix::new(&audit.permissions),
     });
     make_printable(&mut data);
     // A browser hashes the script with line feeds, however this file was checked out.
     let script = SCRIPT.replace('\r', "");
     environment.get_template("page.html")?.render(context! {
-        digest => Value::from(Serde(&data["digest"])),
+        narrative => Value::from(Serde(&data["narrative"])),
         chart => Value::from(Serde(&data["chart"])),
         matrix => Value::from(Serde(&data["matrix"])),
         version => env!("CARGO_PKG_VERSION"),

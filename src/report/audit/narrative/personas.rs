@@ -1,6 +1,10 @@
 //! A persona's monthly review in words.
 
-use super::{Folded, Room, Stamp, day, share};
+use super::{
+    folding::{Folded, Room},
+    share,
+    stamp::{Stamp, day},
+};
 use crate::{
     history::PersonaReview,
     report::{clipped, count},

@@ -1,6 +1,6 @@
 //! The figures that open the report.
 
-use super::day;
+use super::stamp::day;
 use crate::{
     history::{Audit, Summary},
     report::count,

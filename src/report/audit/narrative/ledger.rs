@@ -1,6 +1,9 @@
 //! The permission ledger by commit, with like entries on one line, and the changes of policy.
 
-use super::{Folded, Room, Stamp, day, grouped, listed};
+use super::{
+    folding::{Folded, Room, grouped, listed},
+    stamp::{Stamp, day},
+};
 use crate::{
     harness,
     history::{Audit, Change, PermissionChange},

@@ -1,6 +1,10 @@
 //! What needs attention now: errors that are still open, and gains that still stand.
 
-use super::{Folded, Room, Stamp, findings, grouped, listed};
+use super::{
+    findings,
+    folding::{Folded, Room, grouped, listed},
+    stamp::Stamp,
+};
 use crate::{
     history::{Audit, Lifetime},
     model::{Capabilities, Severity},

@@ -1,6 +1,9 @@
 //! Findings over time: their lifetimes, a tally by rule, and the commits that the hook would have refused.
 
-use super::{Folded, Room, Stamp, grouped, listed};
+use super::{
+    folding::{Folded, Room, grouped, listed},
+    stamp::Stamp,
+};
 use crate::{
     history::{Audit, Event, Lifetime},
     model::{Finding, Severity},

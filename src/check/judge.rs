@@ -6,8 +6,9 @@ use crate::{
 };
 use jiff::civil::Date;
 
+/// Applies a policy to findings.
 #[derive(Clone, Copy)]
-pub struct Policy<'a> {
+pub struct Judge<'a> {
     /// Gives exclusions, exceptions and the core.
     pub config: &'a Config,
     /// Gives severities and further exclusions: in an audit, today's configuration.
@@ -18,7 +19,7 @@ pub struct Policy<'a> {
     pub day: Date,
 }
 
-impl<'a> Policy<'a> {
+impl<'a> Judge<'a> {
     /// On a day on which no exception has ended.
     pub fn of(config: &'a Config) -> Self {
         Self {
@@ -94,7 +95,7 @@ impl<'a> Policy<'a> {
     pub fn beside(&self, earlier: &[&Config], finding: &Finding) -> Option<Finding> {
         let severities = earlier
             .iter()
-            .filter_map(|config| Policy::of(config).severity(finding));
+            .filter_map(|config| Judge::of(config).severity(finding));
         let severity = severities.chain(self.severity(finding)).min()?;
         let mut finding = Finding {
             severity,

@@ -1,0 +1,33 @@
+//! An output as its harness reads it.
+
+use crate::{
+    document::{Source, Text},
+    harness::{Component, Harness, Input, Place, Projects, Reading},
+};
+use std::sync::Arc;
+
+/// `source` as `reader` takes it in `owner`'s folder. What it can't read is an agent that it does not load.
+pub fn read_source(
+    reader: &dyn Harness,
+    owner: &dyn Harness,
+    source: &Arc<Source>,
+    projects: &Projects,
+) -> Reading {
+    let place = owner
+        .locate(&source.path)
+        .unwrap_or(Place::configured(&source.path));
+    let input = Input {
+        is_borrowed: reader.id() != owner.id(),
+        ..Input::new(place, source)
+    };
+    match (reader.formats()[0].load)(&input).as_deref() {
+        Ok([Component::Agent(agent)]) => projects.read(agent),
+        loaded => Reading::of_nothing(reader.facts(), source, loaded.err().cloned()),
+    }
+}
+
+/// The same for `text`, standing at `path` in the harness's own folder, with no settings.
+pub fn read_back(harness: &dyn Harness, path: &str, text: &Text) -> Reading {
+    let source = Source::new(path, text.clone());
+    read_source(harness, harness, &source, &Projects::default())
+}

@@ -1,0 +1,77 @@
+//! The audit as every format for people tells it: grouped, ordered, folded and put into words.
+//! Its strings still hold users' text as it was written, so each format must escape them.
+
+mod attention;
+mod findings;
+mod folding;
+mod ledger;
+mod overview;
+mod personas;
+mod stamp;
+
+pub use attention::Concern;
+pub use findings::Episode;
+pub use folding::{Folded, Room};
+pub use ledger::Weight;
+pub use overview::share;
+pub use stamp::Stamp;
+
+use crate::history::{Audit, Month};
+use findings::{Refusal, RuleTally};
+use ledger::{LedgerCommit, PolicyEntry};
+use overview::Overview;
+use personas::PersonaCard;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Narrative<'a> {
+    pub notices: &'a [String],
+    pub overview: Overview,
+    pub open_errors: Folded<Concern>,
+    pub standing_gains: Folded<Concern>,
+    /// Newest first, like the two lists after it.
+    pub ledger: Folded<LedgerCommit>,
+    pub policy: Folded<PolicyEntry>,
+    pub refusals: Folded<Refusal>,
+    pub rules: Vec<RuleTally>,
+    pub drift: Folded<Episode>,
+    /// All but drift.
+    pub episodes: Folded<Episode>,
+    /// Oldest first; the earliest are folded.
+    pub months: Folded<&'a Month>,
+    pub personas: Folded<PersonaCard>,
+}
+
+impl<'a> Narrative<'a> {
+    pub fn new(audit: &'a Audit, room: Room) -> Self {
+        let (open_errors, standing_gains) = attention::concerns(audit, room);
+        let (drift, episodes) = findings::episodes(audit, room);
+        // The months before the first agent say nothing.
+        let first_month = audit
+            .months
+            .iter()
+            .position(|month| month.agents + month.introduced + month.fixed > 0);
+        let mut months = Folded::first(
+            room.records,
+            audit.months[first_month.unwrap_or(0)..].iter().rev(),
+        );
+        months.shown.reverse();
+        Self {
+            notices: &audit.notices,
+            overview: Overview::new(audit),
+            open_errors,
+            standing_gains,
+            ledger: ledger::commits(audit, room),
+            policy: ledger::policy(audit, room),
+            refusals: findings::refusals(audit, room),
+            rules: findings::tallies(audit),
+            drift,
+            episodes,
+            months,
+            personas: Folded::first(
+                room.records,
+                audit.personas.iter().map(|it| PersonaCard::new(it, room)),
+            ),
+        }
+    }
+}
