@@ -17,6 +17,8 @@ mod persona;
 mod prose;
 mod report;
 mod rules;
+#[cfg(test)]
+mod schemas;
 mod snapshot;
 mod workspace;
 

@@ -1,5 +1,7 @@
 //! `persona-audit.yaml`.
 
+#[cfg(test)]
+use super::shapes;
 use super::{
     capability::Capabilities,
     core::Core,
@@ -14,20 +16,36 @@ use std::collections::BTreeMap;
 pub const CONFIG_FILE: &str = "persona-audit.yaml";
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields, extend("required" = [], "type" = ["object", "null"])))]
 pub struct Config {
-    /// `None` means every harness.
+    /// The harnesses that roles compile for; by default all.
+    #[cfg_attr(test, schemars(with = "shapes::HarnessIds"))]
     pub targets: Option<Vec<Target>>,
-    /// `None` means `.personas/*`. An AIOX file takes its capabilities from here.
+    /// Where roles are; by default `.personas/*`. An AIOX file takes its capabilities from here.
+    #[cfg_attr(test, schemars(with = "shapes::RoleSources"))]
     pub roles: Option<Vec<(Globs, Option<Capabilities>)>>,
+    /// Hand-written agents in other places, by harness.
+    #[cfg_attr(test, schemars(with = "shapes::GlobsByHarness"))]
     pub agents: Vec<(Target, Globs)>,
-    /// For these three, `None` means any folder of that name.
+    /// Globs of task reports; by default any folder of that name.
+    #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub reports: Option<Globs>,
+    /// Globs of checklists; by default any folder of that name.
+    #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub checklists: Option<Globs>,
+    /// Globs of workflows; by default any folder of that name.
+    #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub workflows: Option<Globs>,
+    /// Globs of paths that are not checked.
+    #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub exclude: Globs,
-    /// `None` turns a rule off.
+    /// A severity for each rule; a rule that is `off` has none.
+    #[cfg_attr(test, schemars(with = "shapes::SeverityByRule"))]
     pub rules: BTreeMap<&'static str, Option<Severity>>,
+    /// Exceptions.
+    #[cfg_attr(test, schemars(with = "Vec<Accepted>"))]
     pub accepted: Exceptions,
+    /// The layer that no role can override.
     pub core: Core,
     /// Holds personas to the letter of the AIOX standard.
     pub strict_personas: bool,

@@ -1,5 +1,7 @@
 //! The layer of the configuration that no role can override.
 
+#[cfg(test)]
+use super::shapes;
 use super::{
     capability::Capabilities,
     schema::{Names, capabilities},
@@ -7,14 +9,23 @@ use super::{
 use crate::document::{Fault, Fields, Node, Span};
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields, extend("required" = [])))]
 pub struct Core {
+    /// A change is also judged by its parent's core.
     pub locked: bool,
+    /// No agent may have more.
+    #[cfg_attr(test, schemars(with = "shapes::CapabilityNames"))]
     pub max_capabilities: Option<Capabilities>,
+    /// Merged into every prompt.
     pub core_values: Vec<String>,
+    /// Merged into every prompt.
     pub hard_boundaries: Vec<String>,
     /// Rules that can't be turned down, excluded or accepted.
+    #[cfg_attr(test, schemars(with = "shapes::RuleIds"))]
     pub rules: Vec<&'static str>,
+    /// Must change whenever a locked core is weakened.
     pub reason: String,
+    #[cfg_attr(test, schemars(skip))]
     pub span: Span,
 }
 

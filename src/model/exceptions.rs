@@ -1,16 +1,23 @@
 //! The findings that the configuration accepts.
 
 use super::date::parse_date;
+#[cfg(test)]
+use super::shapes;
 use crate::document::{Fault, Fields, Node, Span};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields, extend("required" = ["fingerprint", "reason"])))]
 pub struct Accepted {
+    #[cfg_attr(test, schemars(with = "shapes::Fingerprint"))]
     pub fingerprint: String,
+    #[cfg_attr(test, schemars(length(min = 1)))]
     pub reason: String,
     /// The last day on which it holds.
+    #[cfg_attr(test, schemars(with = "shapes::Day"))]
     pub until: Option<Date>,
+    #[cfg_attr(test, schemars(skip))]
     pub span: Span,
 }
 

@@ -10,6 +10,8 @@ mod finding;
 mod globs;
 mod role;
 mod schema;
+#[cfg(test)]
+mod shapes;
 
 pub use self::core::Core;
 pub use capability::{Capabilities, Capability};

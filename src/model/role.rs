@@ -1,5 +1,7 @@
 //! One agent, defined once for every harness.
 
+#[cfg(test)]
+use super::shapes;
 use super::{
     capability::{Capabilities, Capability},
     digest::sha256_of_parts,
@@ -40,26 +42,58 @@ pub struct ToolName {
 }
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields, extend("required" = ["description"])))]
 pub struct Role {
+    /// The agent's name; by default the file's stem.
+    #[cfg_attr(test, schemars(pattern("^[a-z0-9][a-z0-9_-]{1,63}$")))]
     pub slug: String,
+    /// A name for display.
     pub title: Option<String>,
+    /// When to use the agent.
+    #[cfg_attr(test, schemars(with = "String", length(min = 1)))]
     pub description: Passage,
+    /// The prompt; in Markdown, the body.
+    #[cfg_attr(test, schemars(with = "String", length(min = 1)))]
     pub instructions: Passage,
+    /// Whom to hand work to.
+    #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub handoff_notes: Vec<Passage>,
+    /// The classes of tools that the agent gets; by default `read`.
+    #[cfg_attr(test, schemars(with = "shapes::CapabilityNames"))]
+    #[cfg_attr(test, schemars(rename = "allowed_capabilities"))]
     pub capabilities: Capabilities,
+    /// Tools by name; they may not exceed the capabilities.
+    #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub allowed_tools: Option<Vec<ToolName>>,
+    /// Tools to take away.
+    #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub disallowed_tools: Vec<ToolName>,
+    /// A turn limit, where the harness has one.
+    #[cfg_attr(test, schemars(range(min = 1)))]
     pub max_turns: Option<u32>,
+    /// How often the prompt asks to be read again; 8 by default and at most.
+    #[cfg_attr(test, schemars(rename = "drift_checkpoint_rounds", range(min = 1)))]
     pub checkpoint_rounds: u32,
+    /// Leaves fluff out of the outputs.
+    #[cfg_attr(test, schemars(extend("default" = true)))]
     pub strip_fluff: bool,
     /// When false, its prose is judged as a hand-written agent's.
+    #[cfg_attr(test, schemars(extend("default" = true)))]
     pub strict_prose: bool,
+    /// The harnesses to compile for; by default the configuration's.
+    #[cfg_attr(test, schemars(with = "shapes::HarnessIds"))]
     pub targets: Option<Vec<Target>>,
     /// Extra keys, a map for each harness.
+    #[cfg_attr(test, schemars(with = "shapes::KeysByHarness"))]
     pub harness: Vec<(Target, Node)>,
+    /// Added to the core's.
+    #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub core_values: Vec<Passage>,
+    /// Added to the core's.
+    #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub hard_boundaries: Vec<Passage>,
     /// Every key as parsed, for positions and for the persona's keys.
+    #[cfg_attr(test, schemars(skip))]
     pub keys: Node,
 }
 

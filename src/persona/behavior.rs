@@ -78,6 +78,22 @@ pub fn behavior_faults(role: &Role) -> Vec<Fault> {
 }
 
 impl Behavior {
+    #[cfg(test)]
+    pub fn schema() -> serde_json::Value {
+        use serde_json::json;
+        let mut schema = json!({"description": "How the agent writes; camelCase names work too.", "type": "object"});
+        for dial in Dial::ALL {
+            schema["properties"][dial.key()] =
+                json!({"type": "number", "minimum": 0, "maximum": 1});
+        }
+        schema["properties"]["mannerisms"] = json!({
+            "description": "Habits of speech.",
+            "type": ["array", "string"],
+            "items": {"type": "string"}
+        });
+        schema
+    }
+
     pub(super) fn parse(node: &Node) -> (Self, Vec<Fault>) {
         let (node, mut faults) = respelled(node, &KEYS);
         let mut fields = Fields::new(&node, "`behavior`", &KEYS);

@@ -2,7 +2,9 @@
 
 use crate::support::{Ran, Repo};
 use serde_json::Value;
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
+
+const CONFIG: &str = "persona-audit.yaml";
 
 fn project_file(path: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path))
@@ -55,7 +57,7 @@ fn the_commands_in_the_manual_work() {
 }
 
 /// The members that the program lists when it meets one that it does not know.
-fn known(path: &str, text: &str) -> Vec<String> {
+fn known(path: &str, text: &str) -> BTreeSet<String> {
     let ran = Repo::folder().write(path, text).run(&["check"]);
     let said = ran.stdout + &ran.stderr;
     said.split_once("use one of ")
@@ -76,65 +78,22 @@ fn the_schemas_list_what_the_program_takes() {
             .unwrap()
     });
     for (schema, pointer, path, text) in [
-        (&role, "/properties", ".personas/qa.yaml", "zzz: 1"),
-        (
-            &role,
-            "/properties/allowed_capabilities/items/enum",
-            ".personas/qa.yaml",
-            "allowed_capabilities: zzz",
-        ),
-        (
-            &role,
-            "/properties/targets/items/enum",
-            ".personas/qa.yaml",
-            "targets: zzz",
-        ),
-        (
-            &role,
-            "/properties/harness/propertyNames/enum",
-            ".personas/qa.yaml",
-            "harness: {zzz: {}}",
-        ),
-        (&config, "/properties", "persona-audit.yaml", "zzz: 1"),
+        (&role, "", ".personas/qa.yaml", "zzz: 1"),
+        (&config, "", CONFIG, "zzz: 1"),
+        (&config, "/properties/core", CONFIG, "core: {zzz: 1}"),
         (
             &config,
-            "/properties/targets/items/enum",
-            "persona-audit.yaml",
-            "targets: zzz",
-        ),
-        (
-            &config,
-            "/properties/core/properties",
-            "persona-audit.yaml",
-            "core: {zzz: 1}",
-        ),
-        (
-            &config,
-            "/properties/core/properties/rules/items/enum",
-            "persona-audit.yaml",
-            "core: {rules: zzz}",
-        ),
-        (
-            &config,
-            "/properties/rules/propertyNames/enum",
-            "persona-audit.yaml",
-            "rules: {zzz: off}",
+            "/properties/accepted/items",
+            CONFIG,
+            "accepted: [{zzz: 1}]",
         ),
     ] {
-        let listed: Vec<&str> = match schema.pointer(pointer).unwrap() {
-            Value::Object(keys) => keys
-                .keys()
-                .map(String::as_str)
-                .filter(|key| *key != "$schema")
-                .collect(),
-            members => members
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|member| member.as_str().unwrap())
-                .collect(),
-        };
-        assert_eq!(listed, known(path, text), "{pointer}");
+        let keys = schema.pointer(pointer).unwrap()["properties"]
+            .as_object()
+            .unwrap();
+        let mut listed: BTreeSet<String> = keys.keys().cloned().collect();
+        listed.remove("$schema");
+        assert_eq!(listed, known(path, text), "see schemas/README.md");
     }
 }
 
