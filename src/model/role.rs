@@ -138,7 +138,7 @@ impl Role {
             }
         };
         let mut fields = Fields::new(&keys, "a role", &ROLE_KEYS);
-        explain_foreign_keys(&keys, &mut fields.faults);
+        explain_foreign_keys(&keys, targets, &mut fields.faults);
         let role = Self {
             slug: slug(&mut fields, path),
             title: fields
@@ -282,20 +282,18 @@ fn read_keys(path: &str, text: &Text) -> Result<(Node, Option<Passage>), Fault> 
 }
 
 /// Keys that people bring from an agent file have a place in a role that spelling can't suggest.
-fn explain_foreign_keys(keys: &Node, faults: &mut [Fault]) {
+fn explain_foreign_keys(keys: &Node, targets: &[Target], faults: &mut [Fault]) {
+    let harness = targets.first().unwrap_or(&"HARNESS");
+    let move_it =
+        |entry| format!("move it under `harness`, as in `harness: {{{harness}: {{{entry}}}}}`");
     for (key, help) in [
         (
             "name",
-            "a role's name is `slug`; `persona-audit import` converts a whole agent file",
+            "a role's name is `slug`; `persona-audit import` converts a whole agent file"
+                .to_owned(),
         ),
-        (
-            "model",
-            "move it under `harness`, as in `harness: {claude_code: {model: sonnet}}`",
-        ),
-        (
-            "color",
-            "move it under `harness`, as in `harness: {claude_code: {color: blue}}`",
-        ),
+        ("model", move_it("model: sonnet")),
+        ("color", move_it("color: blue")),
     ] {
         let at_key = |fault: &&mut Fault| {
             keys.entry(key)

@@ -17,7 +17,7 @@ const MAX_OVERHEAD_PERCENT: f64 = 15.0;
 
 const PERSONA: Step = role!("behavior: {formality: 0.5}\n", "Review the diff.");
 const AIOX_SOURCE: &str = ".aiox-core/development/agents/dev.md";
-const AIOX_COPY: &str = ".codex/agents/dev.md";
+const AIOX_COPY: &str = crate::harness::examples::GENERATED_COPY;
 const REPORT: &str = "reports/review.md";
 
 macro_rules! report {

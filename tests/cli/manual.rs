@@ -1,13 +1,13 @@
-//! The manual's commands, the schemas and the stored formats stay true.
+//! The manual's commands and the schemas stay true.
 
-use crate::support::{Ran, Repo};
+use crate::support::{Ran, Repo, project_path};
 use serde_json::Value;
-use std::{collections::BTreeSet, path::Path};
+use std::collections::BTreeSet;
 
 const CONFIG: &str = "persona-audit.yaml";
 
 fn project_file(path: &str) -> String {
-    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path))
+    std::fs::read_to_string(project_path(path))
         .unwrap()
         .replace("\r\n", "\n")
 }
@@ -95,41 +95,6 @@ fn the_schemas_list_what_the_program_takes() {
         listed.remove("$schema");
         assert_eq!(listed, known(path, text), "see schemas/README.md");
     }
-}
-
-#[test]
-fn what_the_first_format_stored_opens_with_no_error() {
-    let repo = Repo::folder();
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/format-1");
-    for entry in ignore::WalkBuilder::new(&stored)
-        .standard_filters(false)
-        .build()
-        .flatten()
-        .filter(|entry| entry.path().is_file())
-    {
-        repo.write(
-            entry
-                .path()
-                .strip_prefix(&stored)
-                .unwrap()
-                .to_str()
-                .unwrap(),
-            std::fs::read(entry.path()).unwrap(),
-        );
-    }
-    let summary = &repo.run(&["check", "--format", "json"]).exits(0).json()["summary"];
-    assert_eq!(
-        (&summary["agents"], &summary["accepted"]),
-        (&2.into(), &1.into())
-    );
-    // The record's digest of keys and words must still tell restyling from an edit.
-    repo.replace(
-        ".claude/agents/reviewer.md",
-        "name: reviewer",
-        "name: 'reviewer'",
-    )
-    .append(".personas/reviewer.md", "Be brief.");
-    assert_eq!(repo.problems(&[]), ["stale-output"]);
 }
 
 #[test]

@@ -14,6 +14,11 @@ pub const DESCRIPTION: &str =
 pub const ROLE: &str = ".personas/reviewer.md";
 pub const AGENT: &str = ".claude/agents/reviewer.md";
 
+/// A file or folder of this project.
+pub fn project_path(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
 /// A Markdown role; `keys` are whole lines.
 pub fn role(keys: &str, body: &str) -> String {
     format!("---\ndescription: {DESCRIPTION}\n{keys}---\n\n{body}\n")
