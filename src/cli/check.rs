@@ -6,7 +6,7 @@ use crate::{
     check::{self, Against, Assessment, Verdict},
     error::Result,
     model::Severity,
-    report::{self, count, printable},
+    report::{self, count},
     workspace::hook,
 };
 use owo_colors::OwoColorize;
@@ -99,13 +99,11 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     if arguments.standing {
         verdict = with_standing(verdict, whole()?);
     }
-    let mut stage_all = None;
     if arguments.staged && hook::refuses_for_drift(&verdict) {
         // A work tree that can't be read has mended nothing, and the refusal stands as it is.
-        let advised = context
+        let _ = context
             .work_tree()
             .and_then(|tree| hook::advise_staging(&mut verdict, &tree));
-        stage_all = advised.unwrap_or_default();
     }
     if matches!(format, Format::Sarif | Format::Github) {
         name_real_paths(&mut verdict);
@@ -120,14 +118,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
             }
         }
         Format::Github => context.emit(&report::verdict::github(&verdict))?,
-        _ => {
-            let mut report = text(&verdict, arguments.staged, context.verbose);
-            if let Some(command) = stage_all {
-                let command = printable(&command);
-                report += &format!("  {} to stage them all, run `{command}`\n", "help:".bold());
-            }
-            context.emit_styled(&report)?;
-        }
+        _ => context.emit_styled(&text(&verdict, arguments.staged, context.verbose))?,
     }
     if !is_hook {
         super::hook::remind(context);

@@ -493,7 +493,8 @@ impl Repo {
     /// Runs the last `git add` that a refusal advises.
     #[track_caller]
     fn stage_as_advised(&self, refusal: Ran) -> &Self {
-        let refusal = refusal.exits(1).says("not staged").stderr;
+        let refusal = refusal.exits(1).stderr;
+        assert_eq!(refusal.matches("not staged").count(), 1, "{refusal}");
         assert!(!refusal.contains("adopt"), "{refusal}");
         let mut quoted = refusal.split('`');
         let command = quoted.rfind(|text| text.starts_with("git add ")).unwrap();

@@ -27,9 +27,8 @@ pub fn refuses_for_drift(verdict: &Verdict) -> bool {
     verdict.findings.iter().any(is_drift)
 }
 
-/// Rewords each drift finding of `staged` that `git add` alone would mend. If that takes several
-/// commands, returns one that does the work of all.
-pub fn advise_staging(staged: &mut Verdict, tree: &WorkTree) -> Result<Option<String>> {
+/// Folds the drift findings of `staged` that `git add` alone would mend into one, which gives the command.
+pub fn advise_staging(staged: &mut Verdict, tree: &WorkTree) -> Result<()> {
     let assessment = tree.assess()?;
     let on_disk = Verdict::of(&assessment);
     let still_drifting: BTreeSet<Option<&str>> = on_disk
@@ -49,27 +48,30 @@ pub fn advise_staging(staged: &mut Verdict, tree: &WorkTree) -> Result<Option<St
         .collect();
 
     let unstaged = unstaged_paths(tree);
-    let flags: &[&str] = if is_sparse(tree) { &["--sparse"] } else { &[] };
-    let mut all_paths = BTreeSet::new();
-    let mut commands = BTreeSet::new();
-    for finding in staged.findings.iter_mut().filter(|it| is_mended(it)) {
-        let paths: BTreeSet<&String> = files_of_role(finding, &mended, &assessment)
+    let mut to_stage: BTreeSet<&String> = BTreeSet::new();
+    let mut first = None;
+    staged.findings.retain(|finding| {
+        if !is_mended(finding) {
+            return true;
+        }
+        let paths: Vec<&String> = files_of_role(finding, &mended, &assessment)
             .iter()
             .filter_map(|path| unstaged.get(assessment.snapshot().real_path(path)))
             .collect();
-        if paths.is_empty() {
-            continue;
-        }
-        let command = git_add(flags, &paths);
+        to_stage.extend(&paths);
+        paths.is_empty()
+            || *first.get_or_insert_with(|| finding.fingerprint.clone()) == finding.fingerprint
+    });
+    let is_first = |finding: &&mut Finding| Some(&finding.fingerprint) == first.as_ref();
+    if let Some(finding) = staged.findings.iter_mut().find(is_first) {
+        let flags: &[&str] = if is_sparse(tree) { &["--sparse"] } else { &[] };
         finding.message =
-            "the role and its outputs agree in the work tree, but some of those files are not staged"
+            "roles and outputs agree in the work tree, but some of their files are not staged"
                 .to_owned();
-        finding.help = format!("run `{command}`");
+        finding.help = format!("run `{}`", git_add(flags, to_stage));
         finding.diff = None;
-        all_paths.extend(paths);
-        commands.insert(command);
     }
-    Ok((commands.len() > 1).then(|| git_add(flags, all_paths)))
+    Ok(())
 }
 
 /// Every file that decides whether the role of `finding` has drifted.
