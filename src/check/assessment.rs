@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     access::Access,
-    harness::{HARNESSES, Harness},
+    harness::{HARNESSES, Harness, Projects},
     model::{Config, Target, sha256_of_parts},
     snapshot::Snapshot,
 };
@@ -112,6 +112,11 @@ impl Assessment {
         units
             .flat_map(Unit::holders)
             .filter(move |holder| holder.harness() == Some(harness))
+    }
+
+    /// Every harness as it is started in `project`.
+    pub fn projects(&self, project: &str) -> Projects {
+        self.resolutions.in_project(project)
     }
 
     /// What a harness may do by itself when it is started in `project`.

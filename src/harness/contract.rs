@@ -2,6 +2,7 @@
 
 use super::{
     brief::Brief,
+    carried::Carrying,
     definition::{Definition, Keys},
     facts::Facts,
     format::{Format, Kind, Place},
@@ -39,6 +40,10 @@ pub trait Harness: Sync {
     }
 
     fn write(&self, brief: &Brief) -> String;
+
+    fn carrying(&self) -> &'static Carrying {
+        &Carrying::USUAL
+    }
 
     /// The keys of a hand-written agent that a role must keep under `harness`.
     fn keys_to_keep(&self, reading: &Reading) -> Keys {

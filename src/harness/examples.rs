@@ -8,5 +8,7 @@ pub const SETTINGS: &str = ".claude/settings.json";
 /// Settings whose harness says nothing on what it makes of a syntax error.
 pub const STRICT_SETTINGS: &str = ".gemini/settings.json";
 pub const AGENTS_OPTION: &str = "claude_code=plugins/*/agents/*.md";
-/// Where another generator keeps its copy of an agent.
+pub const ADOPT_AGENT: &str = "adopt .claude/agents/reviewer.md";
+pub const OVERWRITE_AGENT: &str = "sync --force .claude/agents/reviewer.md";
+/// Where another generator puts its copy of an agent.
 pub const GENERATED_COPY: &str = ".codex/agents/dev.md";

@@ -4,6 +4,7 @@
 
 mod autoruns;
 mod brief;
+pub mod carried;
 mod claude_code;
 mod codex;
 mod contract;
@@ -28,7 +29,7 @@ mod tool;
 mod vocabulary;
 mod vscode_copilot;
 
-pub use brief::Brief;
+pub use brief::{Brief, NOTICE};
 pub use contract::{Edits, Harness, Project, SharedFormat};
 pub use definition::{Definition, Keys};
 pub use facts::Facts;

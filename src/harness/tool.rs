@@ -20,6 +20,8 @@ impl Tool {
     /// The harness whose names a role uses.
     pub const NAMED_BY: &str = "Claude Code";
 
+    pub const EVERY_SERVER: &str = "mcp__*";
+
     /// From a name in any letter case.
     pub fn named(typed: &str) -> Self {
         let bare = without_scope(typed);

@@ -302,7 +302,7 @@ fn explain_foreign_keys(keys: &Node, targets: &[Target], faults: &mut [Fault]) {
         faults
             .iter_mut()
             .filter(at_key)
-            .for_each(|fault| fault.help = help.to_owned());
+            .for_each(|fault| fault.help.clone_from(&help));
     }
 }
 
@@ -354,7 +354,7 @@ fn passages(fields: &mut Fields, key: &str) -> Vec<Passage> {
 }
 
 fn tools(fields: &mut Fields, key: &str) -> Option<Vec<ToolName>> {
-    // Claude Code also separates names by spaces, so a name may not hide another behind one.
+    // A harness may also separate names by spaces, so a name may not hide another behind one.
     let names = fields.names(key)?.into_iter().flat_map(|(names, span)| {
         let names = document::split_names(names, char::is_whitespace);
         names.into_iter().map(move |name| ToolName {

@@ -6,7 +6,12 @@ use super::{
     sink::{Sink, shell_word},
     subject::{Drift, DriftState, Subject},
 };
-use crate::{document, harness, model::Severity, snapshot::textdiff};
+use crate::{
+    document,
+    harness::{self, examples},
+    model::Severity,
+    snapshot::textdiff,
+};
 
 pub const IDS: [&str; 6] = [
     STALE_OUTPUT.id,
@@ -37,7 +42,7 @@ pub const HAND_EDITED: Rule = Rule {
     explanation: "The edit reaches one harness only. A formatter's restyling is not an edit, as long as the harness reads the \
                   same keys and the same words.",
     example: &[PLAIN_ROLE, SYNC, Step::Commit, EDIT_OUTPUT],
-    remedy: &[Step::Run("adopt .claude/agents/reviewer.md")],
+    remedy: &[Step::Run(examples::ADOPT_AGENT)],
     check: |subject, sink| {
         report(
             subject,
@@ -54,7 +59,7 @@ pub const DRIFT_CONFLICT: Rule = Rule {
     explanation: "`adopt` merges the two changes into the role; `sync --force` keeps only the role's. After a merge, \
                   settle the role, and `sync` writes over the conflicts that git left in its outputs.",
     example: &[PLAIN_ROLE, SYNC, Step::Commit, EDIT_ROLE, EDIT_OUTPUT],
-    remedy: &[Step::Run("sync --force .claude/agents/reviewer.md")],
+    remedy: &[Step::Run(examples::OVERWRITE_AGENT)],
     check: |subject, sink| report(subject, sink, &[DriftState::Conflict, DriftState::Unmerged]),
 };
 

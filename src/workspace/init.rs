@@ -73,7 +73,10 @@ fn agents_lines(tree: &WorkTree) -> String {
     });
     match lines.collect::<String>() {
         lines if lines.is_empty() => {
-            "# agents:\n#   claude_code: [\"plugins/*/agents/*.md\"]".to_owned()
+            let (target, glob) = harness::examples::AGENTS_OPTION
+                .split_once('=')
+                .unwrap_or_default();
+            format!("# agents:\n#   {target}: [\"{glob}\"]")
         }
         lines => format!("agents:{lines}"),
     }

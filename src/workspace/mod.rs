@@ -2,7 +2,6 @@
 
 mod accept;
 mod adopt;
-mod carried;
 mod demo;
 mod export;
 pub mod hook;

@@ -304,7 +304,7 @@ fn words_and_scopes_stay_and_no_tool_is_added() {
             "{compiled}"
         );
         assert!(repo.read(".personas/scout.md").contains("# Ask first."));
-        assert_eq!(repo.has(".kiro"), !tools.contains('('));
+        assert!(repo.has(".kiro"));
     }
 }
 

@@ -25,7 +25,7 @@ const NAMES: [&str; 17] = [
 ];
 
 /// Paths from `src/`. Word lists hold what people write, which includes the harnesses' names.
-const EXEMPT: [&str; 3] = ["harness/", "prose/words/", "workspace/"];
+const EXEMPT: [&str; 2] = ["harness/", "prose/words/"];
 
 /// The lines of a file that decide something: not its comments, its tests, or the explanation and
 /// examples in a rule's declaration.

@@ -3,7 +3,7 @@
 use super::{facts::FACTS, names::capabilities_of};
 use crate::{
     harness::{
-        brief::Brief, definition::Keys, limits, reading::Reading, tool::Tool,
+        brief::Brief, carried::Carrying, definition::Keys, limits, reading::Reading, tool::Tool,
         vocabulary::without_scope,
     },
     model::Capabilities,
@@ -61,3 +61,9 @@ pub fn tools_to_keep(reading: &Reading) -> [Option<Vec<String>>; 2] {
         )
     })
 }
+
+pub static CARRYING: Carrying = Carrying {
+    inert_keys: &["readonly"],
+    follows_relative_addresses: false,
+    ..Carrying::USUAL
+};

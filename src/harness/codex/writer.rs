@@ -4,7 +4,7 @@ use super::facts::FACTS;
 use crate::{
     document::emit,
     harness::{
-        brief::Brief,
+        brief::{Brief, NOTICE},
         facts::{READ, SHELL},
     },
     model::Capability,
@@ -25,7 +25,7 @@ pub fn write(brief: &Brief) -> String {
         "developer_instructions".to_owned(),
         [brief.prompt, "\n"].concat().into(),
     );
-    let mut out = String::with_capacity(brief.prompt.len() + 1024) + brief.notice();
+    let mut out = String::with_capacity(brief.prompt.len() + 1024) + NOTICE;
     emit::toml_entries(&mut out, &keys);
     out
 }

@@ -3,7 +3,7 @@
 use super::facts::FACTS;
 use crate::{
     document::yaml,
-    harness::{brief::Brief, definition::Keys, reading::Reading},
+    harness::{brief::Brief, carried::Carrying, definition::Keys, reading::Reading},
     model::Capabilities,
 };
 use serde_json::json;
@@ -36,4 +36,20 @@ pub fn keys_to_keep(reading: &Reading) -> Keys {
             )
         })
         .collect()
+}
+
+pub static CARRYING: Carrying = Carrying {
+    description,
+    flags: &["readonly"],
+    ..Carrying::USUAL
+};
+
+/// Cursor reads no YAML: each value is the rest of its line, with the quotes that were meant as YAML.
+fn description(reading: &Reading) -> String {
+    let read = reading.description.text.trim();
+    let parsed = yaml::parse(read, 0)
+        .ok()
+        .filter(|_| read.starts_with(['"', '\'']));
+    let unquoted = parsed.as_ref().and_then(|node| node.as_str());
+    unquoted.unwrap_or(read).trim().to_owned()
 }

@@ -9,6 +9,7 @@ mod writer;
 
 use super::{
     brief::Brief,
+    carried::Carrying,
     contract::{Harness, Project},
     facts::Facts,
     format::Format,
@@ -38,5 +39,9 @@ impl Harness for Kiro {
 
     fn write(&self, brief: &Brief) -> String {
         writer::write(brief)
+    }
+
+    fn carrying(&self) -> &'static Carrying {
+        &writer::CARRYING
     }
 }

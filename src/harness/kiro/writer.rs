@@ -1,7 +1,7 @@
 //! A role as Kiro's file.
 
 use super::facts::FACTS;
-use crate::harness::brief::Brief;
+use crate::harness::{brief::Brief, carried::Carrying};
 use serde_json::json;
 
 pub fn write(brief: &Brief) -> String {
@@ -30,3 +30,14 @@ pub fn write(brief: &Brief) -> String {
     let _ = serde_json::to_writer_pretty(&mut json, &keys);
     String::from_utf8(json).unwrap_or_default() + "\n"
 }
+
+pub static CARRYING: Carrying = Carrying {
+    has_prompt_address: |reading| {
+        reading
+            .keys
+            .text_of("prompt")
+            .is_some_and(|prompt| prompt.starts_with("file://"))
+    },
+    routes_by_description: false,
+    ..Carrying::USUAL
+};

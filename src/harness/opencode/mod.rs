@@ -11,6 +11,7 @@ mod writer;
 
 use super::{
     brief::Brief,
+    carried::Carrying,
     contract::{Harness, Project},
     definition::Keys,
     facts::Facts,
@@ -42,6 +43,10 @@ impl Harness for OpenCode {
 
     fn write(&self, brief: &Brief) -> String {
         writer::write(brief)
+    }
+
+    fn carrying(&self) -> &'static Carrying {
+        &writer::CARRYING
     }
 
     fn keys_to_keep(&self, reading: &Reading) -> Keys {

@@ -1,8 +1,10 @@
 //! A role as OpenCode's file.
 
 use super::facts::FACTS;
+use crate::document;
 use crate::harness::{
     brief::Brief,
+    carried::Carrying,
     definition::Keys,
     facts::{MCP, NOTHING, READ, SHELL},
     reading::Reading,
@@ -59,4 +61,43 @@ fn shell_grants(brief: &Brief) -> Value {
     std::iter::once(("*".to_owned(), json!("deny")))
         .chain(commands)
         .collect()
+}
+
+pub static CARRYING: Carrying = Carrying {
+    has_prompt_address: |reading| {
+        reading
+            .keys
+            .text_of("prompt")
+            .is_some_and(|prompt| is_filled_in(reading, prompt))
+    },
+    obstacle,
+    ..Carrying::USUAL
+};
+
+/// Whether the agent stands in the settings, and not in a file of its own.
+fn is_inline(reading: &Reading) -> bool {
+    document::extension(&reading.source.path) != "md"
+}
+
+fn is_filled_in(reading: &Reading, text: &str) -> bool {
+    is_inline(reading) && ["{file:", "{env:"].iter().any(|mark| text.contains(mark))
+}
+
+fn obstacle(reading: &Reading) -> Option<&'static str> {
+    let is_mode = if is_inline(reading) {
+        let settings =
+            document::json::parse(&reading.source.text, document::json::Dialect::Commented);
+        settings.is_ok_and(|settings| settings.at(&["mode", &reading.name]).is_some())
+    } else {
+        reading.source.path.contains(".opencode/mode")
+    };
+    if is_filled_in(reading, &reading.keys.to_json().to_string()) {
+        Some("it uses `{file:…}` or `{env:…}`, which OpenCode does not fill in in a Markdown agent")
+    } else if is_mode {
+        Some(
+            "only its place makes it a primary agent; move it among the agents, with `mode: primary`",
+        )
+    } else {
+        None
+    }
 }

@@ -9,6 +9,7 @@ mod writer;
 
 use super::{
     brief::Brief,
+    carried::Carrying,
     contract::{Harness, Project, SharedFormat},
     definition::Keys,
     facts::Facts,
@@ -40,6 +41,10 @@ impl Harness for Roo {
 
     fn write(&self, brief: &Brief) -> String {
         writer::write(brief)
+    }
+
+    fn carrying(&self) -> &'static Carrying {
+        &writer::CARRYING
     }
 
     fn keys_to_keep(&self, reading: &Reading) -> Keys {

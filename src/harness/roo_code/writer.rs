@@ -3,7 +3,12 @@
 use super::facts::FACTS;
 use crate::{
     document::{Node, emit},
-    harness::{brief::Brief, definition::Keys, reading::Reading},
+    harness::{
+        brief::{Brief, NOTICE},
+        carried::Carrying,
+        definition::Keys,
+        reading::Reading,
+    },
 };
 use serde_json::json;
 
@@ -14,7 +19,7 @@ pub fn write(brief: &Brief) -> String {
     let mut out = format!(
         "- slug: {}\n  {}",
         emit::scalar(&role.slug.replace('_', "-")),
-        brief.notice()
+        NOTICE
     );
     let mut keys = brief.keys(&FACTS, generated);
     let groups = keys.shift_remove("groups");
@@ -39,3 +44,12 @@ pub fn keys_to_keep(reading: &Reading) -> Keys {
     }
     keys
 }
+
+pub static CARRYING: Carrying = Carrying {
+    note: |reading| {
+        reading.keys.get("customInstructions")?;
+        Some("its `customInstructions` will follow its `roleDefinition`, in that key")
+    },
+    routes_by_description: false,
+    ..Carrying::USUAL
+};

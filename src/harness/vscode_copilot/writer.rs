@@ -2,7 +2,7 @@
 
 use super::facts::FACTS;
 use crate::{
-    harness::{brief::Brief, definition::Keys, reading::Reading},
+    harness::{brief::Brief, carried::Carrying, definition::Keys, reading::Reading},
     model::Capabilities,
 };
 use serde_json::json;
@@ -28,3 +28,8 @@ pub fn keys_to_keep(reading: &Reading) -> Keys {
     }
     keys
 }
+
+pub static CARRYING: Carrying = Carrying {
+    called_by_file: Some(&[".agent", ".chatmode"]),
+    ..Carrying::USUAL
+};

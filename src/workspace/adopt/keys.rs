@@ -3,9 +3,8 @@
 use super::{Draft, Version};
 use crate::{
     error::Result,
-    harness::{Reading, Tool},
+    harness::{Reading, Tool, carried},
     model::Capabilities,
-    workspace::carried,
 };
 use serde_json::json;
 

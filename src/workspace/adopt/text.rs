@@ -9,8 +9,7 @@ use crate::{
         words::words,
     },
     error::Result,
-    harness::Reading,
-    workspace::carried,
+    harness::{Reading, carried},
 };
 use serde_json::json;
 use std::ops::Range;
@@ -94,7 +93,7 @@ impl Draft<'_> {
         if says_same(is, &output) {
             return Ok(None);
         }
-        // The role has words that no output shows: its fluff, and characters that Roo Code rewrites.
+        // The role has words that no output shows: its fluff, and characters that a harness rewrites.
         Ok(Some(
             merge::by_sentence(is, source, &output).unwrap_or_else(|_| {
                 self.may_drop_words = true;

@@ -1,11 +1,11 @@
 //! The text of one role, proved by compiling it and reading each agent's output back.
 
-use super::{original::Original, places::Places, refusal::Refusal};
+use super::{original::Original, places::Places, proof, refusal::Refusal};
 use crate::{
     check::Spec,
     compile::{self, Compiled},
-    document::{Text, emit},
-    harness::{self, Keys, Reading, Tool},
+    document::{Source, Text, emit},
+    harness::{self, Harness, Keys, Projects, Reading, Tool, carried},
     model::{
         Capabilities, Capability, Excerpt, Finding, MAX_CHECKPOINT_ROUNDS, Role, Severity, Target,
     },
@@ -57,7 +57,14 @@ impl<'a> Draft<'a> {
             members,
         };
         draft.choose_targets(places)?;
-        let spec = draft.fit(places);
+        let mut spec = draft.fit(places);
+        if spec
+            .compiled
+            .as_ref()
+            .is_some_and(|compiled| draft.drop_wider_targets(compiled, places))
+        {
+            spec = draft.fit(places);
+        }
         let mut errors = spec.verdict(&places.tree.config_file.config).findings;
         errors.retain(|finding| finding.severity == Severity::Error);
         let Some(compiled) = spec.compiled.as_ref().filter(|_| errors.is_empty()) else {
@@ -72,6 +79,7 @@ impl<'a> Draft<'a> {
                 return Err(loss.into());
             }
         }
+        draft.prove(compiled, places)?;
         draft.add_notes();
         Ok(draft)
     }
@@ -84,8 +92,8 @@ impl<'a> Draft<'a> {
     fn choose_targets(&mut self, places: &Places) -> Result<(), Refusal> {
         let configured = places.tree.config_file.config.targets.clone();
         let configured = configured.unwrap_or_else(harness::targets);
-        let why_own_only = if self.members.iter().any(|member| member.has_scopes()) {
-            Some("no other would be told its scopes")
+        let why_own_only = if self.has_own_limits(places) {
+            Some("no other would be told its limits")
         } else if self
             .members
             .iter()
@@ -111,6 +119,109 @@ impl<'a> Draft<'a> {
         }
         let is_pinned = why_own_only.is_some() || lacks_some || targets.len() != configured.len();
         self.targets = is_pinned.then_some(targets);
+        Ok(())
+    }
+
+    /// Whether some member has a limit that only the keys of its own harness can state.
+    fn has_own_limits(&self, places: &Places) -> bool {
+        let had = self.members.iter().map(|member| member.had()).collect();
+        let text = Text::new(self.role_text(had, &Keys::new()));
+        let (mut role, _) = Role::parse(&self.path, &text, &harness::targets());
+        role.targets = Some(
+            self.members
+                .iter()
+                .map(|member| member.harness.id())
+                .collect(),
+        );
+        let plain = compile::compile(&role, &places.tree.config_file.config);
+        self.members.iter().any(|member| {
+            let original = Projects::default().read(&member.reading.definition);
+            proof::has_limit_beyond(&original, &read_back(&plain, member))
+        })
+    }
+
+    /// Each harness that loads a member, with its reading of that and of what takes its place.
+    fn readings(
+        &self,
+        compiled: &Compiled,
+        places: &Places,
+    ) -> Vec<(&'static dyn Harness, [Reading; 2])> {
+        let projects = places.assessment.projects("");
+        let output_of = |harness: &dyn Harness| {
+            compiled
+                .outputs
+                .iter()
+                .find(|output| output.harness.id() == harness.id())
+        };
+        let is_member = |id: Target| self.members.iter().any(|member| member.harness.id() == id);
+        let mut readings = Vec::new();
+        for member in &self.members {
+            let borrowed = member
+                .borrowed()
+                .iter()
+                .filter(|other| other.loaded && !is_member(other.harness));
+            for before in std::iter::once(member.reading).chain(borrowed) {
+                let Some(reader) = harness::named(before.harness) else {
+                    continue;
+                };
+                let Some(output) = output_of(reader).or(output_of(member.harness)) else {
+                    continue;
+                };
+                let source = Source::new(output.path.as_str(), Text::clone(&output.text));
+                let after = compile::read_source(reader, output.harness, &source, &projects);
+                readings.push((reader, [projects.read(&before.definition), after]));
+            }
+        }
+        readings
+    }
+
+    /// A harness that borrows a member's file goes on doing so, if one of its own would give it more.
+    fn drop_wider_targets(&mut self, compiled: &Compiled, places: &Places) -> bool {
+        let mut targets: Vec<Target> = compiled
+            .outputs
+            .iter()
+            .map(|output| output.harness.id())
+            .collect();
+        for (reader, [before, after]) in self.readings(compiled, places) {
+            let is_member = self
+                .members
+                .iter()
+                .any(|member| member.harness.id() == reader.id());
+            if !is_member
+                && targets.contains(&reader.id())
+                && let Some(rise) = proof::rise(&before, &after)
+            {
+                targets.retain(|target| *target != reader.id());
+                let title = reader.facts().title;
+                self.notes.push(format!(
+                    "not compiled for {title}, which reads the agent where it is: {rise}"
+                ));
+            }
+        }
+        let has_dropped = targets.len() < compiled.outputs.len();
+        if has_dropped {
+            self.targets = Some(targets);
+        }
+        has_dropped
+    }
+
+    /// No answer may rise, and one that falls is named.
+    fn prove(&mut self, compiled: &Compiled, places: &Places) -> Result<(), Refusal> {
+        for (reader, [before, after]) in self.readings(compiled, places) {
+            let title = reader.facts().title;
+            if let Some(rise) = proof::rise(&before, &after) {
+                return Err(format!("once compiled, in {title} {rise}").into());
+            }
+            let is_target = compiled
+                .outputs
+                .iter()
+                .any(|output| output.harness.id() == reader.id());
+            if (is_target || places.in_use.contains(&reader.id()))
+                && let Some(falls) = proof::falls(&before, &after)
+            {
+                self.notes.push(format!("in {title}, {falls}"));
+            }
+        }
         Ok(())
     }
 
@@ -220,11 +331,11 @@ impl<'a> Draft<'a> {
         // With no list, `mcp` would give the other harnesses every server where it named a few.
         let names_servers = self.capabilities.has(Capability::Mcp)
             && first.harness.facts().deniable.has(Capability::Mcp)
-            && ["tools", "permission"]
-                .iter()
-                .any(|key| first.keys.contains_key(*key));
+            && carried::lists_tools(first.reading);
         if allowed.is_none() && names_servers {
-            denied.get_or_insert_default().push("mcp__*".to_owned());
+            denied
+                .get_or_insert_default()
+                .push(Tool::EVERY_SERVER.to_owned());
         }
         [allowed, denied]
     }
@@ -242,14 +353,8 @@ impl<'a> Draft<'a> {
                 self.notes
                     .push(format!("{it} has no description, and gets the role's"));
             }
-            if member.reading.keys.get("customInstructions").is_some()
-                && member.harness.output_entry("").is_some()
-            {
-                self.notes.push(
-                    "its `customInstructions` will follow its `roleDefinition`, in that key"
-                        .to_owned(),
-                );
-            }
+            self.notes
+                .extend((member.harness.carrying().note)(member.reading).map(str::to_owned));
             if !member.is_at_home {
                 self.notes.push(format!(
                     "{it} stays as it is; remove the agent there once the role serves"

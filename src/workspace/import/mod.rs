@@ -5,6 +5,7 @@
 mod draft;
 mod original;
 mod places;
+mod proof;
 mod refusal;
 mod sources;
 mod unread;
@@ -88,7 +89,7 @@ pub fn import(
     let mut seen = BTreeSet::new();
     units.retain(|unit| seen.insert(label(unit.agent())));
 
-    // Roo Code takes `_` for `-`, so slugs that differ only in that would clash.
+    // A harness may take `_` for `-`, so slugs that differ only in that would clash.
     let mut namesakes: IndexMap<String, Vec<Original>> = IndexMap::new();
     for unit in &units {
         match Original::new(unit, tree, !paths.is_empty()) {

@@ -4,13 +4,11 @@ use super::{refusal::Refusal, unread};
 use crate::{
     check::{Unit, WorkTree},
     compile::{self, Prompt},
-    document::{self, Text, json},
-    harness::{self, Harness, Keys, Reading, RemarkKind},
+    document::{self, Text},
+    harness::{self, Harness, Keys, Reading, RemarkKind, carried},
     model::{Capabilities, Capability, is_slug, slugify},
-    rules::Agent,
-    workspace::carried,
+    rules::{Agent, Kind},
 };
-use serde_json::Value;
 
 pub struct Original<'a> {
     pub agent: &'a Agent,
@@ -19,8 +17,6 @@ pub struct Original<'a> {
     pub slug: String,
     /// Whether it is an agent file of the repository's top folder, which `sync` can take over.
     pub is_at_home: bool,
-    /// Whether it stands in a settings file.
-    is_inline: bool,
     /// Its file, or its entry in a shared one.
     pub text: Text,
     pub description: String,
@@ -69,7 +65,6 @@ impl<'a> Original<'a> {
             reading,
             slug: slug_of(agent, harness),
             is_at_home: !is_inline && place.is_some_and(|place| place.project.is_empty()),
-            is_inline,
             text,
             description: carried::description(reading),
             instructions,
@@ -85,30 +80,16 @@ impl<'a> Original<'a> {
 
     /// What no role can carry, though the compiled file would read the same.
     fn obstacle(&self, tree: &WorkTree) -> Option<String> {
-        let (path, keys) = (&*self.agent.path, &self.reading.keys);
-        let is_inline = self.is_inline;
-        let prompt = keys.get("prompt").and_then(|prompt| prompt.as_str());
-        let is_filled_in =
-            |text: &str| is_inline && ["{file:", "{env:"].iter().any(|mark| text.contains(mark));
-        let is_listed_as_mode = || {
-            let settings = json::parse(&self.agent.text, json::Dialect::Commented);
-            settings.is_ok_and(|settings| settings.at(&["mode", &self.reading.name]).is_some())
-        };
-        let folder = self.harness.locate(path).map_or("", |place| place.folder);
-        let reason = if carried::has_prompt_address(self.reading)
-            || prompt.is_some_and(is_filled_in)
-        {
+        let carrying = self.harness.carrying();
+        let reason = if carried::has_prompt_address(self.reading) {
             "its prompt is filled in from elsewhere, and a role holds the words themselves; put them in place of the address"
-        } else if is_filled_in(&keys.to_json().to_string()) {
-            "it uses `{file:…}` or `{env:…}`, which OpenCode does not fill in in a Markdown agent"
+        } else if let Some(obstacle) = (carrying.obstacle)(self.reading) {
+            obstacle
         } else if self.instructions.is_empty() {
             "it has no prompt of its own, and a role must have one"
-        } else if self.description.is_empty() && !["roo_code", "kiro"].contains(&self.harness.id())
-        {
+        } else if self.description.is_empty() && carrying.routes_by_description {
             "a role must have a description, and one made up would change when this agent is called; give it one"
-        } else if folder.starts_with(".opencode/mode") || is_inline && is_listed_as_mode() {
-            "only its place makes it a primary agent; move it among the agents, with `mode: primary`"
-        } else if self.is_at_home && tree.root.join(path).is_symlink() {
+        } else if self.is_at_home && tree.root.join(&*self.agent.path).is_symlink() {
             "it is a symbolic link, so `sync` would write into another file"
         } else {
             return None;
@@ -119,6 +100,14 @@ impl<'a> Original<'a> {
     /// All that it has, with the project's settings or without.
     pub fn had(&self) -> Capabilities {
         self.capabilities | self.reading.capabilities()
+    }
+
+    /// As the other harnesses that open its folder take it.
+    pub fn borrowed(&self) -> &'a [Reading] {
+        match &self.agent.kind {
+            Kind::HandWritten(_, others) if self.is_at_home => others,
+            _ => &[],
+        }
     }
 
     pub fn states_no_limit(&self) -> bool {
@@ -141,35 +130,10 @@ impl<'a> Original<'a> {
         asked
     }
 
-    /// Whether it holds a tool to some commands, paths or agents, which only its own harness
-    /// would be told.
-    pub fn has_scopes(&self) -> bool {
-        self.keys.iter().any(|(key, value)| {
-            let items = || value.as_array().into_iter().flatten();
-            let members = || value.as_object().into_iter().flat_map(|map| map.values());
-            match key.as_str() {
-                "tools" => items()
-                    .filter_map(Value::as_str)
-                    .any(|tool| tool.contains('(')),
-                "groups" => items().any(Value::is_array),
-                "permission" => members().any(Value::is_object),
-                "permissions" => value["rules"]
-                    .as_array()
-                    .is_some_and(|rules| !rules.is_empty()),
-                "agents" => value.is_array() && !items().any(|name| name == "*"),
-                "hooks" | "toolsSettings" => members().next().is_some(),
-                _ => false,
-            }
-        })
-    }
-
     /// The keys that the role must set for this harness, so that `compiled` has the original's.
     pub fn keys_to_set(&self, compiled: &Reading) -> Keys {
         let mut differing =
             carried::differences(&carried::keys(self.harness, compiled), &self.keys);
-        let adds = |key: &str| differing.get(key).is_some_and(Value::is_null);
-        // Claude Code ignores this one; it is there for Cursor, which reads the folder too.
-        let is_inert = adds("readonly") && self.harness.id() == "claude_code";
         if !self.keys.contains_key("name") && self.harness.output_entry("").is_none() {
             // It answers to its file's name, which may now be another.
             match compiled.name == self.reading.name {
@@ -177,17 +141,18 @@ impl<'a> Original<'a> {
                 false => differing.insert("name".to_owned(), self.reading.name.clone().into()),
             };
         }
-        differing.retain(|key, _| !(is_inert && key == "readonly"));
+        let inert = self.harness.carrying().inert_keys;
+        differing.retain(|key, value| !(value.is_null() && inert.contains(&key.as_str())));
         differing
     }
 
-    /// How `compiled` would differ from it, if at all.
+    /// How the words and keys of `compiled` would differ from its own, if at all.
     pub fn loss_in(&self, compiled: &Reading) -> Option<String> {
         let title = self.harness.facts().title;
         if let Some(remark) = compiled.remarks_of(RemarkKind::NotLoaded).next() {
             return Some(format!("once compiled, {}", remark.message));
         }
-        // Cursor shows the quotes that YAML needs, which is harmless, and its escapes, which is not.
+        // A harness may show the quotes that YAML needs, which is harmless, and its escapes, which is not.
         let description = compiled.description.text.trim();
         let has_description = self.description.is_empty()
             || [
@@ -223,12 +188,6 @@ impl<'a> Original<'a> {
             format!("its `{key}` as it is")
         } else if ignored(compiled) < ignored(self.reading) {
             "a limit that it states and that is ignored; `check` shows it".to_owned()
-        } else if compiled.capabilities() != self.capabilities && !self.is_inline {
-            format!(
-                "its capabilities ({}; it would get {})",
-                self.capabilities,
-                compiled.capabilities()
-            )
         } else {
             return None;
         };
@@ -240,13 +199,17 @@ impl<'a> Original<'a> {
 
 /// The name, or the file's where that is what the agent is called by or the name is for display.
 fn slug_of(agent: &Agent, harness: &dyn Harness) -> String {
-    let stem = document::stem(&agent.path)
-        .trim_end_matches(".agent")
-        .trim_end_matches(".chatmode");
+    let endings = harness.carrying().called_by_file;
+    let stem = document::stem(&agent.path);
+    let stem = endings
+        .into_iter()
+        .flatten()
+        .find_map(|ending| stem.strip_suffix(ending))
+        .unwrap_or(stem);
     let is_own_file = agent.region.len() == agent.text.len();
     let mut names = vec![agent.name.as_str()];
     if is_own_file {
-        names.insert(usize::from(harness.id() != "vscode_copilot"), stem);
+        names.insert(usize::from(endings.is_none()), stem);
     }
     let as_typed = names.iter().map(|name| name.to_string());
     let mut candidates = as_typed.chain(names.iter().map(|name| slugify(name)));

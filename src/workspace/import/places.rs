@@ -15,6 +15,7 @@ use std::sync::Arc;
 pub struct Places<'a> {
     pub tree: &'a WorkTree,
     pub assessment: &'a Assessment,
+    pub in_use: Vec<Target>,
     writer: &'a Writer,
     /// The hand-written agents and outputs of the repository's top folder.
     holders: Vec<Holder<'a>>,
@@ -38,6 +39,11 @@ impl<'a> Places<'a> {
         Self {
             tree,
             assessment,
+            in_use: assessment
+                .harnesses_in_use()
+                .iter()
+                .map(|harness| harness.id())
+                .collect(),
             writer,
             holders,
         }
@@ -192,8 +198,13 @@ impl<'a> Places<'a> {
         let has_relative_address = ["](.", "file://", "#file:."]
             .iter()
             .any(|mark| member.text.contains(mark));
-        (changes_depth && has_relative_address && member.harness.id() != "claude_code").then(|| {
-            format!("it would move to {output}, from where its relative addresses lead elsewhere")
-        })
+        (changes_depth
+            && has_relative_address
+            && member.harness.carrying().follows_relative_addresses)
+            .then(|| {
+                format!(
+                    "it would move to {output}, from where its relative addresses lead elsewhere"
+                )
+            })
     }
 }

@@ -2,7 +2,6 @@
 
 use crate::{
     check::{Assessment, OutputFile, Unit, WorkTree},
-    document,
     error::{Error, Result},
     harness,
     model::Target,
@@ -89,17 +88,10 @@ pub fn named(
         let shown = tree
             .relative(&file)
             .unwrap_or_else(|| file.to_string_lossy().into_owned());
-        let guess = match document::extension(&shown).as_str() {
-            "md" if shown.ends_with(".agent.md") => "vscode_copilot",
-            "md" => "claude_code",
-            "toml" => "codex",
-            "json" => "kiro",
-            _ => "",
-        };
         let harness = from
             .and_then(harness::named)
             .or(tree.discovery.classify(&shown).agent_of())
-            .or(harness::named(guess));
+            .or(harness::carried::likeliest_harness(&shown));
         units.extend(
             harness
                 .map(|harness| tree.read_agents(&file, &shown, harness))
