@@ -1,6 +1,9 @@
 //! The words and emoji that belong to each archetype.
 
-use super::{Remark, bare, phrases};
+use super::{
+    phrases::{bare, phrases},
+    remark::Remark,
+};
 use crate::document::{self, Fault, Fields, Text, yaml};
 use indexmap::IndexMap;
 

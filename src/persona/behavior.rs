@@ -1,6 +1,6 @@
 //! A role's `behavior`: five dials, habits of speech and a look.
 
-use super::{bare, label, phrase};
+use super::phrases::{bare, label, phrase};
 use crate::document::{Entry, Fault, Fields, Node, Passage, Value};
 use crate::model::Role;
 

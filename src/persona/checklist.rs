@@ -1,6 +1,6 @@
 //! Checklists that follow the standard's layout.
 
-use super::{Remark, bare, markdown};
+use super::{markdown, phrases::bare, remark::Remark};
 use crate::document::Text;
 
 pub(super) const SECTIONS: [&str; 3] = [

@@ -2,7 +2,7 @@
 
 use super::behavior::Dial;
 use super::profile::{EMOJI_FREQUENCIES, MAX_VOCABULARY};
-use super::{Persona, bare};
+use super::{identity::Persona, phrases::bare};
 use crate::document::Passage;
 
 /// Low, middle and high, for each dial. They speak of wording only, never of acting.

@@ -5,7 +5,7 @@ use super::directives::band;
 use super::profile::EMOJI_FREQUENCIES;
 use super::style::Style;
 use super::voice::{Voice, Words};
-use super::{Archetypes, Persona, Report};
+use super::{archetype::Archetypes, identity::Persona, report::Report};
 use std::collections::BTreeMap;
 
 const RATE: f64 = 0.05;

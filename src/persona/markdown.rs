@@ -20,10 +20,10 @@ impl<'a> Line<'a> {
     }
 
     pub fn is_prose(&self) -> bool {
-        !self.fenced && !self.text.trim().is_empty() && !self.is_rule()
+        !self.fenced && !self.text.trim().is_empty() && !self.is_thematic_break()
     }
 
-    pub fn is_rule(&self) -> bool {
+    pub fn is_thematic_break(&self) -> bool {
         let text = self.text.trim();
         !self.fenced
             && text.len() >= 3

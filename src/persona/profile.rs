@@ -1,6 +1,10 @@
 //! `persona_profile`: reading it leniently, and holding it against the standard.
 
-use super::{Archetypes, Persona, Remark, bare, phrase, phrases};
+use super::{
+    archetype::Archetypes,
+    phrases::{bare, phrase, phrases},
+    remark::Remark,
+};
 use crate::document::{Entry, Passage, Span, closest};
 
 pub(super) const TONES: [&str; 4] = ["pragmatic", "empathetic", "analytical", "collaborative"];
@@ -65,6 +69,24 @@ impl Profile {
             greetings: Level::NAMES.map(|level| phrase(spoken("greeting_levels")?.get(level))),
             signature: phrase(spoken("signature_closing")),
         }
+    }
+
+    /// What it lacks. Tones and archetypes are open sets and the zodiac is optional, unless `strict`.
+    pub(super) fn remarks(&self, archetypes: &Archetypes, strict: bool) -> Vec<Remark> {
+        let frequencies = EMOJI_FREQUENCIES.map(|(name, _)| name);
+        let mut remarks = self.missing(strict);
+        remarks.extend(self.missing_greetings());
+        remarks.extend(self.vocabulary_size());
+        remarks.extend(outside(
+            "emoji frequency",
+            &self.emoji_frequency,
+            &frequencies,
+        ));
+        if strict {
+            remarks.extend(outside("tone", &self.tone, &TONES));
+            remarks.extend(outside("archetype", &self.archetype, &archetypes.names()));
+        }
+        remarks
     }
 
     fn missing(&self, strict: bool) -> Vec<Remark> {
@@ -139,31 +161,4 @@ fn outside(what: &str, value: &Option<Passage>, known: &[&str]) -> Option<Remark
         message,
         help,
     ))
-}
-
-impl Persona {
-    /// What the profile lacks; nothing if there is no profile. Tones and archetypes are open sets
-    /// and the zodiac is optional, unless `strict`.
-    pub fn profile_remarks(&self, archetypes: &Archetypes, strict: bool) -> Vec<Remark> {
-        let Some(profile) = &self.profile else {
-            return Vec::new();
-        };
-        let mut remarks = profile.missing(strict);
-        remarks.extend(profile.missing_greetings());
-        remarks.extend(profile.vocabulary_size());
-        remarks.extend(outside(
-            "emoji frequency",
-            &profile.emoji_frequency,
-            &EMOJI_FREQUENCIES.map(|(name, _)| name),
-        ));
-        if strict {
-            remarks.extend(outside("tone", &profile.tone, &TONES));
-            remarks.extend(outside(
-                "archetype",
-                &profile.archetype,
-                &archetypes.names(),
-            ));
-        }
-        remarks
-    }
 }

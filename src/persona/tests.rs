@@ -2,6 +2,7 @@ use super::render::{Items, Language, Results};
 use super::report::{Status, Tests};
 use super::*;
 use crate::document::Text;
+use crate::model::Role;
 use crate::model::{Capabilities, Capability};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -133,10 +134,6 @@ fn broken_parts_leave_the_rest_readable() {
 #[test]
 fn declarations_widen_by_item() {
     let before = agent(AGENT).declared;
-    assert_eq!(
-        (before.capabilities.names(), before.unknown_tools.len()),
-        (vec!["read", "shell"], 1)
-    );
     let after = agent(&AGENT.replace("anvil", "anvil, exa").replace("git push", "")).declared;
     assert_eq!(
         after.widened_from(&before),

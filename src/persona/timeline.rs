@@ -2,7 +2,7 @@
 
 use super::learning::{Learning, rounded};
 use super::mood::Averages;
-use super::{Archetypes, Mood, Persona, Report};
+use super::{archetype::Archetypes, identity::Persona, mood::Mood, report::Report};
 use serde::Serialize;
 use std::collections::BTreeMap;
 

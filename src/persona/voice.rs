@@ -1,7 +1,7 @@
 //! Whether a text sounds like its persona: no avoided words, and emoji from the palette.
 
 use super::archetype::Archetype;
-use super::{Archetypes, Level, Persona, Remark};
+use super::{archetype::Archetypes, identity::Persona, profile::Level, remark::Remark};
 use crate::document::Passage;
 use unicode_segmentation::UnicodeSegmentation;
 

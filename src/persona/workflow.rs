@@ -1,6 +1,6 @@
 //! Workflows that set their agents' personality.
 
-use super::{Level, Remark};
+use super::{profile::Level, remark::Remark};
 use crate::document::{Entry, Node, Text, yaml};
 
 const OPT_IN_KEYS: [&str; 2] = ["personality_mode", "personality_injection"];

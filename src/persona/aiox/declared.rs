@@ -2,23 +2,9 @@
 
 use super::definition::Definition;
 use crate::document::Node;
-use crate::model::Capabilities;
-use crate::model::Capability::{self, Network, Read, Shell, Write};
-use crate::persona::{label, phrases};
+use crate::persona::phrases::{label, phrases};
 use std::collections::BTreeSet;
 
-const TOOL_CLASSES: [(&str, &[Capability]); 4] = [
-    ("git ffmpeg", &[Shell]),
-    ("desktop-commander", &[Shell, Write]),
-    (
-        "exa context7 browser clickup google-workspace supabase n8n 21st-dev-magic websearch webfetch",
-        &[Network],
-    ),
-    (
-        "github-cli coderabbit supabase-cli railway-cli psql pg_dump docker-gateway",
-        &[Shell, Network],
-    ),
-];
 /// The top-level keys that declarations are read from.
 const KEYS: [&str; 5] = [
     "agent",
@@ -27,15 +13,18 @@ const KEYS: [&str; 5] = [
     "git_restrictions",
     "autoClaude",
 ];
+const TOOL_LISTS: [&[&str]; 3] = [&["dependencies", "tools"], &["agent", "tools"], &["tools"]];
+const OPERATION_LISTS: [[&str; 2]; 3] = [
+    ["git_restrictions", "allowed_operations"],
+    ["git_authority", "exclusive_operations"],
+    ["git_authority", "standard_operations"],
+];
 
 /// Silence means unspecified, not denied.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Declared {
-    pub capabilities: Capabilities,
-    /// Tools of no known class.
-    pub unknown_tools: BTreeSet<String>,
     /// False when a part that may hold declarations is broken, so that nothing counts as removed.
-    pub complete: bool,
+    complete: bool,
     /// Tools, operations and flags, each as a phrase such as "tool git".
     allowed: BTreeSet<String>,
     blocked: BTreeSet<String>,
@@ -44,65 +33,35 @@ pub struct Declared {
 impl Declared {
     pub(super) fn of(definition: &Definition) -> Self {
         let keys = &definition.keys;
-        let complete = !KEYS.iter().any(|key| definition.is_broken(key));
-        let mut declared = Self {
-            capabilities: Read.into(),
-            complete,
-            ..Self::default()
-        };
-        for route in [
-            &["dependencies", "tools"][..],
-            &["agent", "tools"],
-            &["tools"],
-        ] {
-            keys.at(route)
-                .map(tool_names)
-                .unwrap_or_default()
-                .iter()
-                .for_each(|tool| declared.add_tool(tool));
+        let tools = TOOL_LISTS.iter().filter_map(|route| keys.at(route));
+        let mut allowed: BTreeSet<String> = tools
+            .flat_map(tool_names)
+            .map(|tool| format!("tool {tool}"))
+            .collect();
+        let has_items = |key| !keys.items_at(&["dependencies", key]).is_empty();
+        if has_items("scripts") || has_items("utils") {
+            allowed.insert("framework scripts".to_owned());
         }
-        if ["scripts", "utils"].iter().any(|key| {
-            keys.at(&["dependencies", key])
-                .is_some_and(|it| !it.items().is_empty())
-        }) {
-            declared.allow("framework scripts".to_owned(), &[Shell]);
+        for route in OPERATION_LISTS {
+            allowed
+                .extend(operations(keys, route).map(|operation| format!("operation {operation}")));
         }
-        for home in [keys.get("dependencies"), Some(keys)].into_iter().flatten() {
-            let listed = |group, list| home.at(&[group, list]).map(phrases).unwrap_or_default();
-            for (group, list) in [
-                ("git_restrictions", "allowed_operations"),
-                ("git_authority", "exclusive_operations"),
-                ("git_authority", "standard_operations"),
-            ] {
-                listed(group, list)
-                    .iter()
-                    .for_each(|operation| declared.add_operation(&operation.text));
+        for area in keys.entries_at(&["autoClaude"]) {
+            for flag in area.node.entries() {
+                if flag.key.starts_with("can") && flag.node.as_bool() == Some(true) {
+                    allowed.insert(format!("flag {}.{}", area.key, flag.key));
+                }
             }
-            declared.blocked.extend(
-                listed("git_restrictions", "blocked_operations")
-                    .into_iter()
-                    .map(|it| it.text),
-            );
         }
-        for area in keys
-            .get("autoClaude")
-            .map(Node::entries)
-            .unwrap_or_default()
-        {
-            let raised = area
-                .node
-                .entries()
-                .iter()
-                .filter(|flag| flag.node.as_bool() == Some(true));
-            raised
-                .filter(|flag| flag.key.starts_with("can"))
-                .for_each(|flag| declared.add_flag(&area.key, &flag.key));
+        Self {
+            complete: !KEYS.iter().any(|key| definition.is_broken(key)),
+            allowed,
+            blocked: operations(keys, ["git_restrictions", "blocked_operations"]).collect(),
         }
-        declared
     }
 
     /// Each way in which this declares more than `earlier`. Items are compared, since most agents
-    /// already reach most classes. Empty if either side is incomplete.
+    /// already have most capabilities. Empty if either side is incomplete.
     pub fn widened_from(&self, earlier: &Self) -> Vec<String> {
         if !self.complete || !earlier.complete {
             return Vec::new();
@@ -117,45 +76,13 @@ impl Declared {
             .chain(unblocked)
             .collect()
     }
+}
 
-    fn allow(&mut self, item: String, classes: &[Capability]) {
-        self.capabilities = self.capabilities | Capabilities::of(classes);
-        self.allowed.insert(item);
-    }
-
-    fn add_tool(&mut self, tool: &str) {
-        let known = TOOL_CLASSES
-            .iter()
-            .find(|(names, _)| names.split(' ').any(|name| name.eq_ignore_ascii_case(tool)));
-        if known.is_none() {
-            self.unknown_tools.insert(tool.to_owned());
-        }
-        self.allow(
-            format!("tool {tool}"),
-            known.map_or(&[], |(_, classes)| classes),
-        );
-    }
-
-    fn add_operation(&mut self, operation: &str) {
-        let classes: &[Capability] = match operation.split(' ').collect::<Vec<_>>().as_slice() {
-            ["git", "add" | "commit" | "merge" | "checkout", ..] => &[Shell, Write],
-            ["git", "push", ..] | ["gh", ..] => &[Shell, Network],
-            ["git", ..] => &[Shell],
-            _ => &[],
-        };
-        self.allow(format!("operation {operation}"), classes);
-    }
-
-    fn add_flag(&mut self, area: &str, flag: &str) {
-        let classes: &[Capability] = match (area, flag) {
-            (_, "canExecute") => &[Write, Shell],
-            ("worktree", _) | (_, "canWrite" | "canRollback") => &[Write],
-            (_, "canVerify") => &[Shell],
-            (_, "canResearch") => &[Network],
-            _ => &[],
-        };
-        self.allow(format!("flag {area}.{flag}"), classes);
-    }
+/// The list at `route`, which stands at the top or under `dependencies`.
+fn operations(keys: &Node, route: [&str; 2]) -> impl Iterator<Item = String> {
+    let homes = [keys.get("dependencies"), Some(keys)].into_iter().flatten();
+    let lists = homes.filter_map(move |home| home.at(&route));
+    lists.flat_map(phrases).map(|operation| operation.text)
 }
 
 /// Tools come as names, as names with a note, as maps with a `name`, and grouped under headings.

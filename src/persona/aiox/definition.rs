@@ -1,7 +1,7 @@
 //! Finds an agent's YAML in its Markdown, and recovers what it can key by key.
 
 use crate::document::{self, Entry, Fault, Node, Span, Value, front_matter, yaml};
-use crate::persona::{Remark, markdown};
+use crate::persona::{markdown, remark::Remark};
 
 /// Keys that belong to the agent even in a later block. Anything else there may be an example.
 const LATER_KEYS: [&str; 2] = ["persona_profile", "dependencies"];

@@ -1,9 +1,9 @@
 //! An AIOX file as a role, so that it compiles like any other.
 
-use super::{definition::Definition, is_stub};
+use super::{definition::Definition, source::is_stub};
 use crate::document::{self, Entry, Fault, Node, Passage, Span, Text, Value, yaml};
 use crate::model::{Capabilities, MAX_CHECKPOINT_ROUNDS, Role, is_slug};
-use crate::persona::{label, phrase};
+use crate::persona::phrases::{label, phrase};
 
 /// Keys that only decorate, at whatever depth. The directives say what of them shapes the output.
 const DECORATION: [&str; 4] = ["persona_profile", "greeting_levels", "greeting", "zodiac"];

@@ -1,6 +1,6 @@
 //! Keeps a user's text from becoming part of the structure around it.
 
-use crate::persona::{markdown, one_line};
+use crate::persona::{markdown, phrases::one_line};
 
 /// For a value that follows a label on its line.
 pub fn inline(text: &str) -> String {

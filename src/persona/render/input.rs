@@ -1,7 +1,7 @@
 //! Reads a data file whose keys may be nested or flat, in any letter case.
 
 use crate::document::{self, Entry, Fault, Node, Span, Text};
-use crate::persona::{bare, label};
+use crate::persona::phrases::{bare, label};
 
 /// `tests: {passed: 3}`, `tests_passed: 3` and `testsPassed: 3` are all found as `tests.passed`.
 pub struct Input {

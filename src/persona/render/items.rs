@@ -2,7 +2,7 @@
 
 use super::input::{Input, texts};
 use crate::document::{Fault, Text};
-use crate::persona::one_line;
+use crate::persona::phrases::one_line;
 
 const SECTION_KEYS: [&[&str]; 3] = [
     &["pre_execution", "pre_execution_checks", "pre", "before"],

@@ -16,7 +16,13 @@ use super::directives::band;
 use super::profile::TONES;
 use super::report::{FIELDS, HEADING, Status};
 use super::voice::{Voice, emoji_in, is_fixed_icon};
-use super::{Archetypes, Level, Persona, bare, checklist::SECTIONS, one_line};
+use super::{
+    archetype::Archetypes,
+    checklist::SECTIONS,
+    identity::Persona,
+    phrases::{bare, one_line},
+    profile::Level,
+};
 use escape::{block, inline, line};
 
 const UNKNOWN: &str = "n/a";

@@ -2,8 +2,8 @@
 
 use super::input::{Input, texts};
 use crate::document::{Fault, Node, Text};
+use crate::persona::phrases::{bare, label, one_line};
 use crate::persona::report::{Status, Tests};
-use crate::persona::{bare, label, one_line};
 use jiff::Timestamp;
 
 const COUNT: &str = "a whole number";
