@@ -1,6 +1,6 @@
 //! The code in Markdown text, where spacing and punctuation can change the meaning.
 
-use super::Span;
+use super::span::Span;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use std::fmt::Write;
 

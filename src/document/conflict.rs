@@ -1,6 +1,9 @@
 //! The markers that git leaves in a file when a merge fails.
 
-use super::{Fault, Span, lines};
+use super::{
+    fault::Fault,
+    span::{Span, lines},
+};
 
 /// Git's default; `conflict-marker-size` only makes them longer in practice.
 const MARKER_LENGTH: usize = 7;

@@ -1,6 +1,10 @@
 //! Changes one key of a YAML or JSON map, leaving every other byte, comments included, as it was.
 
-use super::{Node, Span, emit, line_start};
+use super::{
+    emit,
+    node::Node,
+    span::{Span, line_start},
+};
 use serde_json::Value;
 
 /// Just past the line on which `span` has its last visible character.
@@ -42,64 +46,58 @@ pub fn set(text: &str, map: &Node, route: &[&str], value: &Value) -> String {
         .rev()
         .fold(value.clone(), |value, key| serde_json::json!({*key: value}));
     if is_bracketed(text, map) {
-        let value = emit::safe_json(&value.to_string());
-        let opening = map.span.start + 1;
-        let spacing = &text[opening
-            ..map
-                .entries()
-                .first()
-                .map_or(opening, |first| first.key_span.start)];
-        let comma = if map.entries().is_empty() { "" } else { "," };
-        return match entry {
-            Some(entry) => splice(text, entry.node.span.clone(), &value),
-            None => splice(
-                text,
-                opening..opening,
-                &format!(
-                    "{}{}: {value}{comma}",
-                    if spacing.trim().is_empty() {
-                        spacing
-                    } else {
-                        ""
-                    },
-                    emit::quoted(key)
-                ),
-            ),
-        };
+        set_in_brackets(text, map, key, &value)
+    } else {
+        set_in_block(text, map, key, &value)
     }
+}
+
+fn set_in_brackets(text: &str, map: &Node, key: &str, value: &Value) -> String {
+    let value = emit::safe_json(&value.to_string());
+    if let Some(entry) = map.entry(key) {
+        return splice(text, entry.node.span.clone(), &value);
+    }
+    let opening = map.span.start + 1;
+    let (before_first, comma) = match map.entries().first() {
+        Some(first) => (&text[opening..first.key_span.start], ","),
+        None => ("", ""),
+    };
+    let is_blank = before_first.trim().is_empty();
+    let spacing = if is_blank { before_first } else { "" };
+    let entry = format!("{spacing}{}: {value}{comma}", emit::quoted(key));
+    splice(text, opening..opening, &entry)
+}
+
+fn set_in_block(text: &str, map: &Node, key: &str, value: &Value) -> String {
     let indent = map.entries().first().map_or(0, |first| {
         first.key_span.start - line_start(text, first.key_span.start)
     });
     let mut lines = String::new();
     match value.as_str() {
         Some(long) if long.contains('\n') => emit::yaml_block(&mut lines, indent, key, long),
-        _ => emit::yaml_entry(&mut lines, indent, key, &value),
+        _ => emit::yaml_entry(&mut lines, indent, key, value),
     }
-    match entry {
+    let Some(entry) = map.entry(key) else {
+        return append_to_block(text, map, &lines);
+    };
+    let span = entry.span();
+    if lines.lines().count() == 1 {
         // A comment after a one-line value stays.
-        Some(entry) if lines.lines().count() == 1 => splice(
-            text,
-            entry.key_span.start
-                ..text[..entry.span().end]
-                    .trim_end()
-                    .len()
-                    .max(entry.key_span.end + 1),
-            lines.trim(),
-        ),
-        Some(entry) => splice(
-            text,
-            line_start(text, entry.key_span.start)..line_end(text, &entry.span()),
-            &lines,
-        ),
-        None => {
-            let end = if map.is_map() {
-                line_end(text, &map.span)
-            } else {
-                text.len()
-            };
-            splice(text, end..end, &lines)
-        }
+        let past_colon = entry.key_span.end + 1;
+        let end = text[..span.end].trim_end().len().max(past_colon);
+        return splice(text, span.start..end, lines.trim());
     }
+    let whole_lines = line_start(text, span.start)..line_end(text, &span);
+    splice(text, whole_lines, &lines)
+}
+
+fn append_to_block(text: &str, map: &Node, lines: &str) -> String {
+    let end = if map.is_map() {
+        line_end(text, &map.span)
+    } else {
+        text.len()
+    };
+    splice(text, end..end, lines)
 }
 
 /// Puts `item`, one line of YAML, in the list under `key`: in place of `replaces`, or at the end.
@@ -147,13 +145,6 @@ pub fn put_item(text: &str, map: &Node, key: &str, item: &str, replaces: Option<
                 &format!("{key}:{comment}\n  - {item}\n"),
             )
         }
-        (_, None, _) => {
-            let end = if map.is_map() {
-                line_end(text, &map.span)
-            } else {
-                text.len()
-            };
-            splice(text, end..end, &format!("{key}:\n  - {item}\n"))
-        }
+        (_, None, _) => append_to_block(text, map, &format!("{key}:\n  - {item}\n")),
     }
 }

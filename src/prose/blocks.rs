@@ -163,7 +163,7 @@ impl<'a> Scanner<'a> {
             .iter()
             .all(|byte| matches!(byte, b'-' | b'=' | b'*' | b'_'))
         {
-            self.blank_or_rule(line);
+            self.blank_or_break(line);
         } else if (1..=6).contains(&level) && line.get(level) == Some(&b' ') {
             self.push(
                 Kind::Heading { level },
@@ -185,7 +185,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn blank_or_rule(&mut self, line: &[u8]) {
+    fn blank_or_break(&mut self, line: &[u8]) {
         let underlines =
             self.may_continue && (line.starts_with(b"===") || line.starts_with(b"---"));
         if let Some(last) = self

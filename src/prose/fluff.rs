@@ -1,4 +1,4 @@
-//! Removes persona filler and leaves every other byte as it was.
+//! Removes filler and leaves every other byte as it was.
 
 use std::ops::Range;
 
@@ -7,7 +7,8 @@ use memchr::memchr3_iter;
 use super::biography::{Fluff, Narrator, Verdict, judge};
 use super::blocks::{Block, Kind, blocks, is_lead_in};
 use super::cuts::{Cut, apply};
-use super::lexicon::{ENGLISH, Lexicon};
+use super::lexicon::Lexicon;
+use super::loader::ENGLISH;
 use super::outline::{Context, Outline, label_stance};
 use super::sentences::Sentences;
 use super::token::span_of;

@@ -7,11 +7,12 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use memchr::memchr_iter;
 use rustc_hash::FxHashMap;
 
 use super::inflection::{Language, shape_by_spelling};
+use super::lexicon::Lexicon;
 use super::patterns::{Mode, Pattern, Patterns, Set, Step};
+use super::sections::sections;
 use super::topic::Topic;
 use super::word::{Classes, Forms, Key, Word, WordId, class, form, shape};
 
@@ -35,66 +36,34 @@ macro_rules! files {
     };
 }
 
-pub static ENGLISH: LazyLock<Lexicon> =
-    LazyLock::new(|| Lexicon::load(Language::English, files!("en")));
+pub static ENGLISH: LazyLock<Lexicon> = LazyLock::new(|| load(Language::English, files!("en")));
 pub static PORTUGUESE: LazyLock<Lexicon> =
-    LazyLock::new(|| Lexicon::load(Language::Portuguese, files!("pt")));
+    LazyLock::new(|| load(Language::Portuguese, files!("pt")));
 
-pub struct Lexicon {
-    pub language: Language,
-    pub patterns: Patterns,
-    ids: FxHashMap<Key, WordId>,
-    words: Vec<Word>,
-}
-
-impl Lexicon {
-    pub fn id(&self, key: Key) -> WordId {
-        self.ids.get(&key).copied().unwrap_or(shape::UNKNOWN)
+fn load(language: Language, files: &[&'static str]) -> Lexicon {
+    // Growing a table costs more than filling it.
+    const EXPECTED_WORDS: usize = 9000;
+    const EXPECTED_SETS: usize = 2400;
+    let mut loader = Loader {
+        lexicon: Lexicon {
+            language,
+            patterns: Patterns::with_room_for(EXPECTED_WORDS),
+            ids: FxHashMap::with_capacity_and_hasher(EXPECTED_WORDS, Default::default()),
+            words: Vec::with_capacity(EXPECTED_WORDS),
+        },
+        lists: FxHashMap::default(),
+        phrases: FxHashMap::default(),
+        spelled_out: FxHashMap::with_capacity_and_hasher(EXPECTED_SETS, Default::default()),
+    };
+    for name in shape::NAMES {
+        loader.intern(Key::of(name));
     }
-
-    pub fn word(&self, id: WordId) -> Word {
-        self.words[usize::from(id)]
+    loader.lexicon.words[usize::from(shape::ING_WORD)].forms = form::GERUND;
+    loader.lexicon.words[usize::from(shape::ED_WORD)].forms = form::PAST;
+    for (header, body) in files.iter().flat_map(|file| sections(file)) {
+        loader.section(header, body);
     }
-
-    fn load(language: Language, files: &[&'static str]) -> Self {
-        // Growing a table costs more than filling it.
-        const EXPECTED_WORDS: usize = 9000;
-        const EXPECTED_SETS: usize = 2400;
-        let mut loader = Loader {
-            lexicon: Self {
-                language,
-                patterns: Patterns::with_room_for(EXPECTED_WORDS),
-                ids: FxHashMap::with_capacity_and_hasher(EXPECTED_WORDS, Default::default()),
-                words: Vec::with_capacity(EXPECTED_WORDS),
-            },
-            lists: FxHashMap::default(),
-            phrases: FxHashMap::default(),
-            spelled_out: FxHashMap::with_capacity_and_hasher(EXPECTED_SETS, Default::default()),
-        };
-        for name in shape::NAMES {
-            loader.intern(Key::of(name));
-        }
-        loader.lexicon.words[usize::from(shape::ING_WORD)].forms = form::GERUND;
-        loader.lexicon.words[usize::from(shape::ED_WORD)].forms = form::PAST;
-        for (header, body) in files.iter().flat_map(|file| sections(file)) {
-            loader.section(header, body);
-        }
-        loader.finish()
-    }
-}
-
-/// The header and body of each section. Comments are whole lines that start with `#`.
-pub fn sections(file: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
-    let mut starts = memchr_iter(b'[', file.as_bytes()).peekable();
-    std::iter::from_fn(move || {
-        let section = &file[starts.next()? + 1..starts.peek().copied().unwrap_or(file.len())];
-        let (header, body) = section.split_once(']')?;
-        let lines = body.lines();
-        Some((
-            header,
-            lines.filter(|line| !line.is_empty() && !line.starts_with('#')),
-        ))
-    })
+    loader.finish()
 }
 
 /// The parts of `a|b|c`. On words this short, `str::split` costs more than the rest of loading.

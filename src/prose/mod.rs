@@ -14,8 +14,10 @@ mod fluff;
 mod hidden;
 mod inflection;
 mod lexicon;
+mod loader;
 mod outline;
 mod patterns;
+mod sections;
 mod sentences;
 mod symbols;
 #[cfg(test)]

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::inflection::shape_by_spelling;
-use super::lexicon::{ENGLISH, Lexicon, PORTUGUESE};
+use super::lexicon::Lexicon;
+use super::loader::{ENGLISH, PORTUGUESE};
 use super::patterns::Mode;
 use super::symbols::{code_shape, is_script, program_shape, symbol_shape};
 use super::token::{Token, Voice};

@@ -124,7 +124,8 @@ impl Sentence<'_> {
             follows_subject || previous.is_some_and(|piece| piece.identity.is_some());
         let is_apposition =
             follows_agent && self.is(body, class::DETERMINER) && !self.is(end - 1, class::OWN);
-        if let Some((kind, matched)) = (body..=verb).find_map(|at| self.fluff_at(at, Mode::Persona))
+        if let Some((kind, matched)) =
+            (body..=verb).find_map(|at| self.fluff_at(at, Mode::Biography))
         {
             let is_label = self.tokens[matched - 1].id() == shape::COLON;
             piece.tokens.end = if is_label {

@@ -64,7 +64,7 @@ impl Sentence<'_> {
     pub fn matching(&self, at: usize, topic: Topic) -> Option<Match> {
         self.lexicon
             .patterns
-            .longest_at(self.tokens, at, Mode::Persona, |found| found == topic)
+            .longest_at(self.tokens, at, Mode::Biography, |found| found == topic)
     }
 
     pub fn fluff_at(&self, at: usize, mode: Mode) -> Option<(FluffKind, usize)> {

@@ -167,7 +167,7 @@ impl Finder<'_> {
 /// Whether no word can start a claim or change the stance, as in most bullets.
 fn is_inert(tokens: &[Token]) -> bool {
     const NO_CLAIM: u16 = Mode::Label.bit()
-        | Mode::Persona.bit()
+        | Mode::Biography.bit()
         | Mode::Epithet.bit()
         | Mode::Private.bit()
         | Mode::Unless.bit();

@@ -26,7 +26,7 @@ pub enum Mode {
     /// It is in a heading, a label, a lead-in or a description.
     Label,
     /// It opens a clause about who the agent is.
-    Persona,
+    Biography,
     /// It is in the noun phrase that says what the agent is.
     Epithet,
     /// It is anywhere in a clause about the agent that names no work.
@@ -46,7 +46,7 @@ impl Mode {
             "granted" => Self::Granted,
             "unless" => Self::Unless,
             "label" => Self::Label,
-            "persona" => Self::Persona,
+            "biography" => Self::Biography,
             "epithet" => Self::Epithet,
             "private" => Self::Private,
             _ => return None,

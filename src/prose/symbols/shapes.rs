@@ -1,99 +1,12 @@
-//! Tells commands, paths, URLs and tool names apart, in code spans and in running text.
+//! The shape of a code span, or of a run of text that is more than a word.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
-
-use super::inflection::is_agent_name;
-use super::lexicon::sections;
-use super::urls::is_external_url;
-use super::word::{Key, WordId, shape};
-
-/// The lists of `words/symbols.txt`.
-#[derive(Clone, Copy)]
-enum List {
-    Program,
-    /// A program that is used by running it, never by writing code or settings for it.
-    Utility,
-    /// A program that reads or searches files and changes nothing.
-    Reader,
-    /// Shell syntax, or a keyword of another language, that looks like a program.
-    Keyword,
-    /// After an unknown name, this makes the name a program.
-    Subcommand,
-    /// A top-level domain that is seldom the end of a product's name.
-    Domain,
-    Extension,
-    FileName,
-    Folder,
-    Product,
-    ReadTool,
-    ShellTool,
-    WriteTool,
-    WebTool,
-    /// A tool whose name is an ordinary word, unless it is marked as in `#fetch`.
-    PlainName,
-    BypassFlag,
-    Settings,
-    // A tool that no list has is known by a verb and an object in its name, as in `edit_files`.
-    RunVerb,
-    RunObject,
-    WriteVerb,
-    WriteObject,
-    WebVerb,
-    WebObject,
-}
-
-static LISTS: LazyLock<FxHashMap<Key, u32>> = LazyLock::new(|| {
-    let mut lists = FxHashMap::with_capacity_and_hasher(1024, Default::default());
-    for (name, lines) in sections(include_str!("words/symbols.txt")) {
-        let list = match name {
-            "program" => List::Program,
-            "utility" => List::Utility,
-            "reader" => List::Reader,
-            "keyword" => List::Keyword,
-            "subcommand" => List::Subcommand,
-            "domain" => List::Domain,
-            "extension" => List::Extension,
-            "file-name" => List::FileName,
-            "folder" => List::Folder,
-            "product" => List::Product,
-            "read-tool" => List::ReadTool,
-            "shell-tool" => List::ShellTool,
-            "write-tool" => List::WriteTool,
-            "web-tool" => List::WebTool,
-            "plain-name" => List::PlainName,
-            "bypass-flag" => List::BypassFlag,
-            "settings" => List::Settings,
-            "run-verb" => List::RunVerb,
-            "run-object" => List::RunObject,
-            "write-verb" => List::WriteVerb,
-            "write-object" => List::WriteObject,
-            "web-verb" => List::WebVerb,
-            "web-object" => List::WebObject,
-            _ => panic!("unknown section `{name}`"),
-        };
-        for entry in lines.flat_map(str::split_ascii_whitespace) {
-            *lists.entry(Key::of(entry)).or_default() |= 1 << list as u32;
-        }
-    }
-    lists
-});
-
-/// The lists that have `text`, as bits.
-fn lists_of(text: &str) -> u32 {
-    LISTS.get(&Key::of(text)).copied().unwrap_or(0)
-}
-
-impl List {
-    fn is_in(self, lists: u32) -> bool {
-        lists & (1 << self as u32) != 0
-    }
-
-    fn has(self, text: &str) -> bool {
-        self.is_in(lists_of(text))
-    }
-}
+use super::commands::{is_capitalised, is_command};
+use super::lists::{List, lists_of};
+use crate::prose::{
+    inflection::is_agent_name,
+    urls::is_external_url,
+    word::{WordId, shape},
+};
 
 /// The shape of the text between backticks.
 pub fn code_shape(code: &str) -> WordId {
@@ -126,12 +39,6 @@ pub fn code_shape(code: &str) -> WordId {
     }
     let is_call = code.ends_with(')') || code.starts_with(['/', '*', '@']);
     symbol_shape(code).unwrap_or(if is_call { shape::CALL } else { shape::CODE })
-}
-
-fn is_capitalised(word: &str) -> bool {
-    word.starts_with(char::is_uppercase)
-        && word.ends_with(char::is_lowercase)
-        && !word.contains('-')
 }
 
 /// The shape of a run of text without spaces, if it is more than a word.
@@ -246,97 +153,6 @@ fn is_path(symbol: &str) -> bool {
         root.is_some_and(|root| root.starts_with(['.', '~', '$']) || List::Folder.has(root));
     let is_named = List::FileName.has(name) || name.starts_with(".env.");
     (has_extension && !List::Product.has(symbol)) || is_folder || is_rooted || is_named
-}
-
-/// Whether a line reads as a shell command with arguments.
-pub fn is_command(line: &str) -> bool {
-    let words = line
-        .trim_start_matches(['$', '>', '(', ' ', '\t'])
-        .split_ascii_whitespace();
-    let sets_variable = |word: &&str| word.contains('=') && word.starts_with(char::is_uppercase);
-    let mut words = words.skip_while(sets_variable);
-    let Some(program) = words.next() else {
-        return false;
-    };
-    let is_name = program.starts_with(|first: char| first.is_ascii_lowercase())
-        && program
-            .bytes()
-            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
-    let lists = lists_of(program);
-    if program.starts_with("./") || program.contains("bin/") && !program.starts_with('#') {
-        true
-    } else if !is_name {
-        let argument = words.next().filter(|word| !word.starts_with('#'));
-        let is_shell_script = program.ends_with(".sh") || program.ends_with(".ps1");
-        argument
-            .is_some_and(|argument| is_shell_script || (is_script(program) && is_option(argument)))
-    } else if List::Program.is_in(lists) {
-        words
-            .next()
-            .is_some_and(|argument| !argument.starts_with(['=', '(', ':']))
-    } else {
-        let is_subcommand =
-            |word: &str| word.starts_with(char::is_lowercase) && List::Subcommand.has(word);
-        !List::Keyword.is_in(lists)
-            && words
-                .enumerate()
-                .any(|(place, word)| is_option(word) || (place == 0 && is_subcommand(word)))
-    }
-}
-
-/// Whether a command, with all that it is piped into, only reads or searches files.
-pub fn only_reads(command: &str) -> bool {
-    let mut quote = None;
-    let unquoted = command.chars().filter(|letter| {
-        if matches!(letter, '"' | '\'') && quote.is_none_or(|open| open == *letter) {
-            quote = quote.xor(Some(*letter));
-        }
-        quote.is_none()
-    });
-    let unquoted = unquoted.collect::<String>().replace("2>/dev/null", "");
-    let acts = [" > ", ">>", "$(", "-exec", "-delete"]
-        .iter()
-        .any(|mark| unquoted.contains(mark));
-    let mut programs = unquoted
-        .split(['|', '&', ';'])
-        .filter_map(|stage| stage.split_whitespace().find(|word| *word != "$"));
-    !acts && programs.all(|program| List::Reader.has(program))
-}
-
-pub fn is_script(path: &str) -> bool {
-    let is_in_scripts = path.contains("scripts/")
-        && [".js", ".mjs", ".ts"]
-            .iter()
-            .any(|extension| path.ends_with(extension));
-    is_in_scripts
-        || [".sh", ".ps1", ".py"]
-            .iter()
-            .any(|extension| path.ends_with(extension))
-}
-
-fn is_option(word: &str) -> bool {
-    matches!(word.as_bytes(), [b'-', b'-', b'a'..=b'z', ..] | [b'-', b'a'..=b'z' | b'A'..=b'Z'])
-}
-
-/// Whether a line of a shell block starts with a program, not with data or a setting.
-pub fn may_be_command(line: &str) -> bool {
-    let program = line
-        .trim_start_matches(['$', ' '])
-        .split(' ')
-        .next()
-        .unwrap_or(line);
-    // A template has a placeholder where the project's own command will stand.
-    let is_placeholder = line.starts_with(['{', '<', '['])
-        && line
-            .split(|letter: char| !letter.is_alphabetic())
-            .any(|part| List::RunObject.has(part));
-    let is_cmdlet = program
-        .split_once('-')
-        .is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun));
-    is_placeholder
-        || is_cmdlet
-        || (program.starts_with(|first: char| first.is_ascii_lowercase())
-            && !program.contains(['=', '_', '(', ':']))
 }
 
 /// The shape of a program's name. Capitals mark a harness tool, such as `Grep`, or a product.
