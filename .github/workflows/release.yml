@@ -19,12 +19,14 @@ jobs:
       fail-fast: false
       matrix:
         include:
+          # npm gets the static builds for Linux, which run with any C library.
           - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu, libc: "2014" }
-          - { os: ubuntu-latest, target: x86_64-unknown-linux-musl, libc: musllinux_1_2 }
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-musl, libc: musllinux_1_2, npm: linux-x64 }
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, libc: "2014" }
-          - { os: macos-15-intel, target: x86_64-apple-darwin, libc: "off" }
-          - { os: macos-latest, target: aarch64-apple-darwin, libc: "off" }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, libc: "off" }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl, libc: musllinux_1_2, npm: linux-arm64 }
+          - { os: macos-15-intel, target: x86_64-apple-darwin, libc: "off", npm: darwin-x64 }
+          - { os: macos-latest, target: aarch64-apple-darwin, libc: "off", npm: darwin-arm64 }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, libc: "off", npm: win32-x64 }
     runs-on: ${{ matrix.os }}
     env:
       TARGET: ${{ matrix.target }}
@@ -49,35 +51,71 @@ jobs:
           cp unpacked/*.data/scripts/persona-audit* README.md LICENSE "$folder"
           chmod +x "$folder"/persona-audit*
           "$folder/persona-audit" demo
+          packaging/try-program.sh "$folder/persona-audit"
           if [ "$RUNNER_OS" = Windows ]; then
             python -m zipfile -c "archives/$folder.zip" "$folder"
           else
             tar -czf "archives/$folder.tar.gz" "$folder"
           fi
+      - name: Try it through npm
+        if: matrix.npm
+        env:
+          PLATFORM: ${{ matrix.npm }}
+        run: |
+          mkdir -p "programs/$PLATFORM"
+          cp "persona-audit-$TARGET"/persona-audit* "programs/$PLATFORM"
+          node packaging/npm/pack.js tarballs "programs/$PLATFORM"/*
+          npm install --offline --prefix "$RUNNER_TEMP/installed" "$PWD"/tarballs/*.tgz
+          cd "$RUNNER_TEMP/installed"
+          "$GITHUB_WORKSPACE/packaging/try-program.sh" node_modules/.bin/persona-audit
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.target }}
+          name: built-${{ matrix.target }}
           path: |
             wheels
             archives
+            programs
+
+  assemble:
+    needs: build
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v5
+        with:
+          merge-multiple: true
+      - name: Pack for npm, and list the checksums of everything
+        run: |
+          programs=()
+          for program in programs/*/*; do
+            programs+=("$(basename "$(dirname "$program")")=$program")
+          done
+          node packaging/npm/pack.js assets "${programs[@]}"
+          cp wheels/* archives/* assets
+          (cd assets && sha256sum -- *) >SHA256SUMS
+          mv SHA256SUMS assets
+      - uses: actions/upload-artifact@v4
+        with:
+          name: assets
+          path: assets
 
   release:
     if: github.event_name == 'push'
-    needs: build
+    needs: assemble
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
       - uses: actions/download-artifact@v5
         with:
-          merge-multiple: true
+          name: assets
+          path: assets
       - env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-        run: |
-          cp wheels/* archives
-          (cd archives && sha256sum -- *) >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes SHA256SUMS archives/*
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes assets/*
 
   wheels:
     # Needs a trusted publisher for this workflow, so the repository opts in.
@@ -90,6 +128,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
+          pattern: built-*
           merge-multiple: true
       - uses: pypa/gh-action-pypi-publish@release/v1
         with:

@@ -2,7 +2,6 @@
 
 use crate::{formats, support::*};
 use serde_json::{Value, json};
-use std::path::PathBuf;
 
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --dump-dom";
@@ -17,25 +16,9 @@ const PRELUDE: &str = r#"
     };
 "#;
 
-fn chromium() -> Option<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let names = ["chromium", "chromium-browser", "google-chrome"];
-    let found = std::env::split_paths(&path)
-        .flat_map(|folder| names.map(|name| folder.join(name)))
-        .find(|it| it.is_file());
-    if found.is_none() {
-        assert!(
-            std::env::var_os("CI").is_none(),
-            "CI must have Chromium on PATH"
-        );
-        eprintln!("skipped: there is no Chromium on PATH");
-    }
-    found
-}
-
 /// The page as it stands after loading; `None` if there is no browser.
 fn load(repo: &Repo, page: &str, flags: &[&str]) -> Option<String> {
-    let mut command = repo.command(chromium()?);
+    let mut command = repo.command(tool(&["chromium", "chromium-browser", "google-chrome"])?);
     command.args(FLAGS.split_whitespace()).args(flags);
     command.arg(format!(
         "--user-data-dir={}",

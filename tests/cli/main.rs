@@ -22,6 +22,7 @@ mod install_script;
 mod layout;
 mod limits;
 mod manual;
+mod npm;
 mod personas;
 mod recipes;
 mod repositories;

@@ -243,3 +243,16 @@ impl Repo {
         self.problems(&["--staged"])
     }
 }
+
+/// The first of these programs that is on PATH. A test that needs one is skipped without it, but never in CI.
+pub fn tool(names: &[&str]) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&path);
+    let mut places = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name)));
+    let found = places.find(|place| place.is_file());
+    if found.is_none() {
+        assert!(std::env::var_os("CI").is_none(), "CI must have {} on PATH", names[0]);
+        eprintln!("skipped: there is no {} on PATH", names[0]);
+    }
+    found
+}
