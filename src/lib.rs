@@ -11,6 +11,7 @@ mod document;
 mod error;
 mod harness;
 mod history;
+mod lsp;
 mod model;
 mod parallel;
 mod persona;

@@ -33,6 +33,7 @@ mod spec;
 mod step;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod unit;
 mod verdict;
 mod view;
@@ -54,6 +55,7 @@ pub use outputs::{OutputFile, Outputs};
 pub use permissions::{Row, permissions};
 pub use spec::Spec;
 pub use step::{Parent, Step};
+pub use trial::{Objection, Proved, Rise, Trial, findings_in, rises};
 pub use unit::{Holder, Unit};
 pub use verdict::Verdict;
 pub use view::{View, Viewer};

@@ -11,11 +11,12 @@ use super::{
     judge::Judge,
     load::Findings,
     loosening::{Difference, differences},
+    unit::Holder,
     verdict::Verdict,
     view::{View, Viewer},
 };
 use crate::{
-    model::{Config, Core, Finding, Severity},
+    model::{Capabilities, Config, Core, Finding, Severity},
     rules::{self, CoreChange, PolicyChange, Site, Subject},
     snapshot::{Oid, ReadError},
 };
@@ -117,6 +118,25 @@ impl Step {
             }
         }
         Ok(step)
+    }
+
+    /// From one overlay of a work tree to another, which share their configuration.
+    pub(super) fn between(parent: &Arc<Assessment>, child: &Arc<Assessment>) -> Self {
+        Self {
+            child: child.clone(),
+            parents: vec![parent.clone()],
+            bases: Vec::new(),
+        }
+    }
+
+    /// Each role or agent that gains a capability, whatever the policy says of that.
+    pub(super) fn capabilities_gained(&self) -> Vec<(Holder<'_>, Capabilities)> {
+        let sides = self.sides();
+        let holders = sides.changed_holders().into_iter();
+        holders
+            .map(|holder| (holder, sides.gained(&holder)))
+            .filter(|(_, gained)| !gained.is_empty())
+            .collect()
     }
 
     pub fn config(&self) -> &Config {

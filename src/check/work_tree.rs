@@ -16,7 +16,7 @@ use crate::{
     document::{Fault, MAX_FILE_BYTES, Source, Text},
     error::{Error, Result},
     harness::{Claim, Harness, Projects},
-    snapshot::{File, Repository, Snapshot, Store},
+    snapshot::{File, Overlay, Repository, Snapshot, Store},
 };
 use std::{
     path::{Path, PathBuf},
@@ -29,6 +29,8 @@ pub struct WorkTree {
     pub config_file: Arc<ConfigFile>,
     pub discovery: Arc<Discovery>,
     pub options: Options,
+    /// Takes the place of what is on disk.
+    pub overlay: Overlay,
 }
 
 /// A file that the user named.
@@ -56,6 +58,7 @@ impl WorkTree {
             discovery: Arc::new(Discovery::of(&config_file.config)),
             config_file: Arc::new(config_file),
             options: options.clone(),
+            overlay: Overlay::new(),
         })
     }
 
@@ -65,7 +68,7 @@ impl WorkTree {
             None => Snapshot::of_folder(&self.root, &*self.discovery),
         };
         Ok(View::of_folder(
-            snapshot,
+            snapshot.overlaid(&self.overlay, &*self.discovery),
             &self.config_file,
             &self.discovery,
         )?)

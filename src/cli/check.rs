@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     model::Severity,
     report::{self, count},
-    workspace::hook,
+    workspace::{self, Writer, hook},
 };
 use owo_colors::OwoColorize;
 use std::{collections::HashSet, env};
@@ -26,6 +26,12 @@ pub struct Arguments {
     /// With --base, also list the findings that were there before; they never change the exit status
     #[arg(long, requires = "base")]
     standing: bool,
+    /// Apply the fixes that take access away or keep it the same, then report what is left
+    #[arg(long, conflicts_with_all = ["staged", "rev", "base"])]
+    fix: bool,
+    /// With --fix, print the patch in place of the report, and write nothing
+    #[arg(long, requires = "fix")]
+    dry_run: bool,
 }
 
 impl Arguments {
@@ -77,6 +83,18 @@ fn name_real_paths(verdict: &mut Verdict) {
     }
 }
 
+/// Says what it fixes beside the report, so that the report keeps its format.
+fn fix(context: &Context, dry_run: bool) -> Result<()> {
+    let tree = context.work_tree()?;
+    let writer = Writer::exclusive(&tree)?;
+    let fixed = workspace::fix(tree, &writer, dry_run, &|_| true)?;
+    if dry_run {
+        context.emit_styled(&report::fixes::patch(&fixed.files))?;
+    }
+    context::remark(&report::fixes::text(&fixed, dry_run));
+    Ok(())
+}
+
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let format = context.format(&[
         Format::Text,
@@ -85,6 +103,12 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         Format::Sarif,
         Format::Github,
     ])?;
+    if arguments.dry_run {
+        context.format(&[Format::Text])?;
+    }
+    if arguments.fix {
+        fix(context, arguments.dry_run)?;
+    }
     let is_hook = arguments.staged;
     let arguments = arguments.or_range_of_manager();
     let rev = arguments.rev.as_deref();
@@ -96,6 +120,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         None => whole()?,
     };
     let outcome = Outcome::failed_if(verdict.has_errors());
+    if arguments.dry_run {
+        return Ok(outcome);
+    }
     if arguments.standing {
         verdict = with_standing(verdict, whole()?);
     }

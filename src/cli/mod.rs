@@ -14,6 +14,7 @@ mod hook;
 mod import;
 mod init;
 mod lint;
+mod lsp;
 mod outcome;
 mod permissions;
 mod render;
@@ -75,6 +76,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Print a persona's prompt, greeting, report or checklist
     Render(render::Arguments),
+    /// Serve findings and fixes to an editor, on standard input and output
+    Lsp(lsp::Arguments),
     /// Explain a rule or a harness, or list the rules
     Explain(explain::Arguments),
     /// Take a guided run in a throwaway repository
@@ -125,6 +128,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Compile(arguments) => compile::run(context, arguments),
         Command::Verify(arguments) => verify::run(context, arguments),
         Command::Render(arguments) => render::run(context, arguments),
+        Command::Lsp(_) => lsp::run(context),
         Command::Explain(arguments) => explain::run(context, arguments),
         Command::Demo(arguments) => demo::run(context, arguments),
         Command::Completions { shell } => {

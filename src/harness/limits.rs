@@ -72,15 +72,38 @@ pub(super) fn means_yes(value: &str) -> bool {
         .any(|yes| word.eq_ignore_ascii_case(yes))
 }
 
-fn bare_key(entry: &Entry) -> String {
+pub(super) fn bare_key(entry: &Entry) -> String {
     entry.key.to_ascii_lowercase().replace(['-', '_', ' '], "")
+}
+
+pub(super) fn is_allow_list(bare_key: &str) -> bool {
+    matches!(
+        bare_key,
+        "tools" | "tool" | "allowedtools" | "allowtools" | "allowedcapabilities" | "groups"
+    )
+}
+
+pub(super) fn is_deny_list(bare_key: &str) -> bool {
+    matches!(
+        bare_key,
+        "disallowedtools"
+            | "disallowtools"
+            | "deniedtools"
+            | "denytools"
+            | "excludedtools"
+            | "excludetools"
+    )
+}
+
+pub(super) fn is_turn_limit(bare_key: &str) -> bool {
+    matches!(bare_key, "maxturns" | "maxsteps" | "steps")
 }
 
 /// What the author meant this entry to deny.
 pub(super) fn meant_to_deny(entry: &Entry) -> Capabilities {
     let node = &entry.node;
     match bare_key(entry).as_str() {
-        "tools" | "tool" | "allowedtools" | "allowtools" | "allowedcapabilities" | "groups" => {
+        key if is_allow_list(key) => {
             let switched_off = if node.is_map() {
                 meant(node, false)
             } else {
@@ -93,8 +116,7 @@ pub(super) fn meant_to_deny(entry: &Entry) -> Capabilities {
                 switched_off
             }
         }
-        "disallowedtools" | "disallowtools" | "deniedtools" | "denytools" | "excludedtools"
-        | "excludetools" => meant(node, true) | meant(node, false),
+        key if is_deny_list(key) => meant(node, true) | meant(node, false),
         "readonly" if node.scalar().is_some_and(means_yes) => Capabilities::CHANGING,
         "sandboxmode" if node.as_str() == Some("read-only") => Capability::Write.into(),
         "permissionmode" if node.as_str() == Some("plan") => Capability::Write.into(),
@@ -155,8 +177,7 @@ pub(super) fn note_foreign_keys(agent: &mut Definition, own_keys: &[&str]) {
                 facts.limit_advice,
             );
         }
-        let limits_turns = entry.node.as_count().is_some()
-            && ["maxturns", "maxsteps", "steps"].contains(&bare_key(entry).as_str());
+        let limits_turns = entry.node.as_count().is_some() && is_turn_limit(&bare_key(entry));
         if limits_turns && facts.turn_key.is_none_or(|key| keys.get(key).is_none()) {
             let (kind, help) = match facts.turn_key {
                 Some(key) => (RemarkKind::LimitIgnored, format!("call the key `{key}`")),

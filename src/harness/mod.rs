@@ -23,6 +23,7 @@ mod projects;
 mod reading;
 mod registry;
 mod remark;
+mod respelling;
 mod roo_code;
 mod settings;
 mod tool;

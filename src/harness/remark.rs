@@ -1,6 +1,10 @@
 //! Something that a harness's reader noticed. The rules turn remarks into findings.
 
-use crate::{document::Span, model::Capabilities};
+use crate::{
+    document::Span,
+    model::{Capabilities, Fix},
+};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RemarkKind {
@@ -21,6 +25,7 @@ pub struct Remark {
     pub subject: String,
     pub message: String,
     pub help: String,
+    pub fix: Option<Arc<Fix>>,
     /// What a limit was to deny. Once an agent is resolved, the part of that which it gets.
     pub leaked: Capabilities,
     /// Whether the harness discards the whole file, which explains every answer that rises with it.
@@ -44,6 +49,7 @@ impl Remark {
             subject: subject.to_owned(),
             message,
             help,
+            fix: None,
             leaked: Capabilities::NONE,
             loses_file: false,
             is_cause: false,
@@ -86,9 +92,11 @@ impl Remark {
         }
     }
 
+    /// The same of another file, where its fix does not apply.
     pub fn at(&self, span: Span) -> Self {
         Self {
             span,
+            fix: None,
             ..self.clone()
         }
     }

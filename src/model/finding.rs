@@ -1,9 +1,10 @@
-use super::{capability::Capability, schema::Target};
+use super::{capability::Capability, fix::Fix, schema::Target};
 use crate::{
     access::Request,
     document::{Span, Text},
 };
 use serde::Serialize;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -42,6 +43,8 @@ pub struct Finding {
     pub fingerprint: String,
     /// A request that a change newly lets through.
     pub example: Option<Request>,
+    /// What `check --fix` would try.
+    pub fix: Option<Arc<Fix>>,
     /// The differing lines of a drift finding, as a unified diff without file headers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,

@@ -3,7 +3,7 @@
 use super::{clipped, count, printable};
 use crate::{
     check::Verdict,
-    model::{Excerpt, Finding, Severity},
+    model::{Edit, Excerpt, Finding, Severity},
     rules,
 };
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -216,6 +216,14 @@ fn full(finding: &Finding) -> String {
         )
     }));
     lines.push(format!("  {} {}", "help:".bold(), printable(&finding.help)));
+    // The help of a stale output already names its command.
+    if let Some(fix) = finding.fix.as_ref().filter(|fix| fix.edit != Edit::Sync) {
+        lines.push(format!(
+            "  {} `persona-audit check --fix` can {}",
+            "fix:".bold(),
+            printable(&fix.title)
+        ));
+    }
     let is_judgement = !rules::is_drift(finding.rule) && finding.rule != "invalid-role";
     if finding.severity == Severity::Error && finding.can_accept && is_judgement {
         lines.push(format!(

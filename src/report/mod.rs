@@ -6,6 +6,7 @@ pub mod audit;
 pub mod changes;
 mod columns;
 pub mod findings;
+pub mod fixes;
 mod markdown;
 pub mod permissions;
 pub mod rules;

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     document,
     harness::{self, examples},
-    model::Severity,
+    model::{Edit, Fix, Severity},
     snapshot::textdiff,
 };
 
@@ -131,6 +131,15 @@ fn report(subject: &Subject, sink: &mut Sink, states: &[DriftState]) {
     let at = drift.region.start + within.map_or(0, |(start, _)| start);
     let finding = sink.add(drift.site, &(at..at), drift.evidence, message, help);
     finding.capability = drift.widened.worst();
+    if matches!(
+        drift.state,
+        DriftState::Stale | DriftState::StaleLock | DriftState::Orphan
+    ) {
+        finding.fix = Some(Fix::new(
+            "sync its role, unless that widens access",
+            Edit::Sync,
+        ));
+    }
     finding.excerpt = None;
     finding.diff = Some(diff).filter(|diff| !diff.is_empty());
 }

@@ -76,6 +76,15 @@ pub fn is_drift(id: &str) -> bool {
     drift::IDS.contains(&id) || id == persona::STALE_COPY.id
 }
 
+/// The rules that say that a file can't be used as it is, which no fix may bring about.
+pub const BREAKAGES: [&str; 5] = [
+    validity::INVALID_ROLE.id,
+    validity::UNREADABLE.id,
+    validity::NOT_LOADED.id,
+    drift::HAND_EDITED.id,
+    drift::DRIFT_CONFLICT.id,
+];
+
 /// Whether the rule is about a change, so that no single snapshot shows it.
 pub fn is_about_change(id: &str) -> bool {
     change::IDS.contains(&id) || id == core::CORE_LOOSENED.id

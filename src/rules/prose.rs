@@ -7,9 +7,9 @@ use super::{
     subject::{Agent, Subject},
 };
 use crate::{
-    document::{Passage, Span, words::words},
+    document::{Passage, Replacement, Span, words::words},
     harness::Reading,
-    model::{Capabilities, Capability, Finding, Severity},
+    model::{Capabilities, Capability, Edit, Finding, Fix, Severity},
     prose::{self, Claim, ClaimKind, Hidden},
 };
 use rustc_hash::FxHashMap;
@@ -283,7 +283,7 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
         Subject::Restyled(site, region) => (*site, region.clone()),
         _ => return,
     };
-    let mut report = |site: Site, text: &str, hidden: &Hidden, span| {
+    let mut report = |site: Site, text: &str, hidden: &Hidden, span, fix| {
         let before =
             &text[text.ceil_char_boundary(hidden.span.start.saturating_sub(12))..hidden.span.end];
         let evidence = before
@@ -307,16 +307,23 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
             &evidence,
             message,
             "delete it; an editor that shows hidden characters will find it",
-        );
+        )
+        .fix = fix;
     };
     let raw = &site.text[region.clone()];
-    for hidden in prose::hidden_text(raw) {
-        report(
-            site,
-            raw,
-            &hidden,
-            region.start + hidden.span.start..region.start + hidden.span.end,
-        );
+    let runs = prose::hidden_text(raw);
+    let in_file =
+        |hidden: &Hidden| region.start + hidden.span.start..region.start + hidden.span.end;
+    // They share one fix, so that a file is proved once however many it has.
+    let deletions = runs
+        .iter()
+        .map(|hidden| Replacement::new(in_file(hidden), ""))
+        .collect();
+    let is_output = matches!(subject, Subject::Restyled(..));
+    let fix = (!runs.is_empty() && !is_output)
+        .then(|| Fix::new("delete the hidden characters", Edit::Spans(deletions)));
+    for hidden in &runs {
+        report(site, raw, hidden, in_file(hidden), fix.clone());
     }
     // An escape is visible here, but the prompt and the outputs get the character itself.
     let Subject::Agent(agent) = subject else {
@@ -338,6 +345,7 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
                     &passage.text,
                     &hidden,
                     places.find(passage, &hidden.span),
+                    None,
                 );
             }
         }

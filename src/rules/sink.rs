@@ -1,10 +1,11 @@
 //! Turns a rule's span and words into a finding.
 
 use crate::{
-    document::{Source, Span, Text},
-    harness::Remark,
-    model::{Excerpt, Finding, Severity, Target, sha256_of_parts},
+    document::{Replacement, Source, Span, Text, mending},
+    harness::{Remark, RemarkKind},
+    model::{Edit, Excerpt, Finding, Fix, Severity, Target, sha256_of_parts},
 };
+use std::sync::Arc;
 
 /// Where a finding stands, and whose it is.
 #[derive(Clone, Copy)]
@@ -88,6 +89,7 @@ impl Sink<'_> {
             end_line: site.lines_above + end_line,
             end_column,
             example: None,
+            fix: None,
             loses_file: false,
             agent: site.agent.map(str::to_owned),
             harness: site.harness,
@@ -113,7 +115,34 @@ impl Sink<'_> {
         );
         finding.capability = remark.leaked.worst();
         finding.loses_file = remark.loses_file;
+        let is_misread = matches!(
+            remark.kind,
+            RemarkKind::NotLoaded | RemarkKind::LimitIgnored
+        );
+        finding.fix = remark
+            .fix
+            .clone()
+            .or_else(|| is_misread.then(|| mended_header(site.text, &remark.span))?);
     }
+}
+
+/// The fix for a fault at `span`, if that is on a line of front matter that can be mended.
+fn mended_header(text: &Text, span: &Span) -> Option<Arc<Fix>> {
+    let replacements = mending::front_matter(text);
+    let line = |offset| text.line_at(offset).0;
+    let is_cause = |change: &Replacement| {
+        (line(change.span.start)..=line(change.span.end)).contains(&line(span.start))
+    };
+    let title = match replacements
+        .iter()
+        .find(|change| is_cause(change))?
+        .text
+        .as_str()
+    {
+        "" => "remove the blank lines above the front matter",
+        _ => "put the text in quotes",
+    };
+    Some(Fix::new(title, Edit::Spans(replacements)))
 }
 
 /// A path as one word of a command that we suggest.

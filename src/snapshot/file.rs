@@ -16,6 +16,8 @@ pub trait Watch: Sync {
 pub enum Content {
     Blob(Oid),
     Disk(Arc<Path>),
+    /// In memory only.
+    Held(Arc<[u8]>),
     /// Why there are none to read.
     Unreachable(&'static str),
 }
@@ -44,6 +46,10 @@ impl File {
     /// Whatever stands at a path that the user named, be it a pipe.
     pub fn on_disk(path: &Path) -> Self {
         Self::new(Content::Disk(path.into()))
+    }
+
+    pub fn holding(bytes: &[u8]) -> Self {
+        Self::new(Content::Held(bytes.into()))
     }
 
     pub(super) fn blob(id: Oid) -> Self {

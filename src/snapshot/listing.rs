@@ -102,6 +102,7 @@ impl Listing {
             files: self.files.clone(),
             store: revision.store(),
             whole: Whole::Revision(Arc::new(revision.clone())),
+            overlay: Arc::default(),
         }
     }
 }

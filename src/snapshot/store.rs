@@ -44,6 +44,11 @@ impl Store {
             (Content::Blob(id), Some(objects)) => objects.read(*id, Some(limit)),
             (Content::Blob(id), None) => Err(ReadError::Missing(*id)),
             (Content::Unreachable(why), _) => Err(failed(why)),
+            (Content::Held(bytes), _) if bytes.len() > limit => Err(ReadError::TooLarge {
+                limit,
+                content: self.content_id(file)?,
+            }),
+            (Content::Held(bytes), _) => Ok(bytes.to_vec()),
             (Content::Disk(path), _) => {
                 let opened = std::fs::File::open(path).map_err(failed)?;
                 // Room for most agents, which saves asking for the size.
@@ -65,13 +70,21 @@ impl Store {
         match &file.content {
             Content::Blob(id) => Ok(*id),
             Content::Disk(path) => self.id_on_disk(path),
+            Content::Held(bytes) => {
+                Oid::hash_object_ext(ObjectType::Blob, bytes, self.format()).map_err(failed)
+            }
             Content::Unreachable(why) => Err(failed(why)),
         }
     }
 
+    fn format(&self) -> ObjectFormat {
+        self.0
+            .as_ref()
+            .map_or(ObjectFormat::Sha1, |objects| objects.format)
+    }
+
     fn id_on_disk(&self, path: &Path) -> Result<Oid, ReadError> {
-        let objects = self.0.as_ref();
-        let format = objects.map_or(ObjectFormat::Sha1, |objects| objects.format);
+        let format = self.format();
         let found = path.metadata().map_err(failed)?;
         if found.is_file() && found.len() <= MAX_HASHED_BYTES {
             return Oid::hash_file_ext(ObjectType::Blob, path, format).map_err(failed);

@@ -6,6 +6,7 @@ use super::{
     file::{File, Watch},
     filters,
     links::{self, Follower, Layout},
+    overlay::{Overlay, lay},
     revision::Revision,
     store::Store,
 };
@@ -18,6 +19,7 @@ pub struct Snapshot {
     pub files: Arc<BTreeMap<Arc<str>, File>>,
     pub store: Store,
     pub(super) whole: Whole,
+    pub(super) overlay: Arc<Overlay>,
 }
 
 /// Where the files that are not listed can be looked up.
@@ -47,6 +49,29 @@ impl Watch for Just<'_> {
 }
 
 impl Snapshot {
+    /// The same with `overlay` in force, also through links. A file that git ignores stays unlisted.
+    pub fn overlaid(&self, overlay: &Overlay, watch: &dyn Watch) -> Self {
+        if overlay.is_empty() {
+            return self.clone();
+        }
+        let mut files = BTreeMap::clone(&self.files);
+        files.retain(|path, file| lay(overlay, path, file));
+        for (path, file) in overlay {
+            let is_new =
+                || !self.files.contains_key(path) && watch.wants(path) && self.get(path).is_none();
+            if let Some(file) = file.as_ref().filter(|_| is_new()) {
+                files.insert(path.clone(), file.clone());
+            }
+        }
+        let mut whole = Overlay::clone(&self.overlay);
+        whole.extend(overlay.clone());
+        Self {
+            files: Arc::new(files),
+            overlay: Arc::new(whole),
+            ..self.clone()
+        }
+    }
+
     pub fn has_same_files(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.files, &other.files) || self.files == other.files
     }
@@ -61,7 +86,10 @@ impl Snapshot {
     /// A listed file; in a work tree, also one that git ignores.
     pub fn get(&self, path: &str) -> Option<File> {
         match (self.files.get(path), &self.whole) {
-            (None, Whole::Folder(root)) => File::in_folder(root, path),
+            (None, Whole::Folder(root)) => match self.overlay.get(path) {
+                Some(over) => over.clone(),
+                None => File::in_folder(root, path),
+            },
             (listed, _) => listed.cloned(),
         }
     }
@@ -83,7 +111,9 @@ impl Snapshot {
             if matches!(self.whole, Whole::Revision(_)) {
                 filters::mark(&mut files, layout, &self.store, &Just(path))?;
             }
-            Ok(Arc::unwrap_or_clone(files).into_iter().collect())
+            let mut files = Arc::unwrap_or_clone(files);
+            files.retain(|path, file| lay(&self.overlay, path, file));
+            Ok(files.into_iter().collect())
         });
         found.unwrap_or(Ok(Vec::new()))
     }

@@ -29,6 +29,7 @@ impl Disk<'_> {
             files,
             store: self.store,
             whole: Whole::Folder(self.root.into()),
+            overlay: Arc::default(),
         }
     }
 }

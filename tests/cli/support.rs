@@ -251,7 +251,11 @@ pub fn tool(names: &[&str]) -> Option<PathBuf> {
     let mut places = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name)));
     let found = places.find(|place| place.is_file());
     if found.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "CI must have {} on PATH", names[0]);
+        assert!(
+            std::env::var_os("CI").is_none(),
+            "CI must have {} on PATH",
+            names[0]
+        );
         eprintln!("skipped: there is no {} on PATH", names[0]);
     }
     found

@@ -14,9 +14,10 @@ use crate::{
         format::{Component, Format, Input, Kind, Place},
         limits,
         remark::{Remark, RemarkKind},
+        respelling::Spelling,
         vocabulary::{meant_by, scope, wildcard, without_scope},
     },
-    model::Capabilities,
+    model::{Capabilities, Capability},
 };
 use rustc_hash::FxHashSet;
 
@@ -25,6 +26,20 @@ pub const FORMAT: Format = Format::new(
     |path| Place::under(path, ".claude/agents/")?.ending_in(&["md"]),
     load,
 );
+
+const SPELLING: Spelling = Spelling {
+    allow_list: Some("tools"),
+    deny_list: Some("disallowedTools"),
+    takes_string: true,
+    classes: &[
+        (Capability::Write, "Write Edit NotebookEdit"),
+        (Capability::Shell, "Bash"),
+        (Capability::Network, "WebFetch WebSearch"),
+        (Capability::Delegate, "Agent"),
+        (Capability::Mcp, "mcp__*"),
+    ],
+    denial: |spelling, denied| ("disallowedTools", spelling.names(denied).join(", ").into()),
+};
 
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     if input.is_documentation() {
@@ -68,6 +83,7 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
         &mut agent,
         &["tools", "disallowedTools", "maxTurns", "permissionMode"],
     );
+    SPELLING.propose(&mut agent);
     if let Some((cut, lost)) = header.cut_short {
         let cause =
             "Claude Code ends the front matter at this `---` and never sees the limit below it";

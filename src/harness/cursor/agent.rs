@@ -2,14 +2,18 @@
 
 use super::facts::{BLOCKED, FACTS};
 use crate::{
-    document::{self, Entry, Fault, Node, Passage, Span, Value, front_matter, salvage},
+    document::{
+        self, Entry, Fault, Node, Passage, Replacement, Span, Value, front_matter, salvage,
+    },
     harness::{
         definition::Definition,
         format::{Component, Format, Input, Kind, Place},
         limits,
+        remark::RemarkKind,
     },
-    model::Capabilities,
+    model::{Capabilities, Fix},
 };
+use std::sync::Arc;
 
 pub const FORMAT: Format = Format::new(
     Kind::Agent,
@@ -143,4 +147,34 @@ fn note_limits(agent: &mut Definition, meant: &Node) {
             agent.cannot_enforce(denied, entry.span(), &entry.key, &cause, help);
         }
     }
+    let fix = read_only(&agent.keys);
+    for remark in agent
+        .remarks
+        .iter_mut()
+        .filter(|remark| remark.kind == RemarkKind::LimitIgnored)
+    {
+        remark.fix = fix.clone();
+    }
+}
+
+/// Puts the one line that Cursor obeys in place of one that means the same, or at the end.
+fn read_only(keys: &Node) -> Option<Arc<Fix>> {
+    const LINE: &str = "readonly: true";
+    let mut entries = keys.entries().iter();
+    let replacement = match entries.rfind(|entry| entry.key.trim_matches(['"', '\'']) == "readonly")
+    {
+        None => Replacement::new(keys.span.end..keys.span.end, format!("{LINE}\n")),
+        Some(entry) => {
+            let value = entry
+                .node
+                .as_str()
+                .filter(|value| limits::means_yes(value))?;
+            let comment = value.find('#').map(|at| format!("{}\n", &value[at..]));
+            Replacement::new(entry.span(), comment.unwrap_or_default() + LINE)
+        }
+    };
+    Some(Fix::replacing(
+        format!("write `{LINE}` on a line of its own"),
+        replacement,
+    ))
 }

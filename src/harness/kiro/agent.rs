@@ -12,10 +12,11 @@ use crate::{
         format::{Component, Format, Input, Kind, Place, Referred, has_agent_keys},
         limits,
         remark::Remark,
+        respelling::Spelling,
         settings::{APPROVES_COMMANDS, blanket_members},
         vocabulary::{meant_by, wildcard},
     },
-    model::Capabilities,
+    model::{Capabilities, Capability},
 };
 use rustc_hash::FxHashSet;
 
@@ -41,6 +42,20 @@ fn prompt_files(input: &Input) -> Vec<String> {
             .flatten(),
     )
 }
+
+const SPELLING: Spelling = Spelling {
+    allow_list: Some("tools"),
+    deny_list: Some("excludedTools"),
+    takes_string: false,
+    classes: &[
+        (Capability::Write, "write"),
+        (Capability::Shell, "shell"),
+        (Capability::Network, "web"),
+        (Capability::Delegate, "subagent"),
+        (Capability::Mcp, "@mcp"),
+    ],
+    denial: |spelling, denied| ("excludedTools", spelling.names(denied).into()),
+};
 
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     let text = input.text();
@@ -111,6 +126,7 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
         &mut agent,
         &["tools", "excludedTools", "allowedTools", "permissions"],
     );
+    SPELLING.propose(&mut agent);
     components.push(agent.into());
     Ok(components)
 }

@@ -12,8 +12,9 @@ use crate::{
         format::{Component, Format, Input, Kind, Place, has_agent_keys},
         limits,
         remark::Remark,
+        respelling::Spelling,
     },
-    model::Capabilities,
+    model::{Capabilities, Capability},
 };
 
 pub const FORMAT: Format = Format::new(
@@ -41,6 +42,26 @@ const THEME_COLOURS: [&str; 7] = [
     "error",
     "info",
 ];
+
+const SPELLING: Spelling = Spelling {
+    allow_list: None,
+    deny_list: None,
+    takes_string: false,
+    classes: &[
+        (Capability::Write, "edit"),
+        (Capability::Shell, "bash"),
+        (Capability::Network, "webfetch websearch"),
+        (Capability::Delegate, "task"),
+        (Capability::Mcp, "*_*"),
+    ],
+    denial: |spelling, denied| {
+        let denies = spelling
+            .names(denied)
+            .into_iter()
+            .map(|name| (name, "deny"));
+        ("permission", denies.collect())
+    },
+};
 
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     let text = input.text();
@@ -122,6 +143,7 @@ pub fn validate(agent: &mut Definition) {
         agent.stops_project = true;
     }
     limits::note_foreign_keys(agent, &["tools", "permission", "steps", "maxSteps"]);
+    SPELLING.propose(agent);
     agent
         .remarks
         .extend(permission::blanket_approval(&agent.source, &agent.keys));

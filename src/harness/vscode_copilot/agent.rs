@@ -15,8 +15,9 @@ use crate::{
         facts::MCP,
         format::{Component, Format, Input, Kind, Place},
         limits,
+        respelling::Spelling,
     },
-    model::Capabilities,
+    model::{Capabilities, Capability},
 };
 
 pub const FORMAT: Format = Format::new(Kind::Agent, claims, load);
@@ -78,6 +79,20 @@ fn targets(tool: &str) -> Pattern {
     }
 }
 
+const SPELLING: Spelling = Spelling {
+    allow_list: Some("tools"),
+    deny_list: None,
+    takes_string: false,
+    classes: &[
+        (Capability::Read, "read search"),
+        (Capability::Write, "edit"),
+        (Capability::Shell, "execute"),
+        (Capability::Network, "web"),
+        (Capability::Delegate, "agent"),
+    ],
+    denial: |spelling, denied| ("tools", spelling.names(Capabilities::ALL - denied).into()),
+};
+
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     if input.is_documentation() {
         return Ok(Vec::new());
@@ -110,6 +125,7 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     }
     offer(&mut agent, &views);
     limits::note_foreign_keys(&mut agent, &["tools"]);
+    SPELLING.propose(&mut agent);
     Ok(vec![agent.into()])
 }
 

@@ -42,6 +42,8 @@ pub enum Action {
 #[derive(Default)]
 pub struct Synced {
     pub actions: Vec<(Action, String)>,
+    /// The new bytes of each of those files; `None` for one that goes.
+    pub contents: Vec<(String, Option<Vec<u8>>)>,
     pub roles: usize,
     /// Roles left as they were.
     pub held_back: Vec<String>,
@@ -119,10 +121,10 @@ pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Sy
         synced.saved = steps::save_work(&plans, assessment.snapshot(), head.as_ref(), writer)?;
         steps::carry_out(&steps, &plans, writer)?;
     }
-    synced.actions = steps
-        .into_iter()
-        .map(|step| (step.action, step.path))
-        .collect();
+    for step in steps {
+        synced.actions.push((step.action, step.path.clone()));
+        synced.contents.push((step.path, step.bytes));
+    }
     Ok(synced)
 }
 

@@ -18,7 +18,7 @@ pub struct Step {
     pub action: Action,
     pub path: String,
     /// `None` to remove the file.
-    bytes: Option<Vec<u8>>,
+    pub bytes: Option<Vec<u8>>,
 }
 
 impl Step {

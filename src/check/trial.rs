@@ -1,0 +1,168 @@
+//! The engine over files that are not written yet, and the proof that a fix must pass.
+
+use super::{
+    access_changes::Extent, assessment::Assessment, engine::Engine, judge::Judge,
+    references::Finder, step::Step, view::View,
+};
+use crate::{
+    access::Direction,
+    document::{self, MAX_COLLECTION_BYTES},
+    error::Result,
+    model::{Edit, Finding},
+    rules,
+    snapshot::{Content, File, Overlay},
+};
+use std::sync::Arc;
+
+/// Assesses one work tree under many overlays, each at the cost of what differs.
+#[derive(Default)]
+pub struct Trial {
+    engine: Engine,
+    finder: Finder,
+}
+
+/// A fix that has passed.
+pub struct Proved {
+    /// The file's real path.
+    pub path: Arc<str>,
+    pub bytes: Vec<u8>,
+    pub after: Arc<Assessment>,
+}
+
+/// Why a fix is withheld, in words that follow "because".
+pub type Objection = String;
+
+impl Trial {
+    pub fn assess(&self, view: &View, overlay: &Overlay) -> Result<Arc<Assessment>> {
+        let snapshot = view.snapshot.overlaid(overlay, &*view.discovery);
+        let references = Arc::new(self.finder.find(&snapshot, &view.discovery)?);
+        Ok(Arc::new(self.engine.assess(View {
+            snapshot,
+            references,
+            ..view.clone()
+        })))
+    }
+
+    /// Tries the finding's fix on `before`.
+    pub fn prove(
+        &self,
+        before: &Arc<Assessment>,
+        finding: &Finding,
+    ) -> Result<Result<Proved, Objection>> {
+        let (path, bytes) = match edited(before, finding) {
+            Ok(edited) => edited,
+            Err(objection) => return Ok(Err(objection)),
+        };
+        let overlay = Overlay::from([(path.clone(), Some(File::holding(&bytes)))]);
+        let after = self.assess(&before.view, &overlay)?;
+        let is_like = |other: &Finding| offence(other) == offence(finding);
+        let objection = if count(&after, is_like) >= count(before, is_like) {
+            Some("it would not settle the finding".to_owned())
+        } else if count(&after, breaks_file) > count(before, breaks_file) {
+            Some("it would break the file".to_owned())
+        } else {
+            rises(before, &after)
+                .into_iter()
+                .next()
+                .map(|rise| rise.objection)
+        };
+        Ok(objection.map_or(Ok(Proved { path, bytes, after }), Err))
+    }
+}
+
+fn edited(before: &Assessment, finding: &Finding) -> Result<(Arc<str>, Vec<u8>), Objection> {
+    let snapshot = before.snapshot();
+    let Some(Edit::Spans(replacements)) = finding.fix.as_ref().map(|fix| &fix.edit) else {
+        return Err("it is no edit of one file".to_owned());
+    };
+    let file = snapshot
+        .get(&finding.path)
+        .filter(|file| !matches!(file.content, Content::Blob(_)));
+    let file = file.ok_or("the file is not checked out")?;
+    let bytes = snapshot
+        .store
+        .read(&file, MAX_COLLECTION_BYTES)
+        .map_err(|error| error.to_string())?;
+    let bytes = document::replaced(&bytes, replacements).ok_or("the file is not whole text")?;
+    Ok((snapshot.real_path(&finding.path).into(), bytes))
+}
+
+/// A file that does not load has one finding at a time, for its first cause, which only the message tells.
+fn offence(finding: &Finding) -> (&str, &str, &str) {
+    let cause = if finding.evidence.is_empty() {
+        &finding.message
+    } else {
+        &finding.evidence
+    };
+    (finding.rule, &finding.path, cause)
+}
+
+fn count(assessment: &Assessment, is_counted: impl Fn(&Finding) -> bool) -> usize {
+    assessment
+        .findings()
+        .iter()
+        .filter(|finding| is_counted(finding))
+        .count()
+}
+
+/// Other new findings were there all along, and the fix only lets them be seen.
+fn breaks_file(finding: &Finding) -> bool {
+    finding.loses_file || rules::BREAKAGES.contains(&finding.rule)
+}
+
+/// Something that is, or may be, let through that was not before.
+pub struct Rise {
+    /// The file that defines the actor, unless that is a session.
+    pub owner: Option<Arc<str>>,
+    pub objection: Objection,
+}
+
+pub fn rises(before: &Arc<Assessment>, after: &Arc<Assessment>) -> Vec<Rise> {
+    let step = Step::between(before, after);
+    let mut rises = Vec::new();
+    for found in step.changes() {
+        let objection = match (found.change.direction, found.change.example()) {
+            (Direction::Narrower, _) => continue,
+            (_, Some(example)) => format!("it would let {} {example}", found.actor.name()),
+            (_, None) => format!("it may widen the access of {}", found.actor.name()),
+        };
+        rises.push(Rise {
+            owner: found.holder.map(|holder| holder.agent().path.clone()),
+            objection,
+        });
+    }
+    // A role is no actor, so its own gains are in no change.
+    for (holder, gained) in step.capabilities_gained() {
+        let objection = format!("it would give `{}` {gained}", holder.name);
+        rises.push(Rise {
+            owner: Some(holder.agent().path.clone()),
+            objection,
+        });
+    }
+    rises
+}
+
+/// The findings of `now` in the wanted files, with what the hook would say of their change from `earlier`.
+pub fn findings_in(
+    now: &Arc<Assessment>,
+    earlier: Option<&Arc<Assessment>>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<Finding> {
+    let judge = Judge::today(now.config());
+    let standing = now
+        .findings()
+        .iter()
+        .filter(|finding| is_wanted(&finding.path));
+    let mut findings: Vec<Finding> = standing
+        .filter_map(|finding| judge.apply(finding))
+        .collect();
+    if let Some(earlier) = earlier {
+        let step = Step::between(earlier, now);
+        let new = step.judge(judge.day, Extent::Rises).verdict.findings;
+        findings
+            .extend(new.into_iter().filter(|finding| {
+                rules::is_about_change(finding.rule) && is_wanted(&finding.path)
+            }));
+    }
+    findings
+}

@@ -1,0 +1,34 @@
+//! What a finding proposes. Nothing is written until the access comparison has passed it.
+
+use crate::document::Replacement;
+use serde::Serialize;
+use std::sync::Arc;
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Fix {
+    /// An order, such as "call the key `tools`". It holds users' text.
+    pub title: String,
+    #[serde(skip)]
+    pub edit: Edit,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Edit {
+    /// In the finding's own file, in order.
+    Spans(Vec<Replacement>),
+    /// What `sync` does for the finding's role.
+    Sync,
+}
+
+impl Fix {
+    pub fn new(title: impl Into<String>, edit: Edit) -> Arc<Self> {
+        Arc::new(Self {
+            title: title.into(),
+            edit,
+        })
+    }
+
+    pub fn replacing(title: impl Into<String>, replacement: Replacement) -> Arc<Self> {
+        Self::new(title, Edit::Spans(vec![replacement]))
+    }
+}
