@@ -8,6 +8,7 @@ mod compare;
 mod decision;
 mod examples;
 mod grant;
+mod limit;
 pub mod pattern;
 mod reach;
 mod request;
@@ -20,6 +21,7 @@ pub use decision::{
     Access, Autorun, AutorunKind, Confinement, Hold, Redirection, SANDBOX, Shell, Splitting,
 };
 pub use grant::{Grant, Layer};
+pub use limit::{Excess, Limit, Signature};
 pub use pattern::Pattern;
 pub use request::{Action, Answer, Request};
 pub use rises::Merged;

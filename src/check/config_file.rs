@@ -5,11 +5,14 @@ use crate::{
     document::{Fault, MAX_FILE_BYTES, Text},
     error::{Error, Result},
     harness,
-    model::{CONFIG_FILE, Config, Globs, Names, Target},
+    model::{CONFIG_FILE, Config, Globs, Names, Policy, Target},
     rules,
     snapshot::{File, ReadError, Store},
 };
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 pub const CONFIG_NAMES: [&str; 2] = [CONFIG_FILE, "persona-audit.yml"];
 
@@ -19,6 +22,7 @@ pub struct Options {
     /// Takes the place of the snapshot's own file.
     pub config: Option<PathBuf>,
     pub agents: Vec<(Target, Globs)>,
+    pub policy: Option<Arc<Policy>>,
 }
 
 pub struct ConfigFile {
@@ -51,7 +55,7 @@ impl ConfigFile {
         };
         config.agents.extend(options.agents.iter().cloned());
         Self {
-            config,
+            config: config.under(options.policy.as_ref()),
             path: path.to_owned(),
             text,
             faults,

@@ -21,6 +21,8 @@ pub struct Places {
     roles: Option<Vec<(Globs, Option<Capabilities>)>>,
     agents: Vec<(Target, Globs)>,
     documents: [Option<Globs>; 3],
+    /// Then `roles` and `agents` can't have a harness's own file read as something else.
+    is_under_policy: bool,
 }
 
 impl Places {
@@ -28,6 +30,7 @@ impl Places {
     pub fn new(own: &Config, sides: &[&Config]) -> Self {
         let named = sides.iter().chain([&own]).flat_map(|side| &side.agents);
         Self {
+            is_under_policy: own.policy.is_some(),
             roles: own.roles.clone(),
             agents: named
                 .cloned()
@@ -120,11 +123,12 @@ impl Discovery {
                 ..Class::default()
             };
         }
-        let role = self.role(path);
-        let claims = if role.is_some() {
-            Vec::new()
-        } else {
-            self.claims(path)
+        let is_fixed = self.places.is_under_policy && !harness::claims(path).is_empty();
+        let role = self.role(path).filter(|_| !is_fixed);
+        let claims = match role {
+            Some(_) => Vec::new(),
+            None if is_fixed => harness::claims(path),
+            None => self.claims(path),
         };
         Class {
             role,

@@ -2,6 +2,7 @@
 
 use super::{
     assessment::Assessment,
+    breaches::Breaches,
     load::{Examined, Findings, findings},
     ownership::Ownership,
     pass::Pass,
@@ -25,6 +26,7 @@ pub struct Engine {
     resolver: Resolver,
     ownership: Ownership,
     personas: PersonaChecks,
+    breaches: Breaches,
     missing: Missing,
 }
 
@@ -76,7 +78,7 @@ impl Engine {
             of_personas,
         ]
         .concat();
-        Assessment {
+        let mut assessment = Assessment {
             view,
             units,
             orphans,
@@ -84,7 +86,10 @@ impl Engine {
             personas,
             general,
             all_findings: OnceLock::new(),
-        }
+        };
+        let breaches = self.breaches.find(&assessment);
+        assessment.general.extend(breaches);
+        assessment
     }
 }
 

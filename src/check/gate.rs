@@ -6,6 +6,7 @@ use super::{
     config_file::Options,
     engine::Engine,
     judge::Judge,
+    policy_file::under_configured_policy,
     step::{Parent, Step},
     verdict::Verdict,
     view::{View, Viewer},
@@ -101,24 +102,46 @@ pub fn step<T>(
         tracing::debug!("skipped: nothing that we read has changed");
         return Ok(None);
     }
+    // Only now, so that a commit with nothing of ours in it costs no further call to git.
+    if let Some(options) = under_configured_policy(folder, options)? {
+        return step(folder, &options, against, judge);
+    }
+    step_between(
+        &lasting(Engine::default()),
+        &mut viewer,
+        child,
+        parents,
+        judge,
+    )
+    .map(Some)
+}
+
+pub(super) fn step_between<T>(
+    engine: &Engine,
+    viewer: &mut Viewer,
+    child: View,
+    parents: Vec<ParentView>,
+    judge: impl FnOnce(&Step) -> T,
+) -> Result<T> {
     child.config_file.validate()?;
     crate::prose::warm_up();
-    let engine = lasting(Engine::default());
     let child = lasting(Arc::new(engine.assess(child)));
     let parents = parents.into_iter().map(|(commit, view)| Parent {
         commit,
         assessment: Arc::new(engine.assess(view)),
     });
     let parents = lasting(parents.collect::<Vec<_>>());
-    let judged = judge(&lasting(Step::new(&engine, &mut viewer, &child, &parents)?));
+    let judged = judge(&lasting(Step::new(engine, viewer, &child, &parents)?));
     engine.check_complete()?;
-    Ok(Some(judged))
+    Ok(judged)
+}
+
+/// The verdict on a step, today.
+pub fn new_in(step: &Step) -> Verdict {
+    step.judge(Judge::today(step.config()).day, Extent::Rises)
+        .verdict
 }
 
 pub fn what_is_new(folder: &Path, options: &Options, against: Against) -> Result<Verdict> {
-    let verdict = step(folder, options, against, |step| {
-        step.judge(Judge::today(step.config()).day, Extent::Rises)
-            .verdict
-    })?;
-    Ok(verdict.unwrap_or_default())
+    Ok(step(folder, options, against, new_in)?.unwrap_or_default())
 }

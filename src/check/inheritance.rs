@@ -134,6 +134,13 @@ impl Inheritance {
                 .then(|| format!("{}{:?}", whose(finding, is_new), finding.capability))
         };
         unmatched.join(&mut inherited, &same_offence, |_, _| true);
+        let same_limit = |finding: &Finding, is_new: bool| {
+            Some(whose(finding, is_new) + rules::limit_and_answer(finding)?.0)
+        };
+        let is_no_worse = |old: &Finding, new: &Finding| {
+            rules::limit_and_answer(new) <= rules::limit_and_answer(old)
+        };
+        unmatched.join(&mut inherited, &same_limit, is_no_worse);
         unmatched.join(&mut inherited, &moved_file, |_, _| true);
         unmatched.join(&mut inherited, &same_claim, is_reworded);
         let mut continued = inherited.clone();

@@ -1,7 +1,7 @@
 //! The configuration's say on findings: severities, exclusions and exceptions.
 
 use crate::{
-    model::{Accepted, Config, Core, Finding, Severity},
+    model::{Accepted, Config, Core, Finding, Policy, Severity},
     rules,
 };
 use jiff::civil::Date;
@@ -32,9 +32,14 @@ impl<'a> Judge<'a> {
 
     pub fn today(config: &'a Config) -> Self {
         // Finding the local zone takes a millisecond, and only an expiry needs it.
+        let of_policy = config
+            .policy
+            .iter()
+            .flat_map(|policy| policy.accepted.iter());
         let has_expiry = config
             .accepted
             .iter()
+            .chain(of_policy)
             .any(|accepted| accepted.until.is_some());
         let day = if has_expiry {
             jiff::ZonedDateTime::now().date()
@@ -47,12 +52,38 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether a core keeps this rule from being turned down, excluded or accepted.
+    /// Whether the repository can't turn this rule down, exclude it or accept its findings.
     pub fn protects(&self, rule: &str) -> bool {
-        let mut cores = [Some(&self.config.core), self.governing]
-            .into_iter()
-            .flatten();
-        cores.any(|core| core.rules.contains(&rule) || core.locked && rules::guards_core(rule))
+        self.holds_at_full(rule) || self.is_set_by_policy(rule)
+    }
+
+    /// Who does so, for a message.
+    pub fn protector(&self, rule: &str) -> &'static str {
+        let by_its_core =
+            |policy: &Policy| core_protects(&policy.core, rule) || is_implied(policy, rule);
+        match self.is_set_by_policy(rule) || self.config.policy.as_deref().is_some_and(by_its_core)
+        {
+            true => "the policy",
+            false => "the core",
+        }
+    }
+
+    /// Whether no severity below the rule's own counts.
+    fn holds_at_full(&self, rule: &str) -> bool {
+        let mut cores = std::iter::once(&self.config.core).chain(self.governing);
+        cores.any(|core| core_protects(core, rule))
+            || self
+                .config
+                .policy
+                .iter()
+                .any(|policy| is_implied(policy, rule))
+    }
+
+    fn is_set_by_policy(&self, rule: &str) -> bool {
+        self.config
+            .policy
+            .iter()
+            .any(|policy| policy.rules.get(rule).is_some_and(Option::is_some))
     }
 
     /// `None` if the rule is off or the file excluded.
@@ -63,8 +94,11 @@ impl<'a> Judge<'a> {
             rule.severity < finding.severity && set == Some(Some(rule.severity))
         });
         let set = set.filter(|_| !is_mild).unwrap_or(Some(finding.severity));
-        if self.protects(finding.rule) {
+        if self.holds_at_full(finding.rule) {
             return Some(set.map_or(finding.severity, |set| set.min(finding.severity)));
+        }
+        if self.is_set_by_policy(finding.rule) {
+            return set;
         }
         set.filter(|_| {
             [self.config, self.current].iter().all(|config| {
@@ -73,11 +107,25 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// The entries that could excuse a finding, ended or not.
+    fn entries(&self, finding: &Finding) -> Vec<&'a Accepted> {
+        let of_policy = self
+            .config
+            .policy
+            .iter()
+            .flat_map(|policy| policy.accepted.naming(finding));
+        let own = self
+            .config
+            .accepted
+            .naming(finding)
+            .filter(|_| !self.protects(finding.rule));
+        of_policy.chain(own).collect()
+    }
+
     pub fn exception(&self, finding: &Finding) -> Option<&'a Accepted> {
-        let mut exceptions = self.config.accepted.of(&finding.fingerprint);
-        exceptions
+        self.entries(finding)
+            .into_iter()
             .find(|accepted| accepted.holds_on(self.day))
-            .filter(|_| !self.protects(finding.rule))
     }
 
     /// The finding as it is to be reported, if at all.
@@ -102,14 +150,40 @@ impl<'a> Judge<'a> {
             can_accept: !self.protects(finding.rule),
             ..finding.clone()
         };
-        let lapsed = self
-            .config
-            .accepted
-            .of(&finding.fingerprint)
-            .filter(|accepted| !accepted.holds_on(self.day));
-        if let Some(last_day) = lapsed.filter_map(|accepted| accepted.until).max() {
-            finding.message += &format!(" (its exception expired on {last_day})");
+        if self.exception(&finding).is_none() {
+            finding.message += &self.why_not_excused(&finding).unwrap_or_default();
         }
         Some(finding)
     }
+
+    /// For a finding that stands although an entry has its fingerprint.
+    fn why_not_excused(&self, finding: &Finding) -> Option<String> {
+        if let Some(last_day) = self
+            .entries(finding)
+            .iter()
+            .filter_map(|accepted| accepted.until)
+            .max()
+        {
+            return Some(format!(" (its exception expired on {last_day})"));
+        }
+        self.config.accepted.of(&finding.fingerprint).next()?;
+        Some(match self.protects(finding.rule) {
+            true => format!(
+                " (its exception does not count: {} protects this rule)",
+                self.protector(finding.rule)
+            ),
+            false => " (its exception does not count: it names another rule)".to_owned(),
+        })
+    }
+}
+
+fn core_protects(core: &Core, rule: &str) -> bool {
+    core.rules.contains(&rule) || core.locked && rules::guards_core(rule)
+}
+
+/// A policy would be void if a repository could excuse its breaches, or a file that hides one.
+fn is_implied(policy: &Policy, rule: &str) -> bool {
+    let has_limits = policy.core.has_limits() || policy.core.max_capabilities.is_some();
+    !policy.rules.contains_key(rule)
+        && (rule == "unreadable" || rule == "core-exceeded" && has_limits)
 }

@@ -265,6 +265,7 @@ impl Step {
             .iter()
             .chain(self.child.findings().iter().map(|finding| &**finding));
         let known: Vec<&Finding> = all
+            .filter(|finding| !Judge::of(&file.config).protects(finding.rule))
             .filter(|finding| seen.insert(&finding.fingerprint))
             .collect();
         let by_fingerprint: FxHashMap<&str, &Finding> = known

@@ -56,7 +56,9 @@ impl Terms {
             .collect::<indexmap::IndexSet<_>>();
         Self {
             exclusions: exclusions.into_iter().collect(),
-            reads_excluded: all().any(|config| config.core.locked || !config.core.rules.is_empty()),
+            reads_excluded: all().any(|config| {
+                config.core.locked || !config.core.rules.is_empty() || config.policy.is_some()
+            }),
             ceiling: own.core.ceiling(),
         }
     }

@@ -7,15 +7,18 @@ use crate::{
     model::parse_date,
     report::printable,
     rules::shell_word,
-    workspace::{self, Writer},
+    workspace::{self, Excuse, Writer},
 };
 use jiff::civil::Date;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// As printed with the finding
-    #[arg(value_name = "FINGERPRINT", required = true)]
+    #[arg(value_name = "FINGERPRINT", required_unless_present = "staged")]
     fingerprints: Vec<String>,
+    /// Accept every error of the commit that was just refused, and stage the configuration
+    #[arg(long, conflicts_with_all = ["fingerprints", "base"])]
+    staged: bool,
     /// Why it is acceptable
     #[arg(long, value_name = "TEXT")]
     reason: String,
@@ -31,13 +34,19 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     context.format(&[Format::Text])?;
     let _turn = Writer::exclusive(&context.work_tree()?)?;
     let tree = context.work_tree()?;
-    let accepted = workspace::accept(
-        &tree,
-        &arguments.fingerprints,
-        &arguments.reason,
-        arguments.until,
-        arguments.base.as_deref(),
-    )?;
+    let excuse = &Excuse {
+        reason: &arguments.reason,
+        until: arguments.until,
+    };
+    let accepted = match arguments.staged {
+        true => workspace::accept_staged(&tree, excuse)?,
+        false => workspace::accept(
+            &tree,
+            &arguments.fingerprints,
+            excuse,
+            arguments.base.as_deref(),
+        )?,
+    };
     let lines = accepted.iter().map(|finding| {
         format!(
             "accepted {} in {}: {}\n",
@@ -46,10 +55,13 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
             printable(&finding.message)
         )
     });
-    context.emit(&format!(
-        "{}Now run `git add {}`.\n",
-        lines.collect::<String>(),
-        printable(&shell_word(&tree.config_file.path))
-    ))?;
+    let next = match arguments.staged {
+        true => "Now commit again.".to_owned(),
+        false => format!(
+            "Now run `git add {}`.",
+            printable(&shell_word(&tree.config_file.path))
+        ),
+    };
+    context.emit(&format!("{}{next}\n", lines.collect::<String>()))?;
     Ok(Outcome::Passed)
 }

@@ -16,7 +16,10 @@ use std::{collections::HashSet, env};
 pub struct Arguments {
     /// Judge the index, and report only what no parent of the coming commit has
     #[arg(long, conflicts_with_all = ["rev", "base"])]
-    staged: bool,
+    pub staged: bool,
+    /// As the pre-receive hook: judge each ref on standard input against what it replaces
+    #[arg(long, conflicts_with_all = ["staged", "rev", "base", "fix"])]
+    pushed: bool,
     /// Judge this commit in place of the work tree
     #[arg(long)]
     rev: Option<String>,
@@ -109,6 +112,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     if arguments.fix {
         fix(context, arguments.dry_run)?;
     }
+    if arguments.pushed {
+        return super::pushed::run(context, format);
+    }
     let is_hook = arguments.staged;
     let arguments = arguments.or_range_of_manager();
     let rev = arguments.rev.as_deref();
@@ -153,6 +159,15 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     Ok(outcome)
 }
 
+/// Whether there are errors, and an exception is a way out of each.
+fn is_for_a_person_to_decide(verdict: &Verdict) -> bool {
+    let mut errors = verdict
+        .findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Error);
+    verdict.has_errors() && errors.all(report::findings::may_be_meant)
+}
+
 fn text(verdict: &Verdict, is_hook: bool, verbose: bool) -> String {
     // Advice would bury the reason for a refusal.
     let shown = if is_hook && verdict.has_errors() && !verbose {
@@ -160,15 +175,32 @@ fn text(verdict: &Verdict, is_hook: bool, verbose: bool) -> String {
     } else {
         verdict.findings.len()
     };
-    let findings = report::findings::text(&verdict.findings[..shown], verbose);
+    let mut shown = verdict.findings[..shown].to_vec();
+    // One command at the end then stands for them all.
+    if is_hook && is_for_a_person_to_decide(verdict) {
+        shown
+            .iter_mut()
+            .for_each(|finding| finding.can_accept = false);
+    }
+    let findings = report::findings::text(&shown, verbose);
     match verdict.count(Severity::Error) {
         0 if is_hook => findings,
         errors if is_hook => {
-            format!(
+            let mut out = format!(
                 "{findings}{} {}\n",
                 "persona-audit: commit refused:".red().bold(),
                 count(errors, "new error")
-            )
+            );
+            if is_for_a_person_to_decide(verdict) {
+                let (help, otherwise) = (
+                    "help:".bold(),
+                    "or, if a person decides that this is meant:".dimmed(),
+                );
+                out += &format!(
+                    "  {help} mend each as its help says\n  {otherwise} persona-audit accept --staged --reason \"...\"\n"
+                );
+            }
+            out
         }
         _ if verdict.agents == 0 && verdict.findings.is_empty() => {
             "No agents found. `--agents HARNESS=GLOB` names other places to look.\n".to_owned()

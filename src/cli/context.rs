@@ -1,7 +1,7 @@
 //! The options that every command takes, and the way out to the user.
 
 use crate::{
-    check::{Options, WorkTree},
+    check::{self, Options, WorkTree},
     error::{Error, Result},
     harness,
     model::{Globs, Target},
@@ -23,6 +23,9 @@ pub struct Global {
     /// Use this configuration in place of the repository's own
     #[arg(long, value_name = "FILE", global = true)]
     config: Option<PathBuf>,
+    /// Lay an organisation's policy over the configuration; by default the one in git's persona-audit.policy
+    #[arg(long, value_name = "FILE", global = true)]
+    policy: Option<PathBuf>,
     /// Also take these files for hand-written agents (repeatable)
     #[arg(long, value_name = "HARNESS=GLOB", global = true, value_parser = agent_glob)]
     agents: Vec<(Target, Globs)>,
@@ -74,6 +77,8 @@ fn agent_glob(typed: &str) -> Result<(Target, Globs), String> {
 
 pub struct Context {
     pub options: Options,
+    /// What `--policy` names.
+    pub policy_path: Option<PathBuf>,
     pub verbose: bool,
     format: Option<Format>,
     output: Option<PathBuf>,
@@ -93,13 +98,27 @@ impl Context {
         let options = Options {
             config: global.config,
             agents: global.agents,
+            policy: global
+                .policy
+                .as_deref()
+                .map(check::read_policy)
+                .transpose()?,
         };
         Ok(Self {
             options,
+            policy_path: global.policy,
             verbose: global.verbose,
             format: global.format,
             output: global.output,
         })
+    }
+
+    /// Takes the policy that git's configuration names, unless `--policy` names one.
+    pub fn find_policy(&mut self) -> Result<()> {
+        if let Some(options) = check::under_configured_policy(self.folder(), &self.options)? {
+            self.options = options;
+        }
+        Ok(())
     }
 
     pub fn folder(&self) -> &'static Path {

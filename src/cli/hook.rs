@@ -3,10 +3,11 @@ use super::{
     outcome::Outcome,
 };
 use crate::{
-    error::Result,
+    check::POLICY_SETTING,
+    error::{Error, Result},
     report::printable,
     snapshot::Repository,
-    workspace::hook::{self, Changed, Options, State, Status, ToCommit},
+    workspace::hook::{self, Changed, Options, ServerHook, State, Status, ToCommit},
 };
 use owo_colors::OwoColorize;
 use std::fmt::Write;
@@ -15,6 +16,9 @@ use std::fmt::Write;
 pub struct Arguments {
     #[command(subcommand)]
     action: Action,
+    /// Manage the pre-receive hook of a repository that is pushed to
+    #[arg(long, global = true)]
+    server: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -37,7 +41,13 @@ struct Reach {
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     context.format(&[Format::Text])?;
     let repository = &Repository::open(context.folder())?;
+    if let (Action::Install(_), Some(policy)) = (&arguments.action, &context.policy_path) {
+        let path =
+            std::path::absolute(policy).map_err(|error| Error::file("find", policy, error))?;
+        repository.set_path_setting(POLICY_SETTING, &path)?;
+    }
     let (text, is_done) = match arguments.action {
+        action if arguments.server => on_server(&ServerHook::of(repository)?, &action)?,
         Action::Install(Reach { shared }) => {
             let changed = hook::install(repository, Options { shared })?;
             (
@@ -56,6 +66,31 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     };
     context.emit_styled(&text)?;
     Ok(Outcome::failed_if(!is_done))
+}
+
+/// What to print, and whether the hook is as it was asked to be.
+fn on_server(hook: &ServerHook, action: &Action) -> Result<(String, bool)> {
+    match action {
+        Action::Install(Reach { shared }) => hook.install(*shared)?,
+        Action::Uninstall(Reach { shared }) => hook.uninstall(*shared)?,
+        Action::Status => {}
+    }
+    let (will_run, is_wanted) = (hook.will_run(), !matches!(action, Action::Uninstall(_)));
+    let mut text = match will_run {
+        true => format!(
+            "pre-receive: {} ({})\n",
+            "will run".green().bold(),
+            printable(&hook.path.to_string_lossy())
+        ),
+        false => format!("pre-receive: {}\n", "will not run".red().bold()),
+    };
+    if is_wanted && !will_run {
+        text += &format!(
+            "  {} run `persona-audit hook install --server`\n",
+            "help:".bold()
+        );
+    }
+    Ok((text, will_run == is_wanted))
 }
 
 /// Says on standard error that the hook is off, where someone would want to know.

@@ -17,6 +17,7 @@ mod lint;
 mod lsp;
 mod outcome;
 mod permissions;
+mod pushed;
 mod render;
 mod sync;
 mod verify;
@@ -102,7 +103,12 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<Outcome> {
-    let context = &Context::new(cli.global)?;
+    let context = &mut Context::new(cli.global)?;
+    match &cli.command {
+        // The hook looks once it has something to judge, and a bad policy must not keep it from being managed.
+        Some(Command::Check(check::Arguments { staged: true, .. }) | Command::Hook(_)) => {}
+        _ => context.find_policy()?,
+    }
     let Some(command) = cli.command else {
         return audit::run(context, cli.audit);
     };

@@ -6,12 +6,13 @@ use super::{
     definition::{Definition, Keys},
     facts::Facts,
     format::{Format, Kind, Place},
+    guard::Guard,
     reading::Reading,
     settings::Settings,
 };
 use crate::{
-    access::Access,
-    document::{Fault, Span},
+    access::{Access, Limit},
+    document::{Fault, Node, Span},
     model::Target,
 };
 use std::{
@@ -31,6 +32,14 @@ pub trait Harness: Sync {
 
     /// Its precedence and defaults, over the settings of one project.
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project>;
+
+    /// What to add to a project with these settings, for all its actors to keep to a limit.
+    fn guard(&self, limit: &Limit, settings: &[Arc<Settings>]) -> Option<Guard>;
+
+    /// The same for an agent with these keys, where the project's settings do not bind it.
+    fn agent_guard(&self, _limit: &Limit, _keys: &Node) -> Option<Guard> {
+        None
+    }
 
     fn output_path(&self, slug: &str) -> String;
 

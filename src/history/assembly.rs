@@ -2,6 +2,7 @@
 
 use super::{
     audit::{Audit, Event, Lifetime, PolicyChange, Summary, percent},
+    exceptions::exceptions,
     months, personas,
     selection::Selection,
     walk::{Found, Route, walk},
@@ -77,6 +78,15 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
     let findings = lifetimes(route, &found, since);
     note_expiries(window, &mut found);
     let end = found.end.as_ref().map(|state| &*state.assessment);
+    let exceptions = match end {
+        Some(end) => exceptions(
+            route,
+            &Viewer::new(repository, request.options)?,
+            end.config_file(),
+            &findings,
+        ),
+        None => Vec::new(),
+    };
     let folder = repository.root().unwrap_or(&repository.common_dir);
     Ok(Audit {
         schema: 1,
@@ -109,6 +119,12 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
         access_changes: found.access_changes,
         policy_changes: found.policy_changes,
         refused_commits: found.refused_commits,
+        exceptions,
+        policy: request
+            .options
+            .policy
+            .as_ref()
+            .map(|policy| policy.digest.clone()),
         findings,
     })
 }
@@ -150,6 +166,7 @@ fn lifetimes(route: Route, found: &Found, since: Timestamp) -> Vec<Lifetime> {
             Some(Lifetime {
                 days_open: (from.duration_until(to).as_hours() / 24).max(0),
                 drift: rules::is_drift(finding.rule),
+                protected: !finding.can_accept,
                 accepted: judge
                     .exception(&finding)
                     .map(|accepted| accepted.reason.clone()),

@@ -6,7 +6,7 @@ use crate::{
     persona::Review,
     snapshot::Commit,
 };
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -32,6 +32,10 @@ pub struct Audit {
     pub findings: Vec<Lifetime>,
     /// Commits that the hook would have refused.
     pub refused_commits: Vec<RefusedCommit>,
+    /// In force at the end of the window.
+    pub exceptions: Vec<Exception>,
+    /// The digest of the policy that it was made under.
+    pub policy: Option<String>,
     pub months: Vec<Month>,
     /// At the end of the window.
     pub permissions: Vec<Row>,
@@ -144,6 +148,23 @@ pub struct Lifetime {
     pub drift: bool,
     /// The reason of the exception that covers it.
     pub accepted: Option<String>,
+    /// Whether a core or the policy keeps the repository from excusing it.
+    pub protected: bool,
+}
+
+#[derive(Serialize)]
+pub struct Exception {
+    pub fingerprint: String,
+    /// Those of its finding, or failing that as the entry states them.
+    pub rule: Option<String>,
+    pub component: Option<String>,
+    pub path: Option<String>,
+    pub reason: String,
+    pub until: Option<Date>,
+    pub expires_soon: bool,
+    /// The commit that recorded it, in the window or before.
+    pub added: Option<Event>,
+    pub in_policy: bool,
 }
 
 #[derive(Serialize)]

@@ -114,9 +114,12 @@ pub fn policy_changes(
     let mut each = comparisons
         .iter()
         .map(|comparison| differences(comparison.parent.config(), &file.config));
-    let mut common = each
-        .next()
-        .unwrap_or_else(|| differences(&Config::default(), &file.config));
+    let mut common = each.next().unwrap_or_else(|| {
+        differences(
+            &Config::default().under(file.config.policy.as_ref()),
+            &file.config,
+        )
+    });
     each.for_each(|other| common.retain(|difference| other.contains(difference)));
     let change = |(kind, description)| PolicyChange {
         event: Some(event.clone()),

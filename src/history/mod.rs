@@ -2,6 +2,7 @@
 
 mod assembly;
 mod audit;
+mod exceptions;
 mod ledger;
 mod lifetimes;
 mod months;

@@ -5,13 +5,15 @@ use super::shapes;
 use super::{
     capability::Capabilities,
     core::Core,
-    exceptions::{Accepted, Exceptions},
+    exceptions::Exceptions,
     finding::Severity,
     globs::Globs,
-    schema::{Names, Target, capabilities, keyed},
+    policy::Policy,
+    schema::{Names, capabilities, keyed, list, severities},
+    target::Target,
 };
 use crate::document::{Fault, Fields, Node, Span, Text, parse_data};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 pub const CONFIG_FILE: &str = "persona-audit.yaml";
 
@@ -43,12 +45,15 @@ pub struct Config {
     #[cfg_attr(test, schemars(with = "shapes::SeverityByRule"))]
     pub rules: BTreeMap<&'static str, Option<Severity>>,
     /// Exceptions.
-    #[cfg_attr(test, schemars(with = "Vec<Accepted>"))]
+    #[cfg_attr(test, schemars(with = "Vec<super::exceptions::Accepted>"))]
     pub accepted: Exceptions,
     /// The layer that no role can override.
     pub core: Core,
     /// Holds personas to the letter of the AIOX standard.
     pub strict_personas: bool,
+    /// The policy that `rules` and `core` have been laid under.
+    #[cfg_attr(test, schemars(skip))]
+    pub policy: Option<Arc<Policy>>,
 }
 
 impl Config {
@@ -82,29 +87,27 @@ impl Config {
             workflows: globs(fields, "workflows"),
             exclude: globs(fields, "exclude").unwrap_or_default(),
             rules: severities(fields, names),
-            accepted: list(fields, "accepted")
-                .iter()
-                .filter_map(|item| Accepted::parse(item, &mut fields.faults))
-                .collect(),
-            core: fields
-                .get("core")
-                .map(|core| Core::parse(core, names, &mut fields.faults))
-                .unwrap_or_default(),
+            accepted: Exceptions::parse(fields),
+            core: Core::parse(fields, names),
+            policy: None,
             strict_personas: fields.flag("strict_personas").unwrap_or(false),
         };
         (config, std::mem::take(&mut fields.faults))
     }
-}
 
-/// A list's items; a lone value is a list of one.
-fn list<'a>(fields: &Fields<'a>, key: &str) -> &'a [Node] {
-    fields.get(key).map_or(&[], |node| {
-        if node.is_list() {
-            node.items()
-        } else {
-            std::slice::from_ref(node)
+    /// The stricter of this and the policy, key by key.
+    pub fn under(mut self, policy: Option<&Arc<Policy>>) -> Self {
+        let Some(policy) = policy else { return self };
+        for (rule, set) in &policy.rules {
+            let own = self.rules.get(rule).copied().flatten();
+            self.rules.insert(rule, own.into_iter().chain(*set).min());
         }
-    })
+        self.core.tighten(&policy.core);
+        Self {
+            policy: Some(policy.clone()),
+            ..self
+        }
+    }
 }
 
 fn compile_globs(fields: &mut Fields, patterns: &[(&str, Span)]) -> Globs {
@@ -157,26 +160,4 @@ fn roles(fields: &mut Fields) -> Option<Vec<(Globs, Option<Capabilities>)>> {
 
 fn agents(fields: &mut Fields, names: &Names) -> Vec<(Target, Globs)> {
     keyed(fields, "agents", "harness", &names.targets, globs)
-}
-
-fn severities(fields: &mut Fields, names: &Names) -> BTreeMap<&'static str, Option<Severity>> {
-    let levels = keyed(fields, "rules", "rule", &names.rules, |rules, rule| {
-        let span = rules.get(rule)?.span.clone();
-        // Tools that follow YAML 1.1 rewrite `off` as `false`.
-        let word = rules
-            .text(rule)
-            .map(|word| if word == "false" { "off" } else { word })?;
-        let level = rules.choice(
-            word,
-            &span,
-            "severity",
-            &["error", "warning", "note", "off"],
-        )?;
-        Some(
-            [Severity::Error, Severity::Warning, Severity::Note]
-                .into_iter()
-                .find(|severity| severity.name() == level),
-        )
-    });
-    levels.into_iter().collect()
 }

@@ -1,8 +1,8 @@
 //! The findings that the configuration accepts.
 
-use super::date::parse_date;
 #[cfg(test)]
 use super::shapes;
+use super::{date::parse_date, finding::Finding, schema::list};
 use crate::document::{Fault, Fields, Node, Span};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
@@ -12,6 +12,15 @@ use rustc_hash::FxHashMap;
 pub struct Accepted {
     #[cfg_attr(test, schemars(with = "shapes::Fingerprint"))]
     pub fingerprint: String,
+    /// The finding's rule. If it is another's, the exception does not count.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub rule: Option<String>,
+    /// For reviewers: whose finding it is.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub component: Option<String>,
+    /// For reviewers: where the finding stood.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub path: Option<String>,
     #[cfg_attr(test, schemars(length(min = 1)))]
     pub reason: String,
     /// The last day on which it holds.
@@ -33,11 +42,18 @@ impl Accepted {
         self.until.is_none_or(|last| day <= last)
     }
 
-    pub(super) fn parse(item: &Node, faults: &mut Vec<Fault>) -> Option<Self> {
+    fn parse(item: &Node, faults: &mut Vec<Fault>) -> Option<Self> {
         let mut fields = Fields::new(
             item,
             "an entry of `accepted`",
-            &["fingerprint", "reason", "until"],
+            &[
+                "fingerprint",
+                "rule",
+                "component",
+                "path",
+                "reason",
+                "until",
+            ],
         );
         let [fingerprint, reason] = ["fingerprint", "reason"].map(|key| {
             let value = fields
@@ -53,6 +69,8 @@ impl Accepted {
             }
             value
         });
+        let [rule, component, path] = ["rule", "component", "path"]
+            .map(|key| fields.text(key).map(|text| text.trim().to_owned()));
         let until = fields
             .text("until")
             .map(parse_date)
@@ -64,6 +82,9 @@ impl Accepted {
         faults.append(&mut fields.faults);
         Some(Self {
             span: item.span.clone(),
+            rule,
+            component,
+            path,
             fingerprint: fingerprint?.to_lowercase(),
             reason: reason?.to_owned(),
             until: until.ok()?,
@@ -94,6 +115,24 @@ impl FromIterator<Accepted> for Exceptions {
 }
 
 impl Exceptions {
+    pub(super) fn parse(fields: &mut Fields) -> Self {
+        let items = list(fields, "accepted").iter();
+        items
+            .filter_map(|item| Accepted::parse(item, &mut fields.faults))
+            .collect()
+    }
+
+    /// Those that name a finding. One that shows reviewers another rule does not.
+    pub fn naming(&self, finding: &Finding) -> impl Iterator<Item = &Accepted> + use<'_> {
+        let rule = finding.rule;
+        self.of(&finding.fingerprint).filter(move |entry| {
+            entry
+                .rule
+                .as_ref()
+                .is_none_or(|named| named.eq_ignore_ascii_case(rule))
+        })
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Accepted> {
         self.all.iter()
     }

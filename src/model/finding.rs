@@ -1,4 +1,4 @@
-use super::{capability::Capability, fix::Fix, schema::Target};
+use super::{addition::Addition, capability::Capability, fix::Fix, target::Target};
 use crate::{
     access::Request,
     document::{Span, Text},
@@ -45,6 +45,9 @@ pub struct Finding {
     pub example: Option<Request>,
     /// What `check --fix` would try.
     pub fix: Option<Arc<Fix>>,
+    /// What to write, in this order, to mend a breach of the core's limits.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub additions: Vec<Addition>,
     /// The differing lines of a drift finding, as a unified diff without file headers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
@@ -62,6 +65,16 @@ pub struct Finding {
     /// The file that defines the agent at fault: for a compiled output, its role.
     #[serde(skip)]
     pub owner: String,
+}
+
+impl Finding {
+    /// Its component, as an exception names it for reviewers.
+    pub fn whose(&self) -> String {
+        match &self.agent {
+            Some(agent) => format!("agent:{agent}"),
+            None => crate::document::file_name(&self.path).to_owned(),
+        }
+    }
 }
 
 /// The line at fault, in three parts and cut to a readable length.

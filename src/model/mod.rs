@@ -1,5 +1,7 @@
 //! What the product talks about: capabilities, roles, findings and the configuration.
 
+mod addition;
+mod approval;
 mod capability;
 mod config;
 mod core;
@@ -9,12 +11,15 @@ mod exceptions;
 mod finding;
 mod fix;
 mod globs;
+mod policy;
 mod role;
 mod schema;
 #[cfg(test)]
 mod shapes;
+mod target;
 
 pub use self::core::Core;
+pub use addition::{Addition, AdditionKind};
 pub use capability::{Capabilities, Capability};
 pub use config::{CONFIG_FILE, Config};
 pub use date::parse_date;
@@ -23,5 +28,7 @@ pub use exceptions::Accepted;
 pub use finding::{Excerpt, Finding, Severity};
 pub use fix::{Edit, Fix};
 pub use globs::Globs;
+pub use policy::Policy;
 pub use role::{MAX_CHECKPOINT_ROUNDS, Role, is_slug, slugify, unsettled_conflict};
-pub use schema::{Names, Target};
+pub use schema::Names;
+pub use target::Target;

@@ -5,7 +5,8 @@ use super::shapes;
 use super::{
     capability::{Capabilities, Capability},
     digest::sha256_of_parts,
-    schema::{Target, capabilities, keyed},
+    schema::{capabilities, keyed},
+    target::Target,
 };
 use crate::document::{
     self, Fault, Fields, Node, Passage, Span, Text, code, conflict, front_matter, yaml,

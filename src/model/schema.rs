@@ -1,10 +1,12 @@
 //! What roles and the configuration are both read with.
 
-use super::capability::{Capabilities, Capability};
-use crate::document::Fields;
-
-/// A harness's id.
-pub type Target = &'static str;
+use super::{
+    capability::{Capabilities, Capability},
+    finding::Severity,
+    target::Target,
+};
+use crate::document::{Fields, Node};
+use std::collections::BTreeMap;
 
 /// The ids that the registries of harnesses and rules hold.
 pub struct Names {
@@ -52,4 +54,40 @@ pub(super) fn keyed<'a, T>(
     let entries = entries.collect();
     fields.faults.append(&mut inner.faults);
     entries
+}
+
+/// A list's items; a lone value is a list of one.
+pub(super) fn list<'a>(fields: &Fields<'a>, key: &str) -> &'a [Node] {
+    fields.get(key).map_or(&[], |node| {
+        if node.is_list() {
+            node.items()
+        } else {
+            std::slice::from_ref(node)
+        }
+    })
+}
+
+pub(super) fn severities(
+    fields: &mut Fields,
+    names: &Names,
+) -> BTreeMap<&'static str, Option<Severity>> {
+    let levels = keyed(fields, "rules", "rule", &names.rules, |rules, rule| {
+        let span = rules.get(rule)?.span.clone();
+        // Tools that follow YAML 1.1 rewrite `off` as `false`.
+        let word = rules
+            .text(rule)
+            .map(|word| if word == "false" { "off" } else { word })?;
+        let level = rules.choice(
+            word,
+            &span,
+            "severity",
+            &["error", "warning", "note", "off"],
+        )?;
+        Some(
+            [Severity::Error, Severity::Warning, Severity::Note]
+                .into_iter()
+                .find(|severity| severity.name() == level),
+        )
+    });
+    levels.into_iter().collect()
 }

@@ -224,8 +224,7 @@ fn full(finding: &Finding) -> String {
             printable(&fix.title)
         ));
     }
-    let is_judgement = !rules::is_drift(finding.rule) && finding.rule != "invalid-role";
-    if finding.severity == Severity::Error && finding.can_accept && is_judgement {
+    if finding.severity == Severity::Error && may_be_meant(finding) {
         lines.push(format!(
             "  {} persona-audit accept {} --reason \"...\"",
             "if it is meant:".dimmed(),
@@ -233,6 +232,11 @@ fn full(finding: &Finding) -> String {
         ));
     }
     lines.join("\n") + "\n"
+}
+
+/// Whether an exception is worth offering: it would count, and the finding is a matter of judgement.
+pub fn may_be_meant(finding: &Finding) -> bool {
+    finding.can_accept && !rules::is_drift(finding.rule) && finding.rule != "invalid-role"
 }
 
 fn excerpt(finding: &Finding) -> Option<String> {

@@ -17,8 +17,9 @@ const LOCKED: Step = Step::Write(
 pub const CORE_EXCEEDED: Rule = Rule {
     id: "core-exceeded",
     severity: Severity::Error,
-    summary: "A role declares, or a hand-written agent gets, more than `core.max_capabilities`.",
-    explanation: "While the core is locked, a change is judged by the core of its parent, and this rule can't be turned down, \
+    summary: "A role declares, or a hand-written agent gets, more than `core.max_capabilities`; or an actor breaches `must_deny`, `must_ask` or `approved_autoruns`.",
+    explanation: "A breach of `must_deny` or `must_ask` gives a request that gets through, and the line to add. \
+                  While the core is locked, a change is judged by the core of its parent, and this rule can't be turned down, \
                   excluded or accepted.",
     example: &[
         LOCKED,
@@ -26,6 +27,7 @@ pub const CORE_EXCEEDED: Rule = Rule {
     ],
     remedy: &[PLAIN_ROLE],
     check: |subject, sink| {
+        super::breach::exceeded(subject, sink);
         if let Subject::Edited(agent, output, gained, ceiling) = subject {
             let (harness, path) = (output.harness, super::shell_word(&output.source.path));
             for capability in (*gained - *ceiling).iter() {

@@ -170,6 +170,7 @@ fn tools_exceed(subject: &Subject, sink: &mut Sink) {
 
 fn unenforced(subject: &Subject, sink: &mut Sink) {
     remarks(subject, sink, RemarkKind::Unenforced);
+    super::breach::unenforced(subject, sink);
     match subject {
         Subject::Agent(agent) => {
             let Kind::HandWritten(own, others) = &agent.kind else {

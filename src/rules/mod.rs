@@ -1,6 +1,7 @@
 //! Every rule, declared once: id, severity, explanation, example and check.
 
 mod advice;
+mod breach;
 mod change;
 mod core;
 mod drift;
@@ -14,6 +15,7 @@ mod subject;
 mod team;
 mod validity;
 
+pub use breach::limit_and_answer;
 pub use change::cause;
 pub use example::Step;
 pub use rule::Rule;

@@ -90,6 +90,7 @@ impl Sink<'_> {
             end_column,
             example: None,
             fix: None,
+            additions: Vec::new(),
             loses_file: false,
             agent: site.agent.map(str::to_owned),
             harness: site.harness,

@@ -2,11 +2,11 @@
 
 use super::sink::Site;
 use crate::{
-    access::{Change, Request},
+    access::{Autorun, Change, Excess, Limit, Request},
     compile::{Compiled, Prompt},
-    document::{Fault, Passage, Span, Text},
+    document::{Fault, Passage, Quote, Span, Text},
     harness::{Reading, Settings},
-    model::{Capabilities, Config, Core, Finding, Role, Target},
+    model::{Addition, Capabilities, Config, Core, Finding, Role, Target},
     persona::{self, Archetypes, Persona, Report, aiox, copy::WholeCopy, estimate_tokens},
     prose::{self, Claim, ClaimKind},
 };
@@ -34,6 +34,11 @@ pub enum Subject<'a> {
     Edited(&'a Agent, &'a Reading, Capabilities, Capabilities),
     /// An AIOX agent, and a way in which it declares more than it did.
     Declaration(&'a Agent, &'a str),
+    Breach(&'a Breach<'a>),
+    /// A limit that a session keeps to as far as its harness can express, which is not all the way.
+    Inexpressible(&'a Breach<'a>),
+    /// An autorun that the core does not approve.
+    Unapproved(Offender<'a>, &'a Autorun),
     CoreChange(&'a CoreChange<'a>),
     PolicyChange(&'a PolicyChange<'a>),
     Persona(&'a Agent, &'a Persona, &'a Cast<'a>),
@@ -281,6 +286,25 @@ pub struct Widening<'a> {
     /// Whether the harness only opens a file that is another's.
     pub is_borrowed: bool,
     pub is_file_gone: bool,
+}
+
+/// An actor that the core is held against.
+#[derive(Clone, Copy)]
+pub struct Offender<'a> {
+    pub harness: Target,
+    pub project: &'a str,
+    /// `None` for the session.
+    pub agent: Option<&'a Agent>,
+}
+
+/// An actor whose answer to some request is higher than the core allows.
+pub struct Breach<'a> {
+    pub offender: Offender<'a>,
+    pub limit: &'a Limit,
+    pub excess: &'a Excess,
+    /// The line that gives that answer; `None` for a default.
+    pub because: Option<&'a Quote>,
+    pub additions: &'a [Addition],
 }
 
 pub struct PolicyChange<'a> {

@@ -5,8 +5,16 @@ use std::{
     ffi::OsStr,
     path::{Path, PathBuf},
     process::{Child, Command, Output, Stdio},
+    sync::atomic::{AtomicBool, Ordering},
 };
 use tracing::debug;
+
+static IGNORES_REPLACEMENTS: AtomicBool = AtomicBool::new(false);
+
+/// From now on git shows each object as it is stored, whatever `refs/replace` says.
+pub fn ignore_replacements() {
+    IGNORES_REPLACEMENTS.store(true, Ordering::Relaxed);
+}
 
 /// A git command that inherits the environment, since that names a commit's temporary index.
 pub fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
@@ -15,6 +23,9 @@ pub fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>
         .current_dir(folder)
         .args(arguments)
         .stdin(Stdio::null());
+    if IGNORES_REPLACEMENTS.load(Ordering::Relaxed) {
+        command.env("GIT_NO_REPLACE_OBJECTS", "1");
+    }
     command
 }
 

@@ -1,7 +1,7 @@
 //! Git's configuration, with the file that each value comes from.
 
 use super::{
-    command::{git, os_path, run},
+    command::{finish, git, os_path, run, start, succeeded},
     repository::Repository,
 };
 use crate::error::Result;
@@ -19,6 +19,23 @@ pub struct PathSetting {
     pub file: Option<PathBuf>,
     /// Set for the user or the machine, and so for other repositories too.
     pub is_shared: bool,
+}
+
+/// The path under `key`, as git itself reads its configuration in `folder`.
+pub fn configured_path(folder: &Path, key: &str) -> Result<Option<PathBuf>> {
+    // Some commands need no git at all.
+    let Ok(child) = start(git(folder, ["config", "-z", "--type=path", "--get", key])) else {
+        return Ok(None);
+    };
+    let output = finish(child)?;
+    if output.status.code() == Some(1) {
+        return Ok(None);
+    }
+    let printed = succeeded(output)?;
+    Ok(printed
+        .strip_suffix(b"\0")
+        .filter(|path| !path.is_empty())
+        .map(os_path))
 }
 
 impl Repository {
@@ -90,7 +107,10 @@ impl Repository {
 
     /// Git writes it, so that git's own locking and formatting apply.
     pub fn set_path_setting(&self, key: &str, value: &Path) -> Result<()> {
-        let mut command = git(self.root()?, ["config", "--local", "--replace-all", key]);
+        let mut command = git(
+            self.root().unwrap_or(&self.git_dir),
+            ["config", "--local", "--replace-all", key],
+        );
         command.arg(value);
         run(command).map(drop)
     }

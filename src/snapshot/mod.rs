@@ -1,5 +1,6 @@
 //! The work tree, the index or one commit, as paths and bytes. The only layer that knows git.
 
+mod ancestry;
 mod changes;
 mod command;
 mod commits;
@@ -23,11 +24,11 @@ mod tree;
 mod watched;
 mod work_tree;
 
-pub use command::git;
+pub use command::{git, ignore_replacements};
 pub use commits::Commit;
 pub use error::ReadError;
 pub use file::{Content, File, Watch};
-pub use git_config::PathSetting;
+pub use git_config::{PathSetting, configured_path};
 pub use git2::Oid;
 pub use listing::Listing;
 pub use overlay::Overlay;

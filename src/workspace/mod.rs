@@ -11,7 +11,7 @@ mod init;
 mod sync;
 mod writer;
 
-pub use accept::accept;
+pub use accept::{Excuse, accept, accept_staged};
 pub use adopt::{Adoption, adopt};
 pub use demo::Demo;
 pub use export::export;

@@ -4,6 +4,7 @@ mod access;
 mod agent;
 pub(super) mod facts;
 mod grants;
+mod guard;
 mod header;
 pub(super) mod names;
 mod settings;
@@ -17,10 +18,12 @@ use super::{
     definition::Keys,
     facts::Facts,
     format::Format,
+    guard::Guard,
     reading::Reading,
     settings::Settings,
 };
 
+use crate::access::Limit;
 use std::sync::Arc;
 
 pub struct ClaudeCode;
@@ -36,6 +39,10 @@ impl Harness for ClaudeCode {
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
         Box::new(access::Resolved::new(settings))
+    }
+
+    fn guard(&self, limit: &Limit, _: &[Arc<Settings>]) -> Option<Guard> {
+        guard::for_project(limit)
     }
 
     fn output_path(&self, slug: &str) -> String {

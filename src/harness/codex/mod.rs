@@ -4,6 +4,7 @@
 mod access;
 mod agent;
 pub(super) mod facts;
+mod guard;
 mod rules_file;
 mod settings;
 mod writer;
@@ -13,9 +14,11 @@ use super::{
     contract::{Harness, Project},
     facts::Facts,
     format::Format,
+    guard::Guard,
     settings::Settings,
 };
 
+use crate::access::Limit;
 use std::sync::Arc;
 
 pub struct Codex;
@@ -31,6 +34,10 @@ impl Harness for Codex {
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
         Box::new(access::Resolved::new(settings))
+    }
+
+    fn guard(&self, limit: &Limit, settings: &[Arc<Settings>]) -> Option<Guard> {
+        guard::for_project(limit, settings)
     }
 
     fn output_path(&self, slug: &str) -> String {

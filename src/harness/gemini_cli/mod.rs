@@ -3,6 +3,7 @@
 mod access;
 mod agent;
 pub(super) mod facts;
+mod guard;
 mod names;
 mod priorities;
 mod settings;
@@ -14,9 +15,11 @@ use super::{
     contract::{Harness, Project},
     facts::Facts,
     format::Format,
+    guard::Guard,
     settings::Settings,
 };
 
+use crate::access::Limit;
 use std::sync::Arc;
 
 pub struct Gemini;
@@ -32,6 +35,10 @@ impl Harness for Gemini {
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
         Box::new(access::Resolved::new(settings))
+    }
+
+    fn guard(&self, limit: &Limit, _: &[Arc<Settings>]) -> Option<Guard> {
+        guard::for_project(limit)
     }
 
     fn output_path(&self, slug: &str) -> String {

@@ -3,6 +3,7 @@
 mod access;
 mod agent;
 pub(super) mod facts;
+mod guard;
 mod names;
 mod settings;
 mod writer;
@@ -13,9 +14,11 @@ use super::{
     contract::{Harness, Project},
     facts::Facts,
     format::Format,
+    guard::Guard,
     settings::Settings,
 };
 
+use crate::{access::Limit, document::Node};
 use std::sync::Arc;
 
 pub struct Kiro;
@@ -31,6 +34,14 @@ impl Harness for Kiro {
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
         Box::new(access::Resolved::new(settings))
+    }
+
+    fn guard(&self, limit: &Limit, settings: &[Arc<Settings>]) -> Option<Guard> {
+        guard::for_project(limit, settings)
+    }
+
+    fn agent_guard(&self, limit: &Limit, keys: &Node) -> Option<Guard> {
+        guard::for_agent(limit, keys)
     }
 
     fn output_path(&self, slug: &str) -> String {

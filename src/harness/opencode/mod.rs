@@ -4,6 +4,7 @@
 mod access;
 mod agent;
 pub(super) mod facts;
+mod guard;
 mod header;
 mod permission;
 mod settings;
@@ -16,10 +17,12 @@ use super::{
     definition::Keys,
     facts::Facts,
     format::Format,
+    guard::Guard,
     reading::Reading,
     settings::Settings,
 };
 
+use crate::{access::Limit, document::Node};
 use std::sync::Arc;
 
 pub struct OpenCode;
@@ -35,6 +38,14 @@ impl Harness for OpenCode {
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
         Box::new(access::Resolved::new(settings))
+    }
+
+    fn guard(&self, limit: &Limit, settings: &[Arc<Settings>]) -> Option<Guard> {
+        guard::for_project(limit, settings)
+    }
+
+    fn agent_guard(&self, limit: &Limit, keys: &Node) -> Option<Guard> {
+        guard::for_agent(limit, keys)
     }
 
     fn output_path(&self, slug: &str) -> String {

@@ -3,6 +3,7 @@
 mod access;
 mod agent;
 pub(super) mod facts;
+mod guard;
 mod modes_file;
 mod settings;
 mod writer;
@@ -14,9 +15,11 @@ use super::{
     definition::Keys,
     facts::Facts,
     format::Format,
+    guard::Guard,
     reading::Reading,
     settings::Settings,
 };
+use crate::access::Limit;
 use modes_file::ModesFile;
 use std::sync::Arc;
 
@@ -33,6 +36,10 @@ impl Harness for Roo {
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
         Box::new(access::Resolved::new(settings))
+    }
+
+    fn guard(&self, limit: &Limit, settings: &[Arc<Settings>]) -> Option<Guard> {
+        guard::for_project(limit, settings)
     }
 
     fn output_path(&self, _: &str) -> String {

@@ -4,6 +4,7 @@
 mod access;
 mod agent;
 pub(super) mod facts;
+mod guard;
 mod programs;
 mod settings;
 mod writer;
@@ -15,10 +16,12 @@ use super::{
     definition::Keys,
     facts::Facts,
     format::Format,
+    guard::Guard,
     reading::Reading,
     settings::Settings,
 };
 
+use crate::access::Limit;
 use std::sync::Arc;
 
 pub struct Copilot;
@@ -34,6 +37,10 @@ impl Harness for Copilot {
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
         Box::new(access::Resolved::new(settings))
+    }
+
+    fn guard(&self, limit: &Limit, _: &[Arc<Settings>]) -> Option<Guard> {
+        guard::for_project(limit)
     }
 
     fn output_path(&self, slug: &str) -> String {

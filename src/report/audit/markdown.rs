@@ -49,7 +49,7 @@ pub fn markdown(audit: &Audit, verbose: bool) -> String {
     first_that_fits(rooms.iter().map(|room| {
         let narrative = Narrative::new(audit, *room);
         let sections = [
-            opening, attention, ledger, policy, refusals, lifetimes, months, personas,
+            opening, attention, ledger, policy, exceptions, refusals, lifetimes, months, personas,
         ];
         sections
             .map(|section| section(&narrative))
@@ -220,6 +220,27 @@ fn policy(narrative: &Narrative) -> String {
         },
     );
     section("Policy changes", body)
+}
+
+fn exceptions(narrative: &Narrative) -> String {
+    let body = list(
+        &narrative.exceptions,
+        ["Accepted", "Why", "By", "Term"],
+        |excused| {
+            let term = if excused.expires_soon {
+                format!("**{}**", excused.term)
+            } else {
+                excused.term.clone()
+            };
+            [
+                text(&excused.what),
+                text(&excused.reason),
+                text(&excused.by),
+                term,
+            ]
+        },
+    );
+    section("Exceptions", body)
 }
 
 fn refusals(narrative: &Narrative) -> String {

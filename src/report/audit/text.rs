@@ -28,6 +28,7 @@ pub fn text(audit: &Audit, verbose: bool) -> String {
     page.attention(&narrative);
     page.ledger(&narrative);
     page.policy(&narrative);
+    page.exceptions(&narrative);
     page.refusals(&narrative);
     page.lifetimes(&narrative);
     page.months(&narrative);
@@ -211,6 +212,31 @@ impl Page {
                     entry.kind.style(style),
                     printable(&entry.description)
                 ),
+            );
+        }
+    }
+
+    fn exceptions(&mut self, narrative: &Narrative) {
+        if !narrative.exceptions.is_empty() {
+            self.heading("Exceptions");
+        }
+        for excused in &narrative.exceptions.shown {
+            let style = if excused.expires_soon {
+                Style::new().yellow().bold()
+            } else {
+                Style::new().dimmed()
+            };
+            self.line(
+                1,
+                format!(
+                    "{} ({})",
+                    printable(&excused.what),
+                    excused.term.style(style)
+                ),
+            );
+            self.line(
+                2,
+                format!("{}: {}", printable(&excused.by), printable(&excused.reason)),
             );
         }
     }

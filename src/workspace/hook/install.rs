@@ -172,7 +172,7 @@ fn with_block_on_top(text: &str, before: Before) -> String {
 }
 
 #[cfg(unix)]
-fn make_executable(path: &Path) -> Result<()> {
+pub(super) fn make_executable(path: &Path) -> Result<()> {
     use std::os::unix::fs::PermissionsExt;
     let mode = path
         .metadata()
@@ -185,7 +185,7 @@ fn make_executable(path: &Path) -> Result<()> {
 }
 
 #[cfg(not(unix))]
-fn make_executable(path: &Path) -> Result<()> {
+pub(super) fn make_executable(path: &Path) -> Result<()> {
     path.metadata()
         .map(drop)
         .map_err(|error| Error::file("open", path, error))

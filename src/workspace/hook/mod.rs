@@ -8,6 +8,7 @@ mod program;
 mod reminder;
 mod route;
 mod script;
+mod server;
 mod shell;
 mod status;
 mod team;
@@ -16,6 +17,7 @@ mod unstaged;
 
 pub use install::install;
 pub use reminder::reminder;
+pub use server::ServerHook;
 pub use status::{State, Status, status};
 pub use team::ToCommit;
 pub use uninstall::uninstall;

@@ -2,6 +2,7 @@
 //! Its strings still hold users' text as it was written, so each format must escape them.
 
 mod attention;
+mod exceptions;
 mod findings;
 mod folding;
 mod ledger;
@@ -17,6 +18,7 @@ pub use overview::share;
 pub use stamp::Stamp;
 
 use crate::history::{Audit, Month};
+use exceptions::Excused;
 use findings::{Refusal, RuleTally};
 use ledger::{LedgerCommit, PolicyEntry};
 use overview::Overview;
@@ -33,6 +35,7 @@ pub struct Narrative<'a> {
     pub ledger: Folded<LedgerCommit>,
     pub policy: Folded<PolicyEntry>,
     pub refusals: Folded<Refusal>,
+    pub exceptions: Folded<Excused>,
     pub rules: Vec<RuleTally>,
     pub drift: Folded<Episode>,
     /// All but drift.
@@ -64,6 +67,7 @@ impl<'a> Narrative<'a> {
             ledger: ledger::commits(audit, room),
             policy: ledger::policy(audit, room),
             refusals: findings::refusals(audit, room),
+            exceptions: exceptions::in_force(audit, room),
             rules: findings::tallies(audit),
             drift,
             episodes,

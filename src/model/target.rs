@@ -1,0 +1,2 @@
+/// A harness's id.
+pub type Target = &'static str;
