@@ -20,6 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 AGENTS = 150
+FIRST_RELEASE = "4d58f4d"
 PEER_TARGETS = "claudecode,codexcli,cursor,copilot,geminicli,opencode,roo,kiro"
 ENV = {
     **os.environ,
@@ -101,6 +102,30 @@ def read_agents(folder: Path) -> dict[str, str]:
     return dict(strict[:AGENTS])
 
 
+class Editor:
+    """The language server, with one file open."""
+
+    def __init__(self, binary: str, file: Path, folder: Path) -> None:
+        self.server = subprocess.Popen([binary, "lsp"], cwd=folder, env=ENV, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.document = {"uri": file.resolve().as_uri(), "version": 0}
+        self.tell("textDocument/didOpen", {"textDocument": {**self.document, "text": file.read_text()}})
+
+    def tell(self, method: str, params: object) -> list[dict[str, object]]:
+        """The diagnostics that follow."""
+        assert self.server.stdin and self.server.stdout
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params}).encode()
+        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.server.stdin.flush()
+        length = int(self.server.stdout.readline().split()[1])
+        return list(json.loads(self.server.stdout.read(length + 2))["params"]["diagnostics"])
+
+    def seconds_to_answer(self, text: str, rule: str) -> float:
+        start = time.perf_counter()
+        found = self.tell("textDocument/didChange", {"textDocument": self.document, "contentChanges": [{"text": text}]})
+        assert any(diagnostic["code"] == rule for diagnostic in found), found
+        return time.perf_counter() - start
+
+
 class Benchmark:
     def __init__(self, binary: Path, agents: Path, history: Path, work: Path) -> None:
         self.binary, self.agents, self.history, self.work = str(binary), read_agents(agents), history, work
@@ -160,6 +185,36 @@ class Benchmark:
             ours, theirs = seconds(21, (folder, [self.binary, "check"]), (folder, ["unshare", "-rn", "agnix", "."]))
             yield faster("`check`, 150 hand-written agents, against `agnix .`", ours, theirs, 5)
 
+    def typed(self) -> Iterator[Row]:
+        folder = self.hand_written("typed", -(-1000 // len(self.agents)))
+        file = folder / ".claude/agents/edited.md"
+        file.write_text("---\nname: edited\ndescription: Reviews a diff.\ntools: Read\n---\n" + "Review the diff.\n" * 200)
+        commit(folder)
+        editor = Editor(self.binary, file, folder)
+        edited = file.read_text().replace("tools: Read", "tools: Read, Bash")
+        ours = statistics.median(editor.seconds_to_answer(edited + "x" * typed, "permission-widened") for typed in range(21))
+        editor.server.communicate()
+        file.write_text(edited)
+        run(folder, "git", "add", "-A")
+        (hook,) = seconds(21, (folder, [self.binary, "check", "--staged"]))
+        yield within("`lsp`, a keystroke among 1,000 components, against the hook for that edit", ours, hook, 2)
+
+    def installed(self) -> Iterator[Row]:
+        """Two builds from nothing, which take minutes."""
+        source, taken = Path(__file__).resolve().parent.parent, []
+        for name, rev in (("now", "HEAD"), ("first", FIRST_RELEASE)):
+            clone = self.work / f"install-{name}"
+            run(source, "git", "clone", "-q", ".", str(clone))
+            run(clone, "git", "checkout", "-q", rev)
+            run(clone, "cargo", "fetch", "--locked")
+            places = {"CARGO_INSTALL_ROOT": str(clone / "installed"), "CARGO_TARGET_DIR": str(clone / "target")}
+            start = time.perf_counter()
+            subprocess.run(["./install.sh"], cwd=clone, env=ENV | places, capture_output=True, check=True)
+            taken.append(time.perf_counter() - start)
+        ours, theirs = taken
+        measured = f"{ours:.0f} s against {theirs:.0f} s: {ours / theirs:.0%}"
+        yield Row("`./install.sh` on a fresh clone, against the first release's", measured, "under 100%", ours < theirs)
+
     def idle(self) -> Iterator[Row]:
         for count in (1_000, 100_000):
             files = {f"src/{number // 1000}/{number // 50 % 20}/file{number}.txt": f"{number % 500}\n" for number in range(count)}
@@ -203,12 +258,12 @@ class Benchmark:
 
 
 def main() -> int:
-    parts = ["compiled", "linted", "idle", "audited", "scaled"]
+    parts = ["compiled", "linted", "typed", "idle", "audited", "scaled"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", type=Path, help="a folder of Claude Code agents")
     parser.add_argument("repository", type=Path, help="a repository whose history is audited")
     parser.add_argument("--binary", type=Path, default=Path("target/release/persona-audit"))
-    parser.add_argument("--only", choices=parts, action="append", help="run this part alone (repeatable)")
+    parser.add_argument("--only", choices=[*parts, "installed"], action="append", help="run this part alone (repeatable); `installed` runs only so")
     parser.add_argument("--keep", type=Path, help="build the repositories in this new folder, and leave them")
     arguments = parser.parse_args()
     met = True
