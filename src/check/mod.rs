@@ -6,6 +6,7 @@
 //! ```
 
 mod access_changes;
+mod additions;
 mod answers;
 mod assessment;
 mod breaches;
@@ -60,7 +61,7 @@ pub use policy_file::{POLICY_SETTING, read_policy, under_configured_policy};
 pub use push::what_is_pushed;
 pub use spec::Spec;
 pub use step::{Parent, Step};
-pub use trial::{Objection, Proved, Rise, Trial, findings_in, rises};
+pub use trial::{Objection, Rise, Trial, findings_in, rises};
 pub use unit::{Holder, Unit};
 pub use verdict::Verdict;
 pub use view::{View, Viewer};

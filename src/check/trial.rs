@@ -1,18 +1,18 @@
 //! The engine over files that are not written yet, and the proof that a fix must pass.
 
 use super::{
-    access_changes::Extent, assessment::Assessment, engine::Engine, judge::Judge,
+    access_changes::Extent, additions::added, assessment::Assessment, engine::Engine, judge::Judge,
     references::Finder, step::Step, view::View,
 };
 use crate::{
     access::Direction,
-    document::{self, MAX_COLLECTION_BYTES},
+    document::{self, MAX_COLLECTION_BYTES, Replacement, Text},
     error::Result,
     model::{Edit, Finding},
     rules,
-    snapshot::{Content, File, Overlay},
+    snapshot::{Content, File, Overlay, Snapshot},
 };
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 /// Assesses one work tree under many overlays, each at the cost of what differs.
 #[derive(Default)]
@@ -21,11 +21,12 @@ pub struct Trial {
     finder: Finder,
 }
 
+type Edited = BTreeMap<Arc<str>, Vec<u8>>;
+
 /// A fix that has passed.
 pub struct Proved {
-    /// The file's real path.
-    pub path: Arc<str>,
-    pub bytes: Vec<u8>,
+    /// The new bytes, by each file's real path.
+    pub files: Edited,
     pub after: Arc<Assessment>,
 }
 
@@ -49,11 +50,14 @@ impl Trial {
         before: &Arc<Assessment>,
         finding: &Finding,
     ) -> Result<Result<Proved, Objection>> {
-        let (path, bytes) = match edited(before, finding) {
+        let files = match edited(before.snapshot(), finding) {
             Ok(edited) => edited,
             Err(objection) => return Ok(Err(objection)),
         };
-        let overlay = Overlay::from([(path.clone(), Some(File::holding(&bytes)))]);
+        let held = files
+            .iter()
+            .map(|(path, bytes)| (path.clone(), Some(File::holding(bytes))));
+        let overlay = held.collect();
         let after = self.assess(&before.view, &overlay)?;
         let is_like = |other: &Finding| offence(other) == offence(finding);
         let objection = if count(&after, is_like) >= count(before, is_like) {
@@ -66,25 +70,53 @@ impl Trial {
                 .next()
                 .map(|rise| rise.objection)
         };
-        Ok(objection.map_or(Ok(Proved { path, bytes, after }), Err))
+        Ok(objection.map_or(Ok(Proved { files, after }), Err))
     }
 }
 
-fn edited(before: &Assessment, finding: &Finding) -> Result<(Arc<str>, Vec<u8>), Objection> {
-    let snapshot = before.snapshot();
-    let Some(Edit::Spans(replacements)) = finding.fix.as_ref().map(|fix| &fix.edit) else {
-        return Err("it is no edit of one file".to_owned());
+fn edited(snapshot: &Snapshot, finding: &Finding) -> Result<Edited, Objection> {
+    let replaced = |bytes: &[u8], replacements: &[Replacement]| {
+        document::replaced(bytes, replacements).ok_or("the file is not whole text")
     };
-    let file = snapshot
-        .get(&finding.path)
-        .filter(|file| !matches!(file.content, Content::Blob(_)));
-    let file = file.ok_or("the file is not checked out")?;
-    let bytes = snapshot
-        .store
-        .read(&file, MAX_COLLECTION_BYTES)
-        .map_err(|error| error.to_string())?;
-    let bytes = document::replaced(&bytes, replacements).ok_or("the file is not whole text")?;
-    Ok((snapshot.real_path(&finding.path).into(), bytes))
+    let mut files = Edited::new();
+    match finding.fix.as_ref().map(|fix| &fix.edit) {
+        Some(Edit::Spans(replacements)) => {
+            let bytes = replaced(&bytes_at(snapshot, &finding.path)?, replacements)?;
+            files.insert(snapshot.real_path(&finding.path).into(), bytes);
+        }
+        Some(Edit::Additions(additions)) => {
+            for addition in additions {
+                let path = snapshot.real_path(&addition.path);
+                let bytes = files
+                    .remove(path)
+                    .map_or_else(|| bytes_at(snapshot, &addition.path), Ok)?;
+                let (old, _) = Text::decode(&bytes);
+                let new =
+                    added(&old, addition).ok_or_else(|| format!("{path} has no place for it"))?;
+                files.insert(
+                    path.into(),
+                    replaced(&bytes, &Replacement::by_line(&old, &new))?,
+                );
+            }
+        }
+        Some(Edit::Sync) | None => return Err("it takes `persona-audit sync`".to_owned()),
+    }
+    Ok(files)
+}
+
+/// Empty if there is no such file.
+fn bytes_at(snapshot: &Snapshot, path: &str) -> Result<Vec<u8>, Objection> {
+    match snapshot.get(path) {
+        None => Ok(Vec::new()),
+        Some(File {
+            content: Content::Blob(_),
+            ..
+        }) => Err(format!("{path} is not checked out")),
+        Some(file) => snapshot
+            .store
+            .read(&file, MAX_COLLECTION_BYTES)
+            .map_err(|error| format!("{path} can't be read: {error}")),
+    }
 }
 
 /// A file that does not load has one finding at a time, for its first cause, which only the message tells.

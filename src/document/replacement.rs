@@ -27,6 +27,24 @@ impl Replacement {
         let tail = shared(old[start..].chars().rev(), new[start..].chars().rev());
         Self::new(start..old.len() - tail, &new[start..new.len() - tail])
     }
+
+    /// One for each run of lines that differ, so that those between keep their own line ends.
+    pub fn by_line(old: &str, new: &str) -> Vec<Self> {
+        let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+        let offset = |line: usize| old[..line].iter().map(|line| line.len()).sum::<usize>();
+        let (mut all, mut line) = (Vec::new(), 0);
+        for step in similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new) {
+            let end = line + step.old_range().len();
+            if step.tag() != similar::DiffTag::Equal {
+                all.push(Self::new(
+                    offset(line)..offset(end),
+                    new[step.new_range()].concat(),
+                ));
+            }
+            line = end;
+        }
+        all
+    }
 }
 
 /// `bytes` with `replacements` made, which are in order and count as `Text` does. The encoding, the

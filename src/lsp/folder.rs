@@ -2,7 +2,7 @@
 
 use super::buffer::Buffer;
 use crate::{
-    check::{self, Assessment, Options, Proved, Trial, View, WorkTree},
+    check::{self, Assessment, Options, Trial, View, WorkTree},
     error::Result,
     model::Finding,
     snapshot::{File, Overlay},
@@ -121,8 +121,15 @@ impl Folder {
         self.trial.assess(&self.saved, &committed).map(Some)
     }
 
-    /// `None` if the finding has no fix that passes its proof.
-    pub fn prove(&self, examination: &Examination, finding: &Finding) -> Result<Option<Proved>> {
-        Ok(self.trial.prove(&examination.now, finding)?.ok())
+    /// The new text of the buffer at `path`, if the finding's fix passes its proof and needs no other file.
+    pub fn fixed_text(
+        &self,
+        examination: &Examination,
+        finding: &Finding,
+        path: &str,
+    ) -> Result<Option<String>> {
+        let proved = self.trial.prove(&examination.now, finding)?.ok();
+        let alone = proved.filter(|proved| proved.files.len() == 1);
+        Ok(alone.and_then(|mut proved| String::from_utf8(proved.files.remove(path)?).ok()))
     }
 }

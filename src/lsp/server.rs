@@ -249,24 +249,33 @@ impl Server<'_> {
         let uri = &params.text_document.uri;
         self.examine(|server, folder, examination| {
             let open = server.buffers.get(uri);
-            let Some((buffer, path)) = open.and_then(|buffer| Some((buffer, folder.path_of(buffer)?))) else {
+            let Some((buffer, path)) =
+                open.and_then(|buffer| Some((buffer, folder.path_of(buffer)?)))
+            else {
                 return Ok(json!([]));
             };
             let (mut actions, mut tried) = (Vec::new(), Vec::new());
             for finding in examination.findings_in(&path) {
-                let Some(fix) = finding.fix.as_ref().filter(|fix| !tried.contains(fix)) else { continue };
+                let Some(fix) = finding.fix.as_ref().filter(|fix| !tried.contains(fix)) else {
+                    continue;
+                };
                 let diagnostic = buffer.diagnostic(finding);
-                if params.range.is_some_and(|range| !range.shares_line_with(&diagnostic.range)) {
+                if params
+                    .range
+                    .is_some_and(|range| !range.shares_line_with(&diagnostic.range))
+                {
                     continue;
                 }
                 tried.push(fix);
-                let Some(proved) = folder.prove(examination, finding)?.filter(|proved| proved.path == path) else { continue };
+                let Some(text) = folder.fixed_text(examination, finding, &path)? else {
+                    continue;
+                };
                 actions.push(json!({
                     "title": printable(&fix.title),
                     "kind": "quickfix",
                     "isPreferred": true,
                     "diagnostics": [diagnostic],
-                    "edit": {"changes": {uri: [buffer.edit_to(&String::from_utf8_lossy(&proved.bytes))]}},
+                    "edit": {"changes": {uri: [buffer.edit_to(&text)]}},
                 }));
             }
             Ok(actions.into())

@@ -1,5 +1,6 @@
 //! What a finding proposes. Nothing is written until the access comparison has passed it.
 
+use super::addition::Addition;
 use crate::document::Replacement;
 use serde::Serialize;
 use std::sync::Arc;
@@ -16,6 +17,8 @@ pub struct Fix {
 pub enum Edit {
     /// In the finding's own file, in order.
     Spans(Vec<Replacement>),
+    /// In any files, which are made if they are missing.
+    Additions(Vec<Addition>),
     /// What `sync` does for the finding's role.
     Sync,
 }

@@ -8,7 +8,7 @@ use crate::{
     access::{Answer, Autorun},
     document::{Quote, Text},
     harness,
-    model::{Addition, AdditionKind, CONFIG_FILE, Capability, Finding},
+    model::{Addition, AdditionKind, CONFIG_FILE, Capability, Edit, Finding, Fix},
 };
 
 /// Stands for the file of a session, which has none, so that its findings stay the same wherever they point.
@@ -121,6 +121,12 @@ fn past_limit(sink: &mut Sink, breach: &Breach) {
     finding.example = excess.example.clone();
     finding.capability = Capability::of(limit.action);
     finding.additions = additions.to_vec();
+    finding.fix = file.map(|file| {
+        Fix::new(
+            format!("add the limit on `{limit}` to {file}"),
+            Edit::Additions(additions.to_vec()),
+        )
+    });
 }
 
 fn unapproved(sink: &mut Sink, offender: &Offender, autorun: &Autorun) {

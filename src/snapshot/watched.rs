@@ -113,6 +113,11 @@ impl Snapshot {
             }
             let mut files = Arc::unwrap_or_clone(files);
             files.retain(|path, file| lay(&self.overlay, path, file));
+            for (new, file) in self.overlay.iter().filter(|(new, _)| Just(path).wants(new)) {
+                if let Some(file) = file {
+                    files.entry(new.clone()).or_insert(file.clone());
+                }
+            }
             Ok(files.into_iter().collect())
         });
         found.unwrap_or(Ok(Vec::new()))

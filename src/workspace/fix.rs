@@ -63,6 +63,10 @@ pub fn fix(
 
     let edits = changes(start.snapshot(), fixer.edited)?;
     let outputs = changes(start.snapshot(), compiled)?;
+    // A refusal comes before the first write.
+    for edit in &edits {
+        writer.resolve(&edit.path)?;
+    }
     if !dry_run {
         for FileChange { path, after, .. } in &edits {
             writer.write_durably(path, after.as_deref().unwrap_or_default())?;
@@ -141,7 +145,12 @@ impl Fixer<'_> {
             match self.trial.prove(&self.now, &finding)? {
                 Ok(proved) => {
                     self.now = proved.after;
-                    self.edited.insert(proved.path, Some(proved.bytes));
+                    self.edited.extend(
+                        proved
+                            .files
+                            .into_iter()
+                            .map(|(path, bytes)| (path, Some(bytes))),
+                    );
                     self.fixed.applied.push(finding);
                 }
                 Err(objection) => {

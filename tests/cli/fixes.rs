@@ -370,3 +370,44 @@ fn a_file_behind_a_link_is_fixed_once_and_the_link_stays() {
     assert!(repo.root.join(AGENT).is_symlink());
     assert_eq!(repo.read("shared/reviewer.md"), agent("reviewer", "Read"));
 }
+
+#[test]
+fn a_policys_missing_limits_are_added_in_every_harness() {
+    let repo = Repo::new();
+    let (claude, codex, opencode) = (
+        ".claude/settings.json",
+        ".codex/config.toml",
+        "opencode.jsonc",
+    );
+    repo.write("persona-audit.yaml", "targets: [claude_code, codex, cursor, gemini_cli, opencode, roo_code, vscode_copilot]\ncore: {must_deny: ['read .env'], must_ask: ['run git push*']}\n")
+        .write(claude, "{\r\n\t\"permissions\": {\r\n\t\t\"allow\": [\"Bash(git push *)\"],\n\t\t\"deny\": [\r\n\t\t\t\"WebSearch\"\r\n\t\t]\r\n\t}\r\n}")
+        .write(codex, "model = 'm'   # ours\n\n# Later.\n[features]\nmulti_agent = false\n")
+        .write(opencode, "{\n  // Ours.\n  \"permission\": {\"bash\": \"allow\"}, // Last.\n}\n")
+        .write(".opencode/agents/a.md", "---\ndescription: A.\npermission:\n  bash: allow # always\n---\nWork.\n")
+        .write(".kiro/agents/b.json", r#"{"name": "b", "description": "B.", "prompt": "Work.", "tools": ["read"], "allowedTools": ["read"]}"#)
+        .commit();
+    let breaches = || {
+        repo.findings(&[])
+            .into_iter()
+            .filter(|it| it["rule"] == "core-exceeded")
+            .count()
+    };
+    assert!(breaches() >= 8);
+    let ran = repo.run(&["check", "--fix"]);
+    assert_eq!(breaches(), 0, "{}", ran.stderr);
+    assert_nothing_rose(&repo);
+    repo.run(&["check", "--fix"]).says("nothing to fix");
+    for (path, kept) in [
+        (
+            claude,
+            "[\"Bash(git push *)\"],\n\t\t\"deny\": [\r\n\t\t\t\"WebSearch\",\r\n\t\t\t\"Read(",
+        ),
+        (codex, "model = 'm'   # ours\n"),
+        (codex, "\n# Later.\n[features]\nmulti_agent = false\n"),
+        (opencode, "  // Ours.\n"),
+        (opencode, "// Last.\n"),
+        (".opencode/agents/a.md", "# always\n"),
+    ] {
+        assert!(repo.read(path).contains(kept), "{}", repo.read(path));
+    }
+}
