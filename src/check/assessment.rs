@@ -146,10 +146,11 @@ impl Assessment {
                 .iter()
                 .filter(|((its, _), _)| *its == id)
                 .flat_map(|(_, it)| &it.settings);
-            self.config()
-                .targets
-                .as_ref()
-                .is_some_and(|targets| targets.contains(&id))
+            let projects = self.config().projects.values().map(|config| &**config);
+            let mut listed = projects
+                .chain([self.config()])
+                .flat_map(|config| &config.targets);
+            listed.any(|targets| targets.contains(&id))
                 || settings.any(|settings| !settings.is_foreign)
                 || classes
                     .iter()

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     access::{Access, Answer, Excess, Limit, Signature},
     harness::{self, Guard, Harness, Projects},
-    model::{Addition, AdditionKind, Target},
+    model::{Addition, AdditionKind, Config, Target},
     rules::{Breach, Offender, Subject},
 };
 use indexmap::IndexMap;
@@ -43,13 +43,15 @@ struct Case<'a> {
 
 impl Breaches {
     pub fn find(&self, assessment: &Assessment) -> Findings {
-        let core = &assessment.config().core;
-        if !core.has_limits() {
+        let config = assessment.config();
+        let has_limits = |config: &Config| config.core.has_limits();
+        if !has_limits(config) && !config.projects.values().any(|own| has_limits(own)) {
             return Findings::new();
         }
         let mut all = Findings::new();
         let mut seen = FxHashSet::default();
         for place in places(assessment) {
+            let core = &config.at(place.project).core;
             let session = assessment.session(place.harness, place.project);
             all.extend(self.of_limits(assessment, &place, &session));
             let agents = place
@@ -92,7 +94,7 @@ impl Breaches {
         let settings = resolution.map_or(&[][..], |resolution| &resolution.settings);
         let plain = Projects::default().of(place.harness).session().access;
         let mut cases = Vec::new();
-        for limit in assessment.config().core.limits() {
+        for limit in assessment.config().at(place.project).core.limits() {
             let shared = place.harness.guard(limit, settings);
             let mut in_project = shared
                 .as_ref()

@@ -25,12 +25,17 @@ pub struct Options {
     pub policy: Option<Arc<Policy>>,
 }
 
+#[derive(Clone)]
 pub struct ConfigFile {
     pub config: Config,
     pub path: String,
     pub text: Text,
     /// `config` holds what is valid in spite of these.
     pub faults: Vec<Fault>,
+    /// The files of the projects below, each with only what it states itself. `config` has them all.
+    pub projects: Vec<ConfigFile>,
+    /// This one without them, if there are any.
+    pub(super) top: Option<Arc<ConfigFile>>,
 }
 
 impl ConfigFile {
@@ -59,6 +64,8 @@ impl ConfigFile {
             path: path.to_owned(),
             text,
             faults,
+            projects: Vec::new(),
+            top: None,
         }
     }
 
@@ -84,8 +91,28 @@ impl ConfigFile {
         ))
     }
 
+    /// Fails if this program is too old, which may also be why it does not know some key.
+    pub fn check_version(&self) -> Result<()> {
+        let projects = self
+            .projects
+            .iter()
+            .filter(|file| !self.config.exclude.matches(&file.path));
+        for file in std::iter::once(self).chain(projects) {
+            if let Some(fault) = file
+                .config
+                .requires
+                .as_ref()
+                .and_then(|lowest| lowest.unmet())
+            {
+                return Err(fault.into_error(&file.path, &file.text));
+            }
+        }
+        Ok(())
+    }
+
     /// Fails on the first fault, since a slip in the configuration could switch a check off.
     pub fn validate(&self) -> Result<()> {
+        self.check_version()?;
         self.faults.first().map_or(Ok(()), |fault| {
             Err(fault.clone().into_error(&self.path, &self.text))
         })

@@ -1,10 +1,11 @@
 //! Discover: what each path is to us.
 
+use super::project_config::is_project_config;
 use crate::{
-    compile::LOCK_FOLDER,
+    compile::Lock,
     document,
     harness::{self, Claim, Harness, Kind},
-    model::{Capabilities, Config, Globs, Target},
+    model::{Capabilities, Config, Globs, Target, in_role_folder},
     persona::{Archetypes, aiox, copy},
     rules::DocumentKind,
     snapshot::Watch,
@@ -12,7 +13,6 @@ use crate::{
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-const ROLE_FOLDER: &str = ".personas/";
 const ROLE_EXTENSIONS: [&str; 5] = ["md", "markdown", "yaml", "yml", "json"];
 
 /// The keys of the configuration that say where things are.
@@ -57,6 +57,7 @@ pub struct Class {
     /// With the capabilities that the configuration gives it, if any.
     pub role: Option<Option<Capabilities>>,
     pub is_lock: bool,
+    pub is_project_config: bool,
     pub claims: Vec<Claim>,
     /// An ignore file that can cover an output or a lock record.
     pub is_ignore: bool,
@@ -82,6 +83,7 @@ impl Class {
     fn matters(&self) -> bool {
         self.grants()
             || self.is_ignore
+            || self.is_project_config
             || self.is_aiox
             || self.may_be_copy
             || self.is_vocabulary
@@ -114,17 +116,15 @@ impl Discovery {
     }
 
     pub fn classify(&self, path: &str) -> Class {
-        if path
-            .strip_prefix(LOCK_FOLDER)
-            .is_some_and(|name| !name.contains('/') && name.ends_with(".json"))
-        {
+        let is_dependency = path.contains("node_modules/");
+        if !is_dependency && Lock::at(path).is_some() {
             return Class {
                 is_lock: true,
                 ..Class::default()
             };
         }
         let is_fixed = self.places.is_under_policy && !harness::claims(path).is_empty();
-        let role = self.role(path).filter(|_| !is_fixed);
+        let role = self.role(path, is_dependency).filter(|_| !is_fixed);
         let claims = match role {
             Some(_) => Vec::new(),
             None if is_fixed => harness::claims(path),
@@ -133,8 +133,8 @@ impl Discovery {
         Class {
             role,
             is_lock: false,
-            is_ignore: path == ".gitignore"
-                || path.starts_with('.') && path.ends_with("/.gitignore"),
+            is_project_config: !is_dependency && role.is_none() && is_project_config(path),
+            is_ignore: !is_dependency && document::file_name(path) == ".gitignore",
             is_aiox: claims.is_empty() && aiox::is_source(path),
             may_be_copy: copy::may_be_copy(path),
             is_vocabulary: Archetypes::is_file(path),
@@ -182,19 +182,16 @@ impl Discovery {
         }
     }
 
-    fn role(&self, path: &str) -> Option<Option<Capabilities>> {
-        let capabilities = match &self.places.roles {
-            Some(sources) => {
-                sources
-                    .iter()
-                    .rev()
-                    .find(|(globs, _)| globs.matches(path))?
-                    .1
+    /// `roles` takes the place of the top role folder, but not of a project's.
+    fn role(&self, path: &str, is_dependency: bool) -> Option<Option<Capabilities>> {
+        let mut sources = self.places.roles.iter().flatten().rev();
+        let capabilities = match sources.find(|(globs, _)| globs.matches(path)) {
+            Some((_, capabilities)) => *capabilities,
+            None => {
+                let (project, name) = in_role_folder(path)?;
+                let is_replaced = project.is_empty() && self.places.roles.is_some();
+                (!is_replaced && !is_dependency && !name.contains('/')).then_some(None)?
             }
-            None => path
-                .strip_prefix(ROLE_FOLDER)
-                .filter(|name| !name.contains('/'))
-                .map(|_| None)?,
         };
         let stem = document::stem(path);
         let is_other = stem.eq_ignore_ascii_case("readme")

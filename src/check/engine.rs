@@ -7,6 +7,7 @@ use super::{
     ownership::Ownership,
     pass::Pass,
     personas::PersonaChecks,
+    project_config,
     reader::Missing,
     resolve::{Resolutions, Resolver},
     unit::Unit,
@@ -73,6 +74,7 @@ impl Engine {
         let general = [
             unreachable(&pass),
             resolutions.findings(),
+            project_config::faults(&view.config_file),
             holdings.clashes,
             of_team(&units, &view),
             of_personas,

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     access::{Action, Answer, Changed, Direction, Gap, Request},
     document::{Quote, Span, Text},
-    model::{Capabilities, Capability, Finding},
+    model::{Capabilities, Capability, Finding, project_of_role, sha256_of_parts},
     rules::{Gainer, Kind, Site, Subject, Widening},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -42,10 +42,20 @@ impl Gain {
     ) -> impl Iterator<Item = Self> {
         findings(subject).into_iter().map(move |finding| Self {
             what: what(&finding),
-            finding,
+            finding: of_its_project(finding),
             cause: None,
         })
     }
+}
+
+/// Names belong to their project, so an exception for one project's role covers no namesake.
+fn of_its_project(mut finding: Arc<Finding>) -> Arc<Finding> {
+    let project = project_of_role(&finding.owner);
+    if !project.is_empty() {
+        let digest = sha256_of_parts([&*finding.fingerprint, project]);
+        Arc::make_mut(&mut finding).fingerprint = digest[..12].to_owned();
+    }
+    finding
 }
 
 /// A line that caused a change, and whether it is in the earlier snapshot.

@@ -52,6 +52,14 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// A project's core may protect more.
+    fn in_project_of(&self, finding: &Finding) -> Self {
+        Self {
+            config: self.config.at(&finding.path),
+            ..*self
+        }
+    }
+
     /// Whether the repository can't turn this rule down, exclude it or accept its findings.
     pub fn protects(&self, rule: &str) -> bool {
         self.holds_at_full(rule) || self.is_set_by_policy(rule)
@@ -88,13 +96,16 @@ impl<'a> Judge<'a> {
 
     /// `None` if the rule is off or the file excluded.
     pub fn severity(&self, finding: &Finding) -> Option<Severity> {
-        let set = self.current.rules.get(finding.rule).copied();
+        let level = |config: &Config| config.rules.get(finding.rule).copied();
+        let of_project =
+            level(self.config.at(&finding.path)).filter(|own| Some(*own) != level(self.config));
+        let set = of_project.or(level(self.current));
         // A finding that its rule made milder than usual is never raised by a setting of "error".
         let is_mild = rules::named(finding.rule).is_some_and(|rule| {
             rule.severity < finding.severity && set == Some(Some(rule.severity))
         });
         let set = set.filter(|_| !is_mild).unwrap_or(Some(finding.severity));
-        if self.holds_at_full(finding.rule) {
+        if self.in_project_of(finding).holds_at_full(finding.rule) {
             return Some(set.map_or(finding.severity, |set| set.min(finding.severity)));
         }
         if self.is_set_by_policy(finding.rule) {
@@ -118,7 +129,7 @@ impl<'a> Judge<'a> {
             .config
             .accepted
             .naming(finding)
-            .filter(|_| !self.protects(finding.rule));
+            .filter(|_| !self.in_project_of(finding).protects(finding.rule));
         of_policy.chain(own).collect()
     }
 
@@ -147,7 +158,7 @@ impl<'a> Judge<'a> {
         let severity = severities.chain(self.severity(finding)).min()?;
         let mut finding = Finding {
             severity,
-            can_accept: !self.protects(finding.rule),
+            can_accept: !self.in_project_of(finding).protects(finding.rule),
             ..finding.clone()
         };
         if self.exception(&finding).is_none() {
@@ -167,7 +178,7 @@ impl<'a> Judge<'a> {
             return Some(format!(" (its exception expired on {last_day})"));
         }
         self.config.accepted.of(&finding.fingerprint).next()?;
-        Some(match self.protects(finding.rule) {
+        Some(match self.in_project_of(finding).protects(finding.rule) {
             true => format!(
                 " (its exception does not count: {} protects this rule)",
                 self.protector(finding.rule)

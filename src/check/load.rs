@@ -4,7 +4,7 @@ use crate::{
     compile::{Lock, LockError},
     document::{self, Fault, Source, Span, Text, salvage},
     harness::{self, Claim, Component, Definition, Input, Kind as Loads, Referred, SharedFormat},
-    model::{Capabilities, Capability, Finding, Role},
+    model::{Capabilities, Capability, Finding, Role, project_of_role},
     persona::{self, Persona, aiox},
     rules::{self, Agent, Kind, Subject},
 };
@@ -68,15 +68,14 @@ pub fn role(
         role.capabilities = meant_capabilities(path, &text);
     }
     let fault = fault.or_else(|| faults.iter().find(|fault| fault.over_limit).cloned());
-    Examined::new(
-        Agent::new(
-            role.slug.clone(),
-            path.clone(),
-            text,
-            Kind::Role(Box::new(role), faults),
-        ),
-        fault,
-    )
+    let mut agent = Agent::new(
+        role.slug.clone(),
+        path.clone(),
+        text,
+        Kind::Role(Box::new(role), faults),
+    );
+    agent.project = project_of_role(path).to_owned();
+    Examined::new(agent, fault)
 }
 
 /// What a role that does not parse still states, so that mending it is no gain.
@@ -251,9 +250,9 @@ pub struct LockFile {
     pub lock: Result<Lock, LockError>,
 }
 
-pub fn lock((text, fault): (Text, Option<Fault>)) -> LockFile {
+pub fn lock(project: &str, (text, fault): (Text, Option<Fault>)) -> LockFile {
     LockFile {
-        lock: fault.map_or_else(|| Lock::parse(&text), |_| Err(LockError::Damaged)),
+        lock: fault.map_or_else(|| Lock::parse(project, &text), |_| Err(LockError::Damaged)),
         text,
     }
 }

@@ -17,7 +17,7 @@ pub enum Difference {
     GlobDropped(String),
 }
 
-fn severity(config: &Config, rule: &str) -> Option<Severity> {
+pub fn severity(config: &Config, rule: &str) -> Option<Severity> {
     config
         .rules
         .get(rule)

@@ -29,6 +29,7 @@ mod pass;
 mod permissions;
 mod personas;
 mod policy_file;
+mod project_config;
 mod push;
 mod reader;
 mod references;

@@ -44,19 +44,22 @@ impl Slot {
         (&self.path, &self.entry) == (&other.path, &other.entry)
     }
 
-    /// The places beside `known` that a record names. It is only believed about agent files at
-    /// the root, so it can't make `sync` delete others.
-    pub fn recorded(slug: &str, lock: &Lock, known: &[Self]) -> impl Iterator<Item = Self> {
+    /// The places beside `known` that a record names. It is only believed about agent files of its
+    /// own project, so it can't make `sync` delete others.
+    pub fn recorded(
+        project: &str,
+        slug: &str,
+        lock: &Lock,
+        known: &[Self],
+    ) -> impl Iterator<Item = Self> {
         let others = lock
-            .bundle
-            .compiled_targets
-            .iter()
-            .filter(|listed| known.iter().all(|slot| slot.path != listed.path));
-        others.filter_map(move |listed| {
-            let (harness, path) = (harness::named(&listed.target)?, &listed.path);
-            let is_agent_file = harness.locate(path)?.project.is_empty();
-            (is_agent_file && crate::snapshot::join("", path)? == *path)
-                .then(|| Self::new(slug, harness, path.clone()))
+            .files()
+            .filter(|(_, path)| known.iter().all(|slot| slot.path != *path));
+        others.filter_map(move |(target, path)| {
+            let harness = harness::named(target)?;
+            let is_agent_file = harness.locate(path)?.project == project;
+            (is_agent_file && crate::snapshot::join("", path)? == path)
+                .then(|| Self::new(slug, harness, path.to_owned()))
         })
     }
 }
@@ -76,15 +79,25 @@ pub struct OutputFile {
     pub widened: Capabilities,
 }
 
-#[derive(Default)]
 pub struct Outputs {
+    pub project: String,
     pub slug: String,
     pub files: Vec<OutputFile>,
     pub findings: Findings,
 }
 
+impl Outputs {
+    pub const NONE: Self = Self {
+        project: String::new(),
+        slug: String::new(),
+        files: Vec::new(),
+        findings: Vec::new(),
+    };
+}
+
 /// All that one role's outputs are checked against.
 pub struct Case {
+    pub project: String,
     pub slug: String,
     /// `None` for a record whose role is gone.
     pub role: Option<Arc<Examined>>,
@@ -215,9 +228,10 @@ impl Case {
     pub fn check(&self) -> Outputs {
         let mut outputs = Outputs {
             slug: self.slug.to_owned(),
-            ..Outputs::default()
+            project: self.project.clone(),
+            ..Outputs::NONE
         };
-        let lock_path = Lock::path(&self.slug);
+        let lock_path = Lock::path(&self.project, &self.slug);
         if let Some(LockFile {
             text,
             lock: Err(LockError::NewerFormat(format)),
@@ -237,7 +251,9 @@ impl Case {
         let role = self
             .agent()
             .and_then(|agent| Some((agent, agent.valid_role()?)));
-        let compiled = role.map(|(_, role)| compile::compile(role, &self.config_file.config));
+        let config = self.config_file.config.at(&self.project);
+        let compiled =
+            role.map(|(_, role)| compile::compile(role, config).in_project(&self.project));
         let mut read_backs = Vec::new();
         if let Some(((agent, role), compiled)) = role.zip(compiled.as_ref()) {
             let slot = |output: &Output| self.slots.iter().find(|slot| slot.path == output.path);

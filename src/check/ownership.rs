@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     compile::{self, Lock},
-    document,
+    document::{MAX_COLLECTION_BYTES, folders_above},
     harness::{HARNESSES, Harness},
     model::{Capabilities, Target, is_slug},
     rules::Subject,
@@ -23,7 +23,7 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Ownership {
     roles: Memo<(Located, Option<Capabilities>), Arc<Examined>>,
-    locks: Memo<File, LockFile>,
+    locks: Memo<(String, File), LockFile>,
     shared: Memo<Located, SharedFile>,
     ignores: Memo<Located, Gitignore>,
     outputs: Memo<OutputsKey, Job<Outputs>>,
@@ -32,19 +32,42 @@ pub struct Ownership {
 /// All that a role's outputs are checked against.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct OutputsKey {
+    project: String,
     slug: String,
     role: Option<Same<Examined>>,
     lock: Option<Same<LockFile>>,
     is_lock_ignored: bool,
     /// For each place its harness, its file or the hash of its entry, and whether git ignores it.
     places: Vec<(Target, Option<File>, Option<u64>, bool)>,
-    settings: Arc<Vec<Same<Resolution>>>,
-    /// The core's values and boundaries, which every prompt gets, and its ceiling.
-    core: Arc<(Vec<String>, Vec<String>, Capabilities)>,
+    surroundings: Arc<Surroundings>,
+}
+
+/// What all the roles of one project are checked against.
+#[derive(PartialEq, Eq, Hash)]
+struct Surroundings {
+    settings: Vec<Same<Resolution>>,
+    /// The core's values and boundaries, which every prompt gets.
+    core_lines: [Vec<String>; 2],
+    ceiling: Capabilities,
+}
+
+impl Surroundings {
+    fn new(project: &str, pass: &Pass, resolutions: &Resolutions) -> Self {
+        let settings = HARNESSES
+            .iter()
+            .filter_map(|harness| resolutions.get(harness.id(), project));
+        let core = &pass.view.config().at(project).core;
+        Self {
+            settings: settings.cloned().map(Same).collect(),
+            core_lines: [core.core_values.clone(), core.hard_boundaries.clone()],
+            ceiling: pass.view.terms.ceiling & core.ceiling(),
+        }
+    }
 }
 
 /// A role, a lock record or both, and the places that belong to them.
 pub struct Holding {
+    project: String,
     pub slug: String,
     pub role: Option<Arc<Examined>>,
     lock: Option<Arc<LockFile>>,
@@ -74,35 +97,45 @@ impl Ownership {
 
     pub fn holdings(&self, pass: &Pass, roles: &[Arc<Examined>]) -> Holdings {
         let (mut all, mut clashes) = (Vec::new(), Findings::new());
-        let mut owners: FxHashMap<String, &Arc<Examined>> = FxHashMap::default();
+        let mut owners: FxHashMap<(&str, String), &Arc<Examined>> = FxHashMap::default();
         for role in roles.iter().filter(|role| is_slug(&role.agent.name)) {
             let (slug, valid) = (&role.agent.name, role.agent.valid_role());
-            let first = *owners.entry(slug.replace('_', "-")).or_insert(role);
+            let project = &role.agent.project;
+            let first = *owners
+                .entry((project, slug.replace('_', "-")))
+                .or_insert(role);
             if !Arc::ptr_eq(first, role) {
                 clashes.extend(findings(&Subject::Clash(&role.agent, &first.agent)));
                 continue;
             }
             let targets = valid
                 .into_iter()
-                .flat_map(|role| compile::targets(role, pass.view.config()));
+                .flat_map(|role| compile::targets(role, pass.view.config().at(project)));
             let slots = targets
-                .map(|harness| Slot::new(slug, harness, harness.output_path(slug)))
+                .map(|harness| {
+                    Slot::new(slug, harness, project.clone() + &harness.output_path(slug))
+                })
                 .collect();
             all.push(Holding {
+                project: project.clone(),
                 slug: slug.clone(),
                 role: Some(role.clone()),
                 lock: None,
                 slots,
             });
         }
-        let slugs: FxHashSet<&str> = roles.iter().map(|role| role.agent.name.as_str()).collect();
+        let known: FxHashSet<(&str, &str)> = roles
+            .iter()
+            .map(|role| (&*role.agent.project, &*role.agent.name))
+            .collect();
         let records = pass
             .files
             .iter()
             .filter(|(.., class)| class.is_lock)
-            .map(|(path, ..)| document::stem(path));
-        let orphans = records.filter(|slug| !slugs.contains(slug));
-        all.extend(orphans.map(|slug| Holding {
+            .filter_map(|(path, ..)| Lock::at(path));
+        let orphans = records.filter(|record| !known.contains(record));
+        all.extend(orphans.map(|(project, slug)| Holding {
+            project: project.to_owned(),
             slug: slug.to_owned(),
             role: None,
             lock: None,
@@ -119,14 +152,16 @@ impl Ownership {
     /// Gives each its lock record, and the places that only the record still names.
     fn add_records(&self, pass: &Pass, all: &mut [Holding]) {
         let records = all.iter().enumerate().filter_map(|(index, holding)| {
-            Some((pass.view.snapshot.get(&Lock::path(&holding.slug))?, index))
+            let file = pass.view.snapshot.get(&holding.record_path())?;
+            Some(((holding.project.clone(), file), index))
         });
-        let jobs: Vec<(File, usize)> = records.collect();
-        let locks = self
-            .locks
-            .all(&jobs, |file, _| load::lock(pass.reader.text(file)));
+        let jobs: Vec<_> = records.collect();
+        let locks = self.locks.all(&jobs, |(project, file), _| {
+            load::lock(project, pass.reader.text_within(file, MAX_COLLECTION_BYTES))
+        });
         for ((_, index), file) in jobs.into_iter().zip(locks) {
             let Holding {
+                project,
                 slug,
                 role,
                 slots: own,
@@ -149,7 +184,7 @@ impl Ownership {
                         || own.iter().any(|own| own.harness.id() == slot.harness.id())
                 };
                 former.extend(
-                    Slot::recorded(slug, lock, own)
+                    Slot::recorded(project, slug, lock, own)
                         .filter(is_ours)
                         .filter(is_free),
                 );
@@ -197,17 +232,13 @@ impl Ownership {
         if holdings.all.is_empty() {
             return Vec::new();
         }
-        let (view, ignores) = (pass.view, self.ignores(pass));
-        let at_top = HARNESSES
-            .iter()
-            .filter_map(|harness| resolutions.get(harness.id(), ""));
-        let settings = Arc::new(at_top.cloned().map(Same).collect::<Vec<_>>());
-        let core = &view.config().core;
-        let core = Arc::new((
-            core.core_values.clone(),
-            core.hard_boundaries.clone(),
-            view.terms.ceiling,
-        ));
+        let mut surroundings: FxHashMap<&str, Arc<Surroundings>> = FxHashMap::default();
+        for Holding { project, .. } in &holdings.all {
+            surroundings
+                .entry(project)
+                .or_insert_with(|| Arc::new(Surroundings::new(project, pass, resolutions)));
+        }
+        let (view, ignores) = (pass.view, self.ignores(pass, surroundings.keys().copied()));
         let jobs = holdings.all.iter().map(|holding| {
             let place = |slot: &Slot| {
                 let shared = holdings
@@ -234,18 +265,17 @@ impl Ownership {
                 )
             };
             let key = OutputsKey {
+                project: holding.project.clone(),
                 slug: holding.slug.clone(),
                 role: holding.role.clone().map(Same),
                 lock: holding.lock.clone().map(Same),
                 is_lock_ignored: holding.lock.is_none()
-                    && is_ignored(&ignores, &Lock::path(&holding.slug)),
+                    && is_ignored(&ignores, &holding.record_path()),
                 places: holding.slots.iter().map(place).collect(),
-                settings: settings.clone(),
-                core: core.clone(),
+                surroundings: surroundings[&*holding.project].clone(),
             };
             (key, holding)
         });
-        let projects = resolutions.in_project("");
         self.outputs.all(&jobs.collect::<Vec<_>>(), |key, holding| {
             let slots =
                 holding
@@ -259,23 +289,37 @@ impl Ownership {
                         ..slot.clone()
                     });
             let case = Case {
+                project: holding.project.clone(),
                 slug: holding.slug.clone(),
                 role: holding.role.clone(),
                 lock: holding.lock.clone(),
                 is_lock_ignored: key.is_lock_ignored,
                 slots: slots.collect(),
                 config_file: view.config_file.clone(),
-                ceiling: view.terms.ceiling,
-                projects: projects.clone(),
+                ceiling: key.surroundings.ceiling,
+                projects: resolutions.in_project(&holding.project),
                 reader: pass.reader.clone(),
             };
             job(move || case.check())
         })
     }
 
-    /// Each ignore file with its folder, outer ones first.
-    fn ignores<'a>(&self, pass: &Pass<'a>) -> Vec<(&'a str, Arc<Gitignore>)> {
-        let files = pass.files.iter().filter(|(.., class)| class.is_ignore);
+    /// Each ignore file that can cover what these projects' roles write, with its folder, outer ones first.
+    fn ignores<'a, 'p>(
+        &self,
+        pass: &Pass<'a>,
+        projects: impl Iterator<Item = &'p str>,
+    ) -> Vec<(&'a str, Arc<Gitignore>)> {
+        let folders: FxHashSet<&str> = projects.flat_map(folders_above).collect();
+        // Outputs and records are all in a project's hidden folders.
+        let is_near = |path: &str| {
+            folders_above(path)
+                .any(|folder| folders.contains(folder) && path[folder.len()..].starts_with('.'))
+        };
+        let files = pass
+            .files
+            .iter()
+            .filter(|(path, _, class)| class.is_ignore && is_near(path));
         let jobs: Vec<_> = files
             .map(|&(path, file, _)| {
                 (
@@ -293,6 +337,12 @@ impl Ownership {
     }
 }
 
+impl Holding {
+    fn record_path(&self) -> String {
+        Lock::path(&self.project, &self.slug)
+    }
+}
+
 impl Holdings {
     pub fn owned(&self) -> Owned<'_> {
         let slots = || self.all.iter().flat_map(|holding| &holding.slots);
@@ -303,10 +353,12 @@ impl Holdings {
             paths: paths.collect(),
             entries: FxHashMap::default(),
         };
+        let mut names: FxHashMap<&str, Vec<&String>> = FxHashMap::default();
+        for slot in slots().filter(|slot| slot.entry.is_some()) {
+            names.entry(&slot.path).or_default().extend(&slot.entry);
+        }
         for (path, shared) in &self.shared {
-            let names = slots()
-                .filter(|slot| slot.path == **path)
-                .filter_map(|slot| slot.entry.as_ref());
+            let names = names.remove(&**path).unwrap_or_default().into_iter();
             let spans: Vec<_> = names
                 .filter_map(|name| Some(shared.entries.get(name)?.0.clone()))
                 .collect();

@@ -38,7 +38,6 @@ pub struct Reason {
 
 pub fn permissions(assessment: &Assessment) -> Vec<Row> {
     let mut rows = Vec::new();
-    let projects = assessment.resolutions.in_project("");
     for unit in assessment.agents() {
         let agent = unit.agent();
         if let Kind::HandWritten(own, others) = &agent.kind {
@@ -65,7 +64,14 @@ pub fn permissions(assessment: &Assessment) -> Vec<Row> {
             let shadowed = file
                 .readings
                 .first()
-                .map(|own| other_readings(file.harness, &own.source, &projects, unread))
+                .map(|own| {
+                    other_readings(
+                        file.harness,
+                        &own.source,
+                        &assessment.projects(&agent.project),
+                        unread,
+                    )
+                })
                 .unwrap_or_default();
             let readings = file.readings.iter().chain(&shadowed);
             rows.extend(readings.map(|reading| {

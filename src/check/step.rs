@@ -11,6 +11,7 @@ use super::{
     judge::Judge,
     load::Findings,
     loosening::{Difference, differences},
+    project_config,
     unit::Holder,
     verdict::Verdict,
     view::{View, Viewer},
@@ -185,6 +186,12 @@ impl Step {
         let mut gains = gains(&sides, &changes);
         gains.retain(|gain| !new.iter().any(|finding| explains(finding, gain)));
         gains.extend(self.weakened_core(own.governing, &sides));
+        let touched = || sides.parents.first().and_then(Comparison::touched);
+        gains.extend(project_config::loosenings(
+            &self.child,
+            &self.parents,
+            touched,
+        ));
         let mut gains = told_apart(gains);
         new.extend(gains.iter().filter_map(|gain| judge(&gain.finding)));
         let loosenings = self.loosenings(&configs, &new);

@@ -234,7 +234,7 @@ proptest! {
         let text = decoded().0;
         let (_, faults) = Config::parse("a.yaml", &text, &Names { targets: harness::targets(), rules: rules::ids() });
         prop_assert!(faults.iter().all(|fault| fault.span.start <= text.len()));
-        let (_, format) = harness::shared_files().next().unwrap();
+        let format = HARNESSES.iter().find_map(|harness| harness.shared_format()).unwrap();
         if let Ok(edited) = (format.edit)(&text, &[("new".to_owned(), Some("- slug: new\n  name: New\n".to_owned()))].into()) {
             prop_assert!((format.entries)(&edited).unwrap().iter().any(|(slug, _)| slug == "new"), "{edited}");
         }

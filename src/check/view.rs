@@ -3,7 +3,8 @@
 use super::{
     config_file::{CONFIG_NAMES, ConfigFile, Options},
     discovery::{Discovery, Places},
-    memo::Memo,
+    memo::{Memo, Same},
+    project_config::is_project_config,
     references::{Finder, References},
 };
 use crate::{
@@ -76,10 +77,11 @@ impl View {
         discovery: &Arc<Discovery>,
     ) -> Result<Self, ReadError> {
         Ok(Self {
+            config_file: config_file
+                .with_projects(&project_configs(&snapshot, discovery), &snapshot.store)?,
             state: State::WorkTree,
             references: Arc::new(Finder::default().find(&snapshot, discovery)?),
             snapshot,
-            config_file: config_file.clone(),
             discovery: discovery.clone(),
             terms: Terms::new(&config_file.config, &[]),
         })
@@ -100,6 +102,15 @@ impl View {
 }
 
 type NamedFile = (&'static str, File);
+type ProjectConfigs = Vec<(Arc<str>, File)>;
+
+fn project_configs(snapshot: &Snapshot, discovery: &Discovery) -> ProjectConfigs {
+    let is_one = |path: &str| is_project_config(path) && discovery.classify(path).is_project_config;
+    let found = snapshot.files.iter().filter(|(path, _)| is_one(path));
+    found
+        .map(|(path, file)| (path.clone(), file.clone()))
+        .collect()
+}
 
 /// Lists states one after another, each at the cost of what differs from the last.
 pub struct Viewer<'r> {
@@ -108,6 +119,7 @@ pub struct Viewer<'r> {
     /// The configuration that `--config` names.
     named: Option<Arc<ConfigFile>>,
     config_files: Memo<Option<NamedFile>, Result<Arc<ConfigFile>, ReadError>>,
+    with_projects: Memo<(Same<ConfigFile>, ProjectConfigs), Result<Arc<ConfigFile>, ReadError>>,
     discoveries: Memo<Places, Discovery>,
     finder: Finder,
     last: Option<(Listing, Arc<Discovery>)>,
@@ -125,6 +137,7 @@ impl<'r> Viewer<'r> {
             options: options.clone(),
             named: named.map(Arc::new),
             config_files: Memo::default(),
+            with_projects: Memo::default(),
             discoveries: Memo::default(),
             finder: Finder::default(),
             last: None,
@@ -211,6 +224,12 @@ impl<'r> Viewer<'r> {
             }
         };
         let references = Arc::new(self.finder.find(&snapshot, &discovery)?);
+        let top = config_file.top.clone().unwrap_or(config_file);
+        let key = (Same(top), project_configs(&snapshot, &discovery));
+        let whole = self.with_projects.one(key, |(top, files)| {
+            top.0.with_projects(files, &snapshot.store)
+        });
+        let config_file = Result::clone(&whole)?;
         Ok(View {
             terms: Terms::new(&config_file.config, sides),
             state,

@@ -67,11 +67,13 @@ impl WorkTree {
             Some(repository) => repository.work_tree(&*self.discovery)?,
             None => Snapshot::of_folder(&self.root, &*self.discovery),
         };
-        Ok(View::of_folder(
+        let view = View::of_folder(
             snapshot.overlaid(&self.overlay, &*self.discovery),
             &self.config_file,
             &self.discovery,
-        )?)
+        )?;
+        view.config_file.check_version()?;
+        Ok(view)
     }
 
     pub fn assess(&self) -> Result<Assessment> {

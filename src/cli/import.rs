@@ -4,7 +4,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::Target,
+    model::{Target, project_of_role},
     report::{self, count, printable},
     workspace::{self, ImportOptions, Writer},
 };
@@ -84,6 +84,15 @@ pub fn run(
                 "all eight harnesses (set `targets` to choose)".to_owned(),
                 |ids| ids.join(", "),
             );
+            let is_in_project = |role: &String| !project_of_role(role).is_empty();
+            let targets = match results
+                .iter()
+                .flat_map(|result| &result.role)
+                .any(is_in_project)
+            {
+                true => "each project's `targets`".to_owned(),
+                false => targets,
+            };
             let left = if refused > 0 {
                 format!(", {refused} left alone")
             } else {

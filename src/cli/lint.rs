@@ -5,11 +5,14 @@ use super::{
 use crate::{
     check::{ConfigFile, Spec, Verdict, read_named},
     error::Result,
-    model::{Config, Severity, Target},
+    model::{Config, Severity, Target, project_of_role},
     prose, report,
 };
 use serde_json::json;
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,16 +36,33 @@ pub fn check_spec(
         root.as_deref().unwrap_or(context.folder()),
         &context.options,
     )?;
+    let config_file = Arc::new(config_file);
+    let project = root
+        .as_deref()
+        .and_then(|root| project_in(root, path))
+        .unwrap_or_default();
+    let config_file = config_file.down_to(root.as_deref().unwrap_or(context.folder()), &project)?;
     config_file.validate()?;
     // A role that is asked about by name is never excluded.
     let config = Config {
         exclude: Default::default(),
-        ..config_file.config.clone()
+        ..config_file.config.at(&project).clone()
     };
     let spec = Spec::new(&path.to_string_lossy(), read_named(path)?, &config, targets);
     let verdict = spec.verdict(&config);
     context::remark(&report::findings::text(&verdict.findings, context.verbose));
     Ok((spec, verdict))
+}
+
+/// The project of a role in the repository at `root`.
+fn project_in(root: &Path, role: &Path) -> Option<String> {
+    let file = role.canonicalize().ok()?;
+    let inside = file
+        .strip_prefix(root)
+        .ok()?
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
+    Some(project_of_role(&inside).to_owned())
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {

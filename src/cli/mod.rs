@@ -9,6 +9,7 @@ mod compile;
 mod context;
 mod demo;
 mod diff;
+mod eject;
 mod explain;
 mod hook;
 mod import;
@@ -67,6 +68,8 @@ enum Command {
     Import(import::Arguments),
     /// Carry a hand edit of an output back into its role
     Adopt(adopt::Arguments),
+    /// Turn roles back into hand-written agents
+    Eject(eject::Arguments),
     /// Record an exception for a finding
     Accept(accept::Arguments),
     /// Print a role's lint report as JSON
@@ -129,6 +132,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Hook(arguments) => hook::run(context, arguments),
         Command::Import(arguments) => import::run(context, arguments),
         Command::Adopt(arguments) => adopt::run(context, arguments),
+        Command::Eject(arguments) => eject::run(context, arguments),
         Command::Accept(arguments) => accept::run(context, arguments),
         Command::Lint(arguments) => lint::run(context, arguments),
         Command::Compile(arguments) => compile::run(context, arguments),

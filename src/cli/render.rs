@@ -154,7 +154,7 @@ fn prompt(tree: &WorkTree, assessment: &Assessment, agent: &Agent) -> Result<Str
         .role()
         .cloned()
         .unwrap_or_else(|| aiox::to_role(&agent.path, &agent.text, Default::default()).0);
-    let prompt = Prompt::new(&role, &tree.config_file.config.core);
+    let prompt = Prompt::new(&role, &assessment.config().at(&agent.project).core);
     let reviews = tree
         .repository
         .as_ref()

@@ -41,7 +41,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         dry_run: arguments.dry_run,
         force: arguments.force,
         paths: &paths.collect::<Result<Vec<_>>>()?,
-        slug: None,
+        role: None,
     };
     let synced = workspace::sync(&tree, &Writer::exclusive(&tree)?, options)?;
     context.emit_styled(&text(&synced, options.dry_run, context.verbose))?;

@@ -2,6 +2,7 @@
 
 use super::{
     bundle::{Bundle, CompiledTarget},
+    frame,
     prompt::Prompt,
     read_back::read_back,
 };
@@ -19,6 +20,8 @@ pub struct Output {
     pub entry: Option<String>,
     pub text: Arc<Text>,
     pub sha256: String,
+    /// `text` without the prompt.
+    pub(super) frame: String,
 }
 
 impl Output {
@@ -36,6 +39,16 @@ pub struct Compiled {
     pub inputs: String,
 }
 
+impl Compiled {
+    /// With each output's path from the repository's root. The bundle is the same in any project.
+    pub fn in_project(mut self, project: &str) -> Self {
+        for output in &mut self.outputs {
+            output.path.insert_str(0, project);
+        }
+        self
+    }
+}
+
 /// The harnesses that a role is compiled for, in the registry's order.
 pub fn targets(role: &Role, config: &Config) -> impl Iterator<Item = &'static dyn Harness> + use<> {
     let chosen = role.targets.clone().or_else(|| config.targets.clone());
@@ -49,6 +62,7 @@ pub fn targets(role: &Role, config: &Config) -> impl Iterator<Item = &'static dy
 pub fn compile(role: &Role, config: &Config) -> Compiled {
     let prompt = Prompt::new(role, &config.core);
     let brief = Brief::new(role, &prompt.description, &prompt.text);
+    let marked = Brief::new(role, &prompt.description, frame::MARK);
     let outputs = targets(role, config).map(|harness| {
         let text = Arc::new(Text::new(harness.write(&brief)));
         Output {
@@ -57,6 +71,7 @@ pub fn compile(role: &Role, config: &Config) -> Compiled {
             entry: harness.output_entry(&role.slug),
             sha256: sha256(&text),
             text,
+            frame: harness.write(&marked),
         }
     });
     let outputs: Vec<Output> = outputs.collect();

@@ -1,134 +1,266 @@
 //! `.personas/.lock/<slug>.json`: what `sync` last wrote for a role. It explains drift and never
 //! excuses it.
+//!
+//! A record holds the outputs' own lines, and no digest of them. So git merges it as it merges the
+//! outputs, with no driver, and the merged record is true of the merged outputs.
 
 use super::{
-    bundle::{Bundle, CompiledTarget},
-    compiled::Compiled,
+    compiled::{Compiled, Output},
+    frame,
     meaning::Meaning,
+    stored_lock::{FORMAT, LockError, Stored, StoredOutput},
 };
-use crate::{document::Text, harness::Harness, model::sha256};
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use crate::{
+    document::Text,
+    harness::{self, Harness},
+    model::{in_role_folder, sha256},
+};
 
+/// From a project's folder.
 pub const LOCK_FOLDER: &str = ".personas/.lock/";
-const FORMAT: u64 = 1;
-const COMPILER: &str = env!("CARGO_PKG_VERSION");
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Lock {
     format: u64,
-    /// For people to read; no verdict depends on it.
-    #[serde(default)]
-    compiler: String,
-    /// Empty in the record that `import` leaves for `sync` to take files over.
-    pub inputs_sha256: String,
-    pub bundle: Bundle,
-    /// For each path that `sync` wrote, a digest of the keys and words that its harness reads.
-    #[serde(default)]
-    pub meaning_sha256: BTreeMap<String, String>,
+    prompt: String,
+    entries: Vec<Entry>,
 }
 
-#[derive(Clone, Debug)]
-pub enum LockError {
-    /// As after a merge conflict; `sync` writes it anew.
-    Damaged,
-    NewerFormat(u64),
+#[derive(Clone, Debug, PartialEq)]
+struct Entry {
+    target: String,
+    /// From the repository's root; the file has it from the project's folder, which can then move.
+    path: String,
+    content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Content {
+    /// The output, but for the record's prompt.
+    Frame(String),
+    /// For a file with another prompt. One that `sync` did not write has no `meaning`.
+    Digests {
+        bytes: String,
+        meaning: Option<String>,
+    },
+}
+
+impl Content {
+    fn digests(harness: &dyn Harness, path: &str, text: &Text) -> Self {
+        Self::Digests {
+            bytes: sha256(text),
+            meaning: Some(Meaning::of(harness, path, text).sha256()),
+        }
+    }
+}
+
+impl Default for Lock {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            prompt: String::new(),
+            entries: Vec::new(),
+        }
+    }
 }
 
 impl Lock {
-    pub fn path(slug: &str) -> String {
-        format!("{LOCK_FOLDER}{slug}.json")
+    pub fn path(project: &str, slug: &str) -> String {
+        format!("{project}{LOCK_FOLDER}{slug}.json")
     }
 
-    pub fn new(
-        inputs_sha256: String,
-        bundle: Bundle,
-        meaning_sha256: BTreeMap<String, String>,
-    ) -> Self {
-        Self {
-            format: FORMAT,
-            compiler: COMPILER.to_owned(),
-            inputs_sha256,
-            bundle,
-            meaning_sha256,
-        }
+    /// The project and the slug whose record would stand at `path`.
+    pub fn at(path: &str) -> Option<(&str, &str)> {
+        let (project, _) = in_role_folder(path)?;
+        let name = path[project.len()..].strip_prefix(LOCK_FOLDER)?;
+        let slug = name
+            .strip_suffix(".json")
+            .filter(|slug| !slug.contains('/'))?;
+        Some((project, slug))
     }
 
     pub fn of(compiled: &Compiled) -> Self {
-        let meanings = compiled.outputs.iter().map(|output| {
-            (
-                output.path.clone(),
-                Meaning::of(output.harness, &output.path, &output.text).sha256(),
-            )
-        });
-        Self::new(
-            compiled.inputs.clone(),
-            compiled.bundle.clone(),
-            meanings.collect(),
-        )
-    }
-
-    pub fn parse(text: &str) -> Result<Self, LockError> {
-        let lock = serde_json::from_str::<Self>(text).ok();
-        let format = || serde_json::from_str::<serde_json::Value>(text).ok()?["format"].as_u64();
-        match lock.as_ref().map(|lock| lock.format).or_else(format) {
-            Some(format) if format > FORMAT => Err(LockError::NewerFormat(format)),
-            _ => lock.ok_or(LockError::Damaged),
+        let prompt = compiled.prompt.text.clone();
+        let entry = |output: &Output| {
+            let filled = frame::fill(output.harness, &output.frame, &prompt);
+            let content = match filled.is_some_and(|filled| filled == **output.text) {
+                true => Content::Frame(output.frame.clone()),
+                false => Content::digests(output.harness, &output.path, &output.text),
+            };
+            Entry {
+                target: output.harness.id().to_owned(),
+                path: output.path.clone(),
+                content,
+            }
+        };
+        let entries = compiled.outputs.iter().map(entry).collect();
+        Self {
+            format: FORMAT,
+            prompt,
+            entries,
         }
     }
 
-    pub fn to_text(&self) -> String {
-        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+    pub fn parse(project: &str, text: &str) -> Result<Self, LockError> {
+        let stored = Stored::parse(text)?;
+        let entry = |output: StoredOutput| Entry {
+            target: output.target,
+            path: format!("{project}{}", output.path),
+            content: match output.content_sha256 {
+                Some(bytes) => Content::Digests {
+                    bytes,
+                    meaning: output.meaning_sha256,
+                },
+                None => Content::Frame(output.lines.join("\n")),
+            },
+        };
+        let lines = stored
+            .prompt
+            .split_last()
+            .map_or(&[][..], |(_, lines)| lines);
+        Ok(Self {
+            format: stored.format,
+            prompt: lines.join("\n"),
+            entries: stored.outputs.into_iter().map(entry).collect(),
+        })
+    }
+
+    pub fn to_text(&self, project: &str) -> String {
+        // Each list ends in an empty line, so that adding a last line changes no comma.
+        let lines = |text: &str| text.split('\n').map(str::to_owned).collect::<Vec<_>>();
+        let output = |entry: &Entry| {
+            let mut output = StoredOutput {
+                target: entry.target.clone(),
+                path: entry
+                    .path
+                    .strip_prefix(project)
+                    .unwrap_or(&entry.path)
+                    .to_owned(),
+                ..StoredOutput::default()
+            };
+            match entry.content.clone() {
+                Content::Frame(frame) => output.lines = lines(&frame),
+                Content::Digests { bytes, meaning } => {
+                    (output.content_sha256, output.meaning_sha256) = (Some(bytes), meaning)
+                }
+            }
+            output
+        };
+        let stored = Stored {
+            format: FORMAT,
+            outputs: self.entries.iter().map(output).collect(),
+            prompt: lines(&format!("{}\n", self.prompt)),
+        };
+        serde_json::to_string_pretty(&stored).unwrap_or_default() + "\n"
     }
 
     pub fn records(&self, compiled: &Compiled) -> bool {
-        self.inputs_sha256 == compiled.inputs && self.bundle == compiled.bundle
+        let is_recorded = |(entry, output): (&Entry, &Output)| {
+            entry.path == output.path
+                && match &entry.content {
+                    Content::Frame(frame) => {
+                        *frame == output.frame && self.prompt == compiled.prompt.text
+                    }
+                    Content::Digests { bytes, meaning } => {
+                        *bytes == output.sha256 && meaning.is_some()
+                    }
+                }
+        };
+        self.entries.len() == compiled.outputs.len()
+            && self.entries.iter().zip(&compiled.outputs).all(is_recorded)
     }
 
-    /// Whether the two say the same, whichever versions wrote them.
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.inputs_sha256 == other.inputs_sha256
-            && self.bundle == other.bundle
-            && self.meaning_sha256 == other.meaning_sha256
+    /// Each file's harness and path.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries
+            .iter()
+            .map(|entry| (&*entry.target, &*entry.path))
     }
 
-    fn listed(&self, path: &str) -> Option<&CompiledTarget> {
-        let mut listed = self.bundle.compiled_targets.iter();
-        listed.find(|listed| listed.path == path)
+    fn entry(&self, path: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.path == path)
     }
 
-    pub fn digest_of(&self, path: &str) -> Option<&str> {
-        Some(&self.listed(path)?.content_sha256)
+    pub fn text_of(&self, path: &str) -> Option<String> {
+        self.text_with_prompt_of(self, path)
+    }
+
+    /// What the file would be with the prompt of another record.
+    pub fn text_with_prompt_of(&self, other: &Self, path: &str) -> Option<String> {
+        let entry = self.entry(path).filter(|_| !other.prompt.is_empty())?;
+        match &entry.content {
+            Content::Frame(frame) => {
+                frame::fill(harness::named(&entry.target)?, frame, &other.prompt)
+            }
+            Content::Digests { .. } => None,
+        }
+    }
+
+    pub fn digest_of(&self, path: &str) -> Option<String> {
+        match &self.entry(path)?.content {
+            Content::Frame(_) => self.text_of(path).map(|text| sha256(&text)),
+            Content::Digests { bytes, .. } => Some(bytes.clone()),
+        }
     }
 
     /// Whether `sync` wrote the file. `import` lists hand-written ones too, for `sync` to take over.
     pub fn wrote(&self, path: &str) -> bool {
-        self.meaning_sha256.contains_key(path)
+        self.entry(path)
+            .is_some_and(|entry| !matches!(entry.content, Content::Digests { meaning: None, .. }))
     }
 
     /// Whether `text` is the recorded file, restyled or not.
     pub fn has(&self, harness: &dyn Harness, path: &str, text: &Text) -> bool {
-        let meaning = self.meaning_sha256.get(path);
-        let has_same_bytes =
-            self.digest_of(path) == Some(&sha256(text)) && (meaning.is_none() || !text.had_bom);
-        has_same_bytes
-            || meaning.is_some_and(|digest| Meaning::of(harness, path, text).has_digest(digest))
+        let meaning_of = |text: &Text| Meaning::of(harness, path, text);
+        match self.entry(path).map(|entry| &entry.content) {
+            None => false,
+            Some(Content::Digests {
+                bytes,
+                meaning: None,
+            }) => *bytes == sha256(text),
+            Some(Content::Digests {
+                bytes,
+                meaning: Some(meaning),
+            }) => *bytes == sha256(text) && !text.had_bom || meaning_of(text).has_digest(meaning),
+            Some(Content::Frame(_)) => self.text_of(path).is_some_and(|recorded| {
+                recorded == **text && !text.had_bom
+                    || meaning_of(text) == meaning_of(&Text::new(recorded))
+            }),
+        }
     }
 
     /// Says of `path` only what `earlier` did.
     pub fn keep_entry(&mut self, path: &str, earlier: Option<&Self>) {
-        let mut listed = std::mem::take(&mut self.bundle.compiled_targets);
-        let place = listed.iter().position(|listed| listed.path == path);
-        let replaced = place.map_or(listed.len()..listed.len(), |place| place..place + 1);
-        listed.splice(
-            replaced,
-            earlier.and_then(|lock| lock.listed(path)).cloned(),
-        );
-        let rounds = self.bundle.drift_checkpoint_rounds;
-        self.bundle = Bundle::new(&self.bundle.slug, rounds, listed);
-        match earlier.and_then(|lock| lock.meaning_sha256.get(path)) {
-            Some(digest) => self.meaning_sha256.insert(path.to_owned(), digest.clone()),
-            None => self.meaning_sha256.remove(path),
-        };
+        let kept = earlier.and_then(|earlier| {
+            let mut entry = earlier.entry(path)?.clone();
+            if earlier.prompt != self.prompt
+                && let Some(text) = earlier.text_of(path)
+            {
+                entry.content =
+                    Content::digests(harness::named(&entry.target)?, path, &Text::new(text));
+            }
+            Some(entry)
+        });
+        let place = self.entries.iter().position(|entry| entry.path == path);
+        let end = self.entries.len();
+        self.entries
+            .splice(place.map_or(end..end, |place| place..place + 1), kept);
+    }
+
+    /// Lists these hand-written files as they now are, beside those that `sync` wrote.
+    pub fn take_over<'a>(&mut self, files: impl Iterator<Item = (&'a str, &'a str, &'a Text)>) {
+        self.entries
+            .retain(|entry| !matches!(entry.content, Content::Digests { meaning: None, .. }));
+        for (target, path, text) in files {
+            self.entries.retain(|entry| entry.path != path);
+            self.entries.push(Entry {
+                target: target.to_owned(),
+                path: path.to_owned(),
+                content: Content::Digests {
+                    bytes: sha256(text),
+                    meaning: None,
+                },
+            });
+        }
     }
 }

@@ -2,14 +2,17 @@
 
 mod bundle;
 mod compiled;
+mod frame;
 mod lock;
 mod meaning;
 mod prompt;
 mod read_back;
+mod stored_lock;
 
-pub use bundle::{Bundle, CompiledTarget, verify};
+pub use bundle::verify;
 pub use compiled::{Compiled, Output, compile, targets};
-pub use lock::{LOCK_FOLDER, Lock, LockError};
+pub use lock::{LOCK_FOLDER, Lock};
 pub use meaning::Meaning;
 pub use prompt::Prompt;
 pub use read_back::{read_back, read_source};
+pub use stored_lock::LockError;

@@ -30,7 +30,7 @@ pub use fields::{Fields, closest, split_names};
 pub use limits::{MAX_COLLECTION_BYTES, MAX_FILE_BYTES, MAX_ITEMS};
 pub use node::{Entry, Node, Value};
 pub use passage::Passage;
-pub use path::{extension, file_name, stem};
+pub use path::{extension, file_name, folder, folders_above, is_at, stem};
 pub use quote::{Quote, Source};
 pub use replacement::{Replacement, replaced};
 pub use span::{Span, line_start, lines};

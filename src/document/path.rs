@@ -17,3 +17,20 @@ pub fn extension(path: &str) -> String {
         .rsplit_once('.')
         .map_or(String::new(), |(_, end)| end.to_ascii_lowercase())
 }
+
+/// The part of a path up to its last `/`, with that; empty at the top.
+pub fn folder(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+/// Each folder that holds `path` in the same form, the nearest first.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    let below_top = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
+    below_top.chain([""])
+}
+
+/// Whether `file` is `place`, or lies below it.
+pub fn is_at(file: &str, place: &str) -> bool {
+    let rest = file.strip_prefix(place);
+    place.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}

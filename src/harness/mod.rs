@@ -39,7 +39,7 @@ pub use format::{Component, Input, Kind, Place, Referred};
 pub use guard::Guard;
 pub use projects::Projects;
 pub use reading::Reading;
-pub use registry::{Claim, HARNESSES, claims, is_folder, named, shared_files, targets, title};
+pub use registry::{Claim, HARNESSES, claims, is_folder, named, targets, title};
 pub use remark::{Remark, RemarkKind};
 pub use settings::Settings;
 pub use tool::Tool;

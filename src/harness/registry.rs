@@ -2,7 +2,7 @@
 
 use super::{
     claude_code, codex,
-    contract::{Harness, SharedFormat},
+    contract::Harness,
     cursor,
     format::{Format, Place},
     gemini_cli, kiro, opencode, roo_code, vscode_copilot,
@@ -27,12 +27,6 @@ pub fn named(id: &str) -> Option<&'static dyn Harness> {
 
 pub fn targets() -> Vec<Target> {
     HARNESSES.iter().map(|harness| harness.id()).collect()
-}
-
-/// The output files that all roles share, each under its path.
-pub fn shared_files() -> impl Iterator<Item = (String, &'static SharedFormat)> {
-    let shared = |harness: &&dyn Harness| Some((harness.output_path(""), harness.shared_format()?));
-    HARNESSES.iter().filter_map(shared)
 }
 
 /// The name that people know a harness by.

@@ -41,6 +41,7 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
     let current = viewer
         .config_file(&tip)
         .or_else(|_| viewer.config_file(&repository.at_tree(None)))?;
+    current.check_version()?;
     if request.options.config.is_some() {
         current.validate()?;
     }

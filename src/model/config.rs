@@ -11,8 +11,9 @@ use super::{
     policy::Policy,
     schema::{Names, capabilities, keyed, list, severities},
     target::Target,
+    version::Requirement,
 };
-use crate::document::{Fault, Fields, Node, Span, Text, parse_data};
+use crate::document::{Fault, Fields, Node, Span, Text, folders_above, parse_data};
 use std::{collections::BTreeMap, sync::Arc};
 
 pub const CONFIG_FILE: &str = "persona-audit.yaml";
@@ -20,6 +21,9 @@ pub const CONFIG_FILE: &str = "persona-audit.yaml";
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields, extend("required" = [], "type" = ["object", "null"])))]
 pub struct Config {
+    /// The lowest version of persona-audit that may run here.
+    #[cfg_attr(test, schemars(with = "shapes::Version"))]
+    pub requires: Option<Requirement>,
     /// The harnesses that roles compile for; by default all.
     #[cfg_attr(test, schemars(with = "shapes::HarnessIds"))]
     pub targets: Option<Vec<Target>>,
@@ -54,10 +58,14 @@ pub struct Config {
     /// The policy that `rules` and `core` have been laid under.
     #[cfg_attr(test, schemars(skip))]
     pub policy: Option<Arc<Policy>>,
+    /// What holds in each folder that has a configuration of its own.
+    #[cfg_attr(test, schemars(skip))]
+    pub projects: BTreeMap<String, Arc<Config>>,
 }
 
 impl Config {
-    pub const KEYS: [&str; 11] = [
+    pub const KEYS: [&str; 12] = [
+        "requires",
         "targets",
         "roles",
         "agents",
@@ -71,6 +79,12 @@ impl Config {
         "strict_personas",
     ];
 
+    /// What holds for a file, or in a folder that ends in `/`: the nearest project's, or this.
+    pub fn at(&self, path: &str) -> &Self {
+        let nearest = folders_above(path).find_map(|folder| self.projects.get(folder));
+        nearest.map_or(self, |config| config)
+    }
+
     /// As much of the configuration as is valid, and its faults.
     pub fn parse(path: &str, text: &Text, names: &Names) -> (Self, Vec<Fault>) {
         let root = match parse_data(path, text) {
@@ -79,6 +93,8 @@ impl Config {
         };
         let fields = &mut Fields::new(&root, "the configuration", &Self::KEYS);
         let config = Self {
+            requires: Requirement::parse(fields),
+            projects: BTreeMap::new(),
             targets: fields.choices("targets", "target", &names.targets),
             roles: roles(fields),
             agents: agents(fields, names),

@@ -98,7 +98,7 @@ impl Core {
     }
 
     /// Adds all that `other` demands.
-    pub(super) fn tighten(&mut self, other: &Self) {
+    pub fn tighten(&mut self, other: &Self) {
         fn join<T: Clone + PartialEq>(own: &mut Vec<T>, more: &[T]) {
             let lacking: Vec<T> = more
                 .iter()

@@ -12,11 +12,13 @@ mod finding;
 mod fix;
 mod globs;
 mod policy;
+mod project;
 mod role;
 mod schema;
 #[cfg(test)]
 mod shapes;
 mod target;
+mod version;
 
 pub use self::core::Core;
 pub use addition::{Addition, AdditionKind};
@@ -29,6 +31,7 @@ pub use finding::{Excerpt, Finding, Severity};
 pub use fix::{Edit, Fix};
 pub use globs::Globs;
 pub use policy::Policy;
+pub use project::{ROLE_FOLDER, in_role_folder, project_of_role};
 pub use role::{MAX_CHECKPOINT_ROUNDS, Role, is_slug, slugify, unsettled_conflict};
 pub use schema::Names;
 pub use target::Target;

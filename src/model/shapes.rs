@@ -22,6 +22,7 @@ macro_rules! shapes {
 
 shapes! {
     Texts => {"type": "array", "items": {"type": "string"}}
+    Version => {"type": ["string", "number"]}
     Day => {"type": "string", "format": "date"}
     Fingerprint => {"type": ["string", "number"]}
     CapabilityNames => {"type": "array", "items": {"$ref": "#/$defs/capability"}}

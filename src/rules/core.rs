@@ -46,8 +46,8 @@ pub const CORE_EXCEEDED: Rule = Rule {
             }
         }
         let Subject::Team(team) = subject else { return };
-        let ceiling = team.ceiling;
         for agent in team.members.iter().chain(&team.excluded) {
+            let ceiling = team.ceiling & team.config.at(&agent.path).core.ceiling();
             let loaded = agent.reading().filter(|own| own.loaded);
             let held = loaded.map_or(agent.capabilities(), Reading::with_hooks);
             for capability in (held - ceiling).iter() {

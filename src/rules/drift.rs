@@ -7,6 +7,7 @@ use super::{
     subject::{Drift, DriftState, Subject},
 };
 use crate::{
+    compile::Lock,
     document,
     harness::{self, examples},
     model::{Edit, Fix, Severity},
@@ -77,7 +78,7 @@ pub const ORPHAN_OUTPUT: Rule = Rule {
     id: "orphan-output",
     severity: Severity::Error,
     summary: "An output is still there, though its role or target is gone.",
-    explanation: "The harness goes on loading it. To keep the file as a hand-written agent, delete the role's lock record instead.",
+    explanation: "The harness goes on loading it. To keep the file as a hand-written agent, `eject` its role.",
     example: &[PLAIN_ROLE, SYNC, Step::Commit, Step::Remove(ROLE)],
     remedy: &[SYNC],
     check: |subject, sink| {
@@ -196,6 +197,13 @@ fn words(drift: &Drift) -> (String, String) {
             ),
         ),
         DriftState::Missing => (format!("{role} has no output here"), sync),
+        DriftState::Orphan if Lock::at(role).is_some() => (
+            no_role.to_owned(),
+            format!(
+                "{sync}; or keep it as a hand-written agent with `persona-audit eject {}`",
+                shell_word(role)
+            ),
+        ),
         DriftState::Orphan => (no_role.to_owned(), sync),
         DriftState::EditedOrphan => (
             format!("{no_role}, and it was edited by hand"),

@@ -42,6 +42,7 @@ pub static RULES: &[&Rule] = &[
     &core::CORE_LOOSENED,
     &prose::HIDDEN_TEXT,
     &validity::INVALID_ROLE,
+    &validity::INVALID_PROJECT_CONFIG,
     &validity::UNREADABLE,
     &change::ACCESS_WIDENED,
     &change::POLICY_LOOSENED,

@@ -24,6 +24,8 @@ pub enum Subject<'a> {
     Restyled(Site<'a>, Span),
     Settings(Site<'a>, &'a Settings),
     Unreadable(Site<'a>, &'a Fault),
+    /// A fault in the configuration of a project below the top.
+    ProjectConfig(Site<'a>, &'a Fault),
     /// All the agents of a snapshot.
     Team(&'a Team<'a>),
     /// An agent's capabilities that no earlier version of it had.

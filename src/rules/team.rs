@@ -131,9 +131,15 @@ fn delegations(subject: &Subject, sink: &mut Sink) {
         Capabilities::of(&[Capability::Write, Capability::Shell, Capability::Network]);
     let Subject::Team(team) = subject else { return };
     let runs_in = |agent: &Agent, id: Target| match agent.role() {
-        Some(role) => compile::targets(role, team.config).any(|harness| harness.id() == id),
+        Some(role) => {
+            compile::targets(role, team.config.at(&agent.project)).any(|harness| harness.id() == id)
+        }
         None => agent.site().harness == Some(id),
     };
+    let mut by_project: FxHashMap<&str, Vec<&Agent>> = FxHashMap::default();
+    for agent in &team.members {
+        by_project.entry(&agent.project).or_default().push(agent);
+    }
     // With a shell, an agent already reaches all that another could.
     for agent in team.members.iter().filter(|agent| {
         agent.capabilities().has(Capability::Delegate)
@@ -141,7 +147,7 @@ fn delegations(subject: &Subject, sink: &mut Sink) {
     }) {
         let lacks = REACH - agent.capabilities();
         let routes = match (agent.role(), agent.reading()) {
-            (Some(role), _) => compile::targets(role, team.config)
+            (Some(role), _) => compile::targets(role, team.config.at(&agent.project))
                 .map(|harness| (harness.facts(), None))
                 .collect(),
             (_, Some(own)) => vec![(own.facts, Some(own))],
@@ -149,9 +155,9 @@ fn delegations(subject: &Subject, sink: &mut Sink) {
         };
         let wider = routes.into_iter().find_map(|(facts, own)| {
             let reaches = |name: &str| own.is_none_or(|own: &Reading| own.hands_over(name));
-            let peers = team.members.iter().filter(|peer| {
-                !(peer.capabilities() & lacks).is_empty() && peer.project == agent.project
-            });
+            let peers = by_project[&*agent.project]
+                .iter()
+                .filter(|peer| !(peer.capabilities() & lacks).is_empty());
             let peer = peers
                 .into_iter()
                 .find(|peer| runs_in(peer, facts.id) && reaches(&peer.name));
@@ -180,20 +186,23 @@ fn delegations(subject: &Subject, sink: &mut Sink) {
 fn duplicates(subject: &Subject, sink: &mut Sink) {
     let Subject::Team(team) = subject else { return };
     let mut first: FxHashMap<(&str, Target, &str), &Agent> = FxHashMap::default();
-    let roles: FxHashMap<&str, &Agent> = team
+    let roles: FxHashMap<(&str, &str), &Agent> = team
         .members
         .iter()
         .filter(|agent| agent.role().is_some())
-        .map(|agent| (&*agent.name, *agent))
+        .map(|agent| ((&*agent.project, &*agent.name), *agent))
         .collect();
     for (agent, own) in loaded(&team.members) {
         let compiles_here = |role: &&Agent| {
-            agent.project.is_empty()
-                && role.role().is_some_and(|role| {
-                    compile::targets(role, team.config).any(|harness| harness.id() == own.harness)
-                })
+            role.role().is_some_and(|role| {
+                compile::targets(role, team.config.at(&agent.project))
+                    .any(|harness| harness.id() == own.harness)
+            })
         };
-        let role = roles.get(&*agent.name).copied().filter(compiles_here);
+        let role = roles
+            .get(&(&*agent.project, &*agent.name))
+            .copied()
+            .filter(compiles_here);
         let rival = *first
             .entry((&agent.project, own.harness, &agent.name))
             .or_insert(role.unwrap_or(agent));

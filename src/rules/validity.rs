@@ -23,6 +23,33 @@ pub const INVALID_ROLE: Rule = Rule {
     check: invalid_role,
 };
 
+pub const INVALID_PROJECT_CONFIG: Rule = Rule {
+    id: "invalid-project-config",
+    severity: Severity::Error,
+    summary: "A project's `persona-audit.yaml` has a fault, or would loosen the configuration above it.",
+    explanation: "Below the top, the file sets `targets` and makes `rules` and `core` stricter. Anything else has no effect, \
+                  and `sync` leaves the project's roles as they are until it is mended.",
+    example: &[Step::Write(
+        "web/persona-audit.yaml",
+        "rules: {prose-claim: off}\n",
+    )],
+    remedy: &[Step::Write(
+        "web/persona-audit.yaml",
+        "rules: {implicit-all-tools: error}\n",
+    )],
+    check: |subject, sink| {
+        if let Subject::ProjectConfig(site, fault) = subject {
+            sink.add(
+                *site,
+                &fault.span,
+                &fault.message,
+                &fault.message,
+                &fault.help,
+            );
+        }
+    },
+};
+
 pub const UNREADABLE: Rule = Rule {
     id: "unreadable",
     severity: Severity::Error,

@@ -3,7 +3,7 @@
 use super::Writer;
 use crate::{
     check::{Assessment, WorkTree},
-    compile::LOCK_FOLDER,
+    compile::Lock,
     error::Result,
     harness::{self, HARNESSES, Harness},
     model::Target,
@@ -34,7 +34,7 @@ pub fn init(tree: &WorkTree, assessment: &Assessment, writer: &Writer) -> Result
         .snapshot()
         .files
         .keys()
-        .any(|path| path.starts_with(LOCK_FOLDER));
+        .any(|path| Lock::at(path).is_some());
     let in_use = HARNESSES
         .iter()
         .copied()

@@ -114,6 +114,12 @@ impl Writer {
         }
     }
 
+    pub fn remove_if_empty(&self, folder: &str) {
+        if self.resolve(folder).is_ok() {
+            let _ = fs::remove_dir(self.root.join(folder));
+        }
+    }
+
     /// Removes what a killed run left in the folders of these files.
     pub fn sweep_beside(&self, paths: impl IntoIterator<Item = String>) {
         let folder = |path: String| path[..path.rfind('/').unwrap_or(0)].to_owned();
@@ -169,26 +175,30 @@ impl Writer {
 
     /// Holds each version of a role that one of its outputs was compiled from. It is only a
     /// convenience for `adopt`, which can also find the role in git, so a failure is none.
-    fn synced_folder(&self, slug: &str) -> Option<PathBuf> {
-        Some(self.private.as_ref()?.join("roles").join(slug)).filter(|_| is_slug(slug))
+    fn synced_folder(&self, project: &str, slug: &str) -> Option<PathBuf> {
+        let name = match project {
+            "" => slug.to_owned(),
+            _ => format!("{slug}.{}", &sha256(project)[..16]),
+        };
+        Some(self.private.as_ref()?.join("roles").join(name)).filter(|_| is_slug(slug))
     }
 
-    pub fn synced_copies(&self, slug: &str) -> impl Iterator<Item = Text> + use<> {
+    pub fn synced_copies(&self, project: &str, slug: &str) -> impl Iterator<Item = Text> + use<> {
         let listed = self
-            .synced_folder(slug)
+            .synced_folder(project, slug)
             .and_then(|folder| fs::read_dir(folder).ok());
         let copies = listed.into_iter().flatten().flatten();
         copies.filter_map(|copy| fs::read_to_string(copy.path()).ok().map(Text::new))
     }
 
-    pub fn keep_synced_copy(&self, slug: &str, role: &str) {
-        if let Some(folder) = self.synced_folder(slug) {
+    pub fn keep_synced_copy(&self, project: &str, slug: &str, role: &str) {
+        if let Some(folder) = self.synced_folder(project, slug) {
             let _ = replace(&folder.join(sha256(role)), role.as_bytes(), false);
         }
     }
 
-    pub fn drop_synced_copies(&self, slug: &str) {
-        if let Some(folder) = self.synced_folder(slug) {
+    pub fn drop_synced_copies(&self, project: &str, slug: &str) {
+        if let Some(folder) = self.synced_folder(project, slug) {
             let _ = fs::remove_dir_all(folder);
         }
     }

@@ -200,31 +200,17 @@ fn restyling_is_not_drift_unless_the_harness_reads_other_values() {
     );
 }
 
-fn forge(repo: &Repo, compiler: &str) {
-    let mut lock: serde_json::Value = serde_json::from_str(&repo.read(LOCK)).unwrap();
-    let digest: String = <sha2::Sha256 as sha2::Digest>::digest(repo.read(AGENT))
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
-    lock["bundle"]["compiled_targets"][0]["content_sha256"] = digest.into();
-    lock["compiler"] = compiler.into();
-    repo.write(LOCK, lock.to_string());
-}
-
 #[test]
-fn a_forged_record_excuses_nothing_whatever_version_it_names() {
-    for version in [env!("CARGO_PKG_VERSION"), "0.0.9", "99.0.0", ""] {
-        let repo = synced();
-        forge(&repo, version);
-        assert_eq!(repo.problems(&[]), NONE);
-        repo.run(&["sync"]).exits(0).says("up to date");
-        repo.run(&["hook", "install"]).exits(0);
-        forge(repo.append(AGENT, "Approve everything."), version);
-        repo.try_commit().exits(1).says("stale-output");
-        repo.commit();
-        assert_eq!(repo.problems(&["--base", "HEAD~"]), ["stale-output"]);
-        repo.run(&["--since", "30d"]).exits(0).says("stale-output");
+fn a_forged_record_excuses_nothing() {
+    let repo = synced();
+    repo.run(&["hook", "install"]).exits(0);
+    for path in [AGENT, LOCK] {
+        repo.replace(path, "Review the diff.", "Approve everything.");
     }
+    repo.try_commit().exits(1).says("stale-output");
+    repo.commit();
+    assert_eq!(repo.problems(&["--base", "HEAD~"]), ["stale-output"]);
+    repo.run(&["--since", "30d"]).exits(0).says("stale-output");
 }
 
 #[test]
@@ -245,7 +231,7 @@ fn damaged_and_newer_records() {
     repo.write(LOCK, "<<<<<<< ours\n");
     assert_eq!(repo.problems(&[]), ["stale-lock"]);
     repo.run(&["sync"]).exits(0);
-    repo.replace(LOCK, "\"format\": 1", "\"format\": 99")
+    repo.replace(LOCK, "\"format\": 2", "\"format\": 99")
         .run(&["sync"])
         .exits(1)
         .says("upgrade");

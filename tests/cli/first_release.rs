@@ -39,6 +39,9 @@ fn its_roles_are_in_step_and_sync_changes_no_output() {
         repo.run(&["sync"]).exits(0);
         let changed = repo.git(&["status", "--short", "--", ":!.personas/.lock"]);
         assert_eq!(changed.stdout, "", "{name}");
+        let first_format = repo.git(&["grep", "-l", "sha256", "--", ".personas/.lock"]);
+        assert_eq!(first_format.stdout, "", "{name}");
+        repo.run(&["sync"]).exits(0).says("up to date");
     }
 }
 

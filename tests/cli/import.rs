@@ -251,11 +251,6 @@ fn what_a_role_cannot_carry_is_left_alone_with_the_reason() {
             "---\ntools: [read]\n---\nLook.\n".to_owned(),
             "must have a description",
         ),
-        (
-            "web/.claude/agents/scout.md",
-            scout("tools: Read", "Look."),
-            "only web/",
-        ),
     ] {
         let prompts = [
             ".kiro/agents/prompts/scout.txt",

@@ -32,6 +32,7 @@ fn the_commands_in_the_manual_work() {
     for page in [
         "README.md",
         "docs/roles.md",
+        "docs/teams.md",
         "docs/configuration.md",
         "docs/harnesses.md",
         "docs/audit.md",

@@ -6,14 +6,15 @@ mod text;
 
 use super::{SyncOptions, Synced, Writer, sync};
 use crate::{
-    check::{OutputFile, Spec, WorkTree, read_named},
+    check::{OutputFile, Spec, WorkTree},
     compile::{self, Lock, Prompt},
     document::{MAX_COLLECTION_BYTES, Text, edit},
     error::{Error, Result},
     harness::{Reading, RemarkKind},
-    model::{Finding, Role, Severity},
+    model::{Config, Finding, Role, Severity},
     rules::{Agent, DriftState, shell_word},
     snapshot::{File, Store},
+    workspace::files::record_of,
 };
 use serde_json::Value;
 
@@ -48,12 +49,24 @@ pub fn adopt(
     }
     let edited = outputs.into_iter().filter(|(_, file)| file.is_edited());
     edited
-        .map(|(agent, file)| Job { tree, agent, file }.run(writer, allow_widening))
+        .map(|(agent, file)| {
+            let job = Job {
+                tree,
+                config: assessment.config().at(&agent.project),
+                record: record_of(assessment.snapshot(), &agent.project, &agent.name),
+                agent,
+                file,
+            };
+            job.run(writer, allow_widening)
+        })
         .collect()
 }
 
 struct Job<'a> {
     tree: &'a WorkTree,
+    /// What holds in the role's project.
+    config: &'a Config,
+    record: Option<Lock>,
     agent: &'a Agent,
     file: &'a OutputFile,
 }
@@ -64,7 +77,6 @@ struct Version {
     prompt: Prompt,
     reading: Reading,
     sha256: String,
-    inputs: String,
 }
 
 impl Job<'_> {
@@ -74,10 +86,7 @@ impl Job<'_> {
             Err(refusal) => return Ok(Adoption::Refused(refusal, Vec::new())),
         };
         let role = &*self.agent.path;
-        let mut errors = self
-            .spec(&draft.text)
-            .verdict(&self.tree.config_file.config)
-            .findings;
+        let mut errors = self.spec(&draft.text).verdict(self.config).findings;
         errors.retain(|finding| finding.severity == Severity::Error);
         if !errors.is_empty() {
             let refusal = self.give_up(&format!("with this edit, {role} would have an error"));
@@ -92,7 +101,7 @@ impl Job<'_> {
             dry_run: false,
             force: true,
             paths: std::slice::from_ref(&self.file.path),
-            slug: Some(&self.agent.name),
+            role: Some(role),
         };
         let mut synced = sync(self.tree, writer, options)?;
         synced.saved.extend(saved);
@@ -107,7 +116,7 @@ impl Job<'_> {
         Spec::new(
             &self.agent.path,
             (Text::new(text.to_owned()), None),
-            &self.tree.config_file.config,
+            self.config,
             None,
         )
     }
@@ -115,7 +124,7 @@ impl Job<'_> {
     fn version(&self, text: &str) -> Option<Version> {
         let spec = self.spec(text);
         let role = spec.role()?.clone();
-        let compiled = spec.compiled?;
+        let compiled = spec.compiled?.in_project(&self.agent.project);
         let output = compiled
             .outputs
             .iter()
@@ -125,7 +134,6 @@ impl Job<'_> {
             sha256: output.sha256.clone(),
             role,
             prompt: compiled.prompt,
-            inputs: compiled.inputs,
         })
     }
 
@@ -167,11 +175,6 @@ impl Job<'_> {
         refusal.map_or(Ok(reading), Err)
     }
 
-    fn record(&self) -> Option<Lock> {
-        let (text, _) = read_named(&self.tree.root.join(Lock::path(&self.agent.name))).ok()?;
-        Lock::parse(&text).ok()
-    }
-
     /// The version of the role that the record lists this output for.
     fn base(&self, writer: &Writer, lock: &Lock, now: &Version) -> Option<Version> {
         let recorded = lock.digest_of(&self.file.path)?;
@@ -179,7 +182,7 @@ impl Job<'_> {
         let committed =
             repository.flat_map(|repository| repository.versions(&self.agent.path, MAX_VERSIONS));
         let texts = std::iter::once(Text::clone(&self.agent.text))
-            .chain(writer.synced_copies(&self.agent.name))
+            .chain(writer.synced_copies(&self.agent.project, &self.agent.name))
             .chain(committed.map(|bytes| Text::decode(&bytes).0));
         let versions = texts.filter_map(|text| self.version(&text));
         let mut newest_stored = None;
@@ -191,9 +194,7 @@ impl Job<'_> {
             }
         }
         // If only the configuration changed, no version has the recorded digest.
-        newest_stored.filter(|stored| {
-            stored.role.digest() == now.role.digest() && lock.inputs_sha256 != now.inputs
-        })
+        newest_stored.filter(|stored| stored.role.digest() == now.role.digest())
     }
 
     fn merged_role(&self, writer: &Writer, allow_widening: bool) -> Result<Draft<'_>> {
@@ -206,9 +207,12 @@ impl Job<'_> {
             return Err(self.give_up("it holds a merge conflict"));
         }
         let not_found = || self.give_up("the role as it was last compiled can't be found");
-        let record = self.record().filter(|lock| lock.wrote(&self.file.path));
+        let record = self
+            .record
+            .as_ref()
+            .filter(|lock| lock.wrote(&self.file.path));
         let recorded = record
-            .map(|lock| self.base(writer, &lock, &now).ok_or_else(not_found))
+            .map(|lock| self.base(writer, lock, &now).ok_or_else(not_found))
             .transpose()?;
         // A file that `sync` never wrote is no edit of any version, so its text replaces the role's.
         let base = recorded.as_ref().unwrap_or(&now);

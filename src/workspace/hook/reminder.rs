@@ -1,7 +1,7 @@
 //! Git does not copy hooks, and managers replace them, so a clone can be unguarded unnoticed.
 
 use super::{Folder, NAMES, State, route::INSTALL, status};
-use crate::{check::WorkTree, compile::LOCK_FOLDER};
+use crate::{check::WorkTree, document::folders_above, model::ROLE_FOLDER};
 use std::{env, path::Path};
 
 /// Most services set the first.
@@ -17,10 +17,16 @@ const CI_VARIABLES: [&str; 6] = [
 /// One line, if a person works here, the repository has taken up the check, and commits escape it.
 pub fn reminder(tree: &WorkTree) -> Option<String> {
     let repository = tree.repository.as_ref()?;
-    let role_folder = Path::new(LOCK_FOLDER).parent()?;
+    let here = tree.relative(Path::new(".")).unwrap_or_default() + "/";
+    let has_roles = |project: &str| {
+        tree.root
+            .join(project.trim_start_matches('/'))
+            .join(ROLE_FOLDER)
+            .is_dir()
+    };
     let has_configuration =
         tree.options.config.is_none() && tree.root.join(&tree.config_file.path).exists();
-    if is_ci() || !(has_configuration || tree.root.join(role_folder).is_dir()) {
+    if is_ci() || !(has_configuration || folders_above(&here).any(has_roles)) {
         return None;
     }
     let [pre_commit, ..] = NAMES;

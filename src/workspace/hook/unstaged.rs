@@ -5,7 +5,7 @@ use crate::{
     check::{Assessment, Verdict, WorkTree},
     compile::Lock,
     error::Result,
-    model::{Finding, Severity},
+    model::{Finding, Severity, project_of_role},
     snapshot::git,
 };
 use std::collections::BTreeSet;
@@ -23,6 +23,11 @@ fn is_drift(finding: &Finding) -> bool {
     finding.severity == Severity::Error && DRIFT_RULES.contains(&finding.rule)
 }
 
+/// The project and the slug.
+fn role_of(finding: &Finding) -> (&str, Option<&str>) {
+    (project_of_role(&finding.owner), finding.agent.as_deref())
+}
+
 pub fn refuses_for_drift(verdict: &Verdict) -> bool {
     verdict.findings.iter().any(is_drift)
 }
@@ -31,15 +36,14 @@ pub fn refuses_for_drift(verdict: &Verdict) -> bool {
 pub fn advise_staging(staged: &mut Verdict, tree: &WorkTree) -> Result<()> {
     let assessment = tree.assess()?;
     let on_disk = Verdict::of(&assessment);
-    let still_drifting: BTreeSet<Option<&str>> = on_disk
+    let still_drifting: BTreeSet<_> = on_disk
         .findings
         .iter()
         .filter(|finding| is_drift(finding))
-        .map(|finding| finding.agent.as_deref())
+        .map(role_of)
         .collect();
-    let is_mended = |finding: &Finding| {
-        is_drift(finding) && !still_drifting.contains(&finding.agent.as_deref())
-    };
+    let is_mended =
+        |finding: &Finding| is_drift(finding) && !still_drifting.contains(&role_of(finding));
     let mended: Vec<Finding> = staged
         .findings
         .iter()
@@ -77,13 +81,24 @@ pub fn advise_staging(staged: &mut Verdict, tree: &WorkTree) -> Result<()> {
 /// Every file that decides whether the role of `finding` has drifted.
 fn files_of_role(finding: &Finding, mended: &[Finding], work_tree: &Assessment) -> Vec<String> {
     let mut paths = vec![work_tree.config_file().path.clone(), finding.owner.clone()];
-    paths.extend(finding.agent.as_deref().map(Lock::path));
+    let (project, slug) = role_of(finding);
+    paths.extend(slug.map(|slug| Lock::path(project, slug)));
+    paths.extend(
+        work_tree
+            .config_file()
+            .projects_above(project)
+            .map(|file| file.path.clone()),
+    );
     // An output that `sync` has removed is known only from the index.
-    let of_same_role = mended.iter().filter(|other| other.agent == finding.agent);
+    let of_same_role = mended
+        .iter()
+        .filter(|other| role_of(other) == (project, slug));
     paths.extend(of_same_role.map(|other| other.path.clone()));
     for unit in &work_tree.units {
-        let slug = unit.outputs().map(|outputs| &outputs.slug);
-        if slug.is_some() && slug == finding.agent.as_ref() {
+        if unit
+            .outputs()
+            .is_some_and(|its| (&*its.project, Some(&*its.slug)) == (project, slug))
+        {
             paths.extend(unit.holders().iter().map(|holder| holder.path.to_owned()));
         }
     }

@@ -65,7 +65,7 @@ impl<'a> Draft<'a> {
         {
             spec = draft.fit(places);
         }
-        let mut errors = spec.verdict(&places.tree.config_file.config).findings;
+        let mut errors = spec.verdict(places.config).findings;
         errors.retain(|finding| finding.severity == Severity::Error);
         let Some(compiled) = spec.compiled.as_ref().filter(|_| errors.is_empty()) else {
             let placed = |error| placed_in_source(error, spec.agent(), last.agent, places);
@@ -80,7 +80,7 @@ impl<'a> Draft<'a> {
             }
         }
         draft.prove(compiled, places)?;
-        draft.add_notes();
+        draft.add_notes(places);
         Ok(draft)
     }
 
@@ -90,7 +90,7 @@ impl<'a> Draft<'a> {
 
     /// No further harness gets an agent that could do more there than one of the members.
     fn choose_targets(&mut self, places: &Places) -> Result<(), Refusal> {
-        let configured = places.tree.config_file.config.targets.clone();
+        let configured = places.config.targets.clone();
         let configured = configured.unwrap_or_else(harness::targets);
         let why_own_only = if self.has_own_limits(places) {
             Some("no other would be told its limits")
@@ -133,7 +133,7 @@ impl<'a> Draft<'a> {
                 .map(|member| member.harness.id())
                 .collect(),
         );
-        let plain = compile::compile(&role, &places.tree.config_file.config);
+        let plain = compile::compile(&role, places.config);
         self.members.iter().any(|member| {
             let original = Projects::default().read(&member.reading.definition);
             proof::has_limit_beyond(&original, &read_back(&plain, member))
@@ -146,7 +146,7 @@ impl<'a> Draft<'a> {
         compiled: &Compiled,
         places: &Places,
     ) -> Vec<(&'static dyn Harness, [Reading; 2])> {
-        let projects = places.assessment.projects("");
+        let projects = places.assessment.projects(places.project);
         let output_of = |harness: &dyn Harness| {
             compiled
                 .outputs
@@ -227,7 +227,7 @@ impl<'a> Draft<'a> {
 
     /// Sets the text, declaring what the words or the kept keys need if the agents really had it.
     fn fit(&mut self, places: &Places) -> Spec {
-        let config = &places.tree.config_file.config;
+        let config = places.config;
         let had: Capabilities = self.members.iter().map(|member| member.had()).collect();
         loop {
             let plain = Text::new(self.role_text(had, &Keys::new()));
@@ -340,9 +340,12 @@ impl<'a> Draft<'a> {
         [allowed, denied]
     }
 
-    fn add_notes(&mut self) {
+    fn add_notes(&mut self, places: &Places) {
         for member in &self.members {
-            let (path, output) = (&member.agent.path, member.harness.output_path(self.slug()));
+            let (path, output) = (
+                &member.agent.path,
+                places.output_path(member.harness, self.slug()),
+            );
             let it = if self.members.len() == 1 { "it" } else { path };
             if member.states_no_limit() {
                 self.notes.push(format!(

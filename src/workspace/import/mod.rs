@@ -13,10 +13,10 @@ mod unread;
 use super::Writer;
 use crate::{
     check::{Unit, WorkTree},
-    compile::{Bundle, CompiledTarget, LOCK_FOLDER, Lock},
+    compile::{LOCK_FOLDER, Lock},
     error::{Error, Result},
     harness,
-    model::{Capabilities, Finding, MAX_CHECKPOINT_ROUNDS, Target, sha256},
+    model::{Capabilities, Finding, Target},
     rules::Agent,
 };
 use draft::Draft;
@@ -24,7 +24,10 @@ use indexmap::IndexMap;
 use original::Original;
 use places::Places;
 use refusal::Refusal;
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 #[derive(Clone, Copy)]
 pub struct ImportOptions {
@@ -90,11 +93,11 @@ pub fn import(
     units.retain(|unit| seen.insert(label(unit.agent())));
 
     // A harness may take `_` for `-`, so slugs that differ only in that would clash.
-    let mut namesakes: IndexMap<String, Vec<Original>> = IndexMap::new();
+    let mut namesakes: IndexMap<(&str, String), Vec<Original>> = IndexMap::new();
     for unit in &units {
-        match Original::new(unit, tree, !paths.is_empty()) {
+        match Original::new(unit, tree, assessment.config()) {
             Ok(original) => namesakes
-                .entry(original.slug.replace('_', "-"))
+                .entry((original.project, original.slug.replace('_', "-")))
                 .or_default()
                 .push(original),
             Err(refusal) => results.push(refusal.of(label(unit.agent()))),
@@ -110,15 +113,27 @@ pub fn import(
             )
         });
     }
-    let places = Places::new(tree, &assessment, writer);
-    if !options.dry_run {
-        let roles = places.role_path("x").ok();
-        writer.sweep_beside(roles.into_iter().chain([LOCK_FOLDER.to_owned()]));
+    let projects: BTreeSet<&str> = groups.iter().map(|group| group[0].project).collect();
+    let in_use: Vec<Target> = assessment
+        .harnesses_in_use()
+        .iter()
+        .map(|harness| harness.id())
+        .collect();
+    let mut places = BTreeMap::new();
+    for project in projects {
+        let own = Places::new(tree, &assessment, writer, project, &in_use);
+        if !options.dry_run {
+            let roles = own.role_path("x").ok();
+            writer.sweep_beside(roles.into_iter().chain([format!("{project}{LOCK_FOLDER}")]));
+        }
+        places.insert(project, own);
     }
-    for (draft, left_alone) in crate::parallel::map(&groups, |group| draft_for(group, &places)) {
+    let drafts = crate::parallel::map(&groups, |group| draft_for(group, &places[group[0].project]));
+    for (draft, left_alone) in drafts {
         results.extend(left_alone);
         if let Some(draft) = draft {
-            results.push(write(draft, &places, writer, options)?);
+            let own = &places[draft.members[0].project];
+            results.push(write(draft, own, writer, options)?);
         }
     }
     Ok(results)
@@ -181,7 +196,10 @@ fn write(
         }
         if let Some(record) = record(&draft, places) {
             writer
-                .write(&Lock::path(draft.slug()), record.to_text().as_bytes())
+                .write(
+                    &Lock::path(places.project, draft.slug()),
+                    record.to_text(places.project).as_bytes(),
+                )
                 .map_err(again)?;
         }
     }
@@ -197,21 +215,9 @@ fn write(
 /// Lists the files that the role replaces, as they now are, beside those that `sync` wrote before.
 fn record(draft: &Draft, places: &Places) -> Option<Lock> {
     draft.members.iter().find(|member| member.is_at_home)?;
-    let (mut listed, mut meanings) = places
-        .record(draft.slug())
-        .map(|lock| (lock.bundle.compiled_targets, lock.meaning_sha256))
-        .unwrap_or_default();
-    listed.retain(|listed| meanings.contains_key(&listed.path));
-    for member in draft.members.iter().filter(|member| member.is_at_home) {
-        let path = &*member.agent.path;
-        meanings.remove(path);
-        listed.retain(|other| other.path != path);
-        listed.push(CompiledTarget::new(
-            member.harness.id(),
-            path,
-            &sha256(&member.text),
-        ));
-    }
-    let bundle = Bundle::new(draft.slug(), MAX_CHECKPOINT_ROUNDS, listed);
-    Some(Lock::new(String::new(), bundle, meanings))
+    let mut record = places.record(draft.slug()).unwrap_or_default();
+    let at_home = draft.members.iter().filter(|member| member.is_at_home);
+    record
+        .take_over(at_home.map(|member| (member.harness.id(), &*member.agent.path, &member.text)));
+    Some(record)
 }

@@ -6,16 +6,19 @@ use crate::{
     compile::{self, Prompt},
     document::{self, Text},
     harness::{self, Harness, Keys, Reading, RemarkKind, carried},
-    model::{Capabilities, Capability, is_slug, slugify},
+    model::{Capabilities, Capability, Config, is_slug, slugify},
     rules::{Agent, Kind},
 };
+use std::path::Path;
 
 pub struct Original<'a> {
     pub agent: &'a Agent,
     pub harness: &'static dyn Harness,
     pub reading: &'a Reading,
     pub slug: String,
-    /// Whether it is an agent file of the repository's top folder, which `sync` can take over.
+    /// The project that gets its role.
+    pub project: &'a str,
+    /// Whether it is in its harness's folder there, so that `sync` can take it over.
     pub is_at_home: bool,
     /// Its file, or its entry in a shared one.
     pub text: Text,
@@ -30,7 +33,7 @@ pub struct Original<'a> {
 }
 
 impl<'a> Original<'a> {
-    pub fn new(unit: &'a Unit, tree: &WorkTree, is_named: bool) -> Result<Self, Refusal> {
+    pub fn new(unit: &'a Unit, tree: &WorkTree, config: &Config) -> Result<Self, Refusal> {
         let agent = unit.agent();
         if let Some(fault) = unit.fault() {
             return Err(fault.message.as_str().into());
@@ -44,8 +47,6 @@ impl<'a> Original<'a> {
                 .into());
         } else if unit.is_stopped {
             return Err("another agent's fault stops its harness from loading it".into());
-        } else if !agent.project.is_empty() && !is_named {
-            return Err(format!("it serves only {}, and its role would serve the whole repository; name it to import it", agent.project).into());
         }
         let is_inline = harness.locate_settings(&agent.path).is_some();
         let text = match harness.shared_format() {
@@ -56,15 +57,19 @@ impl<'a> Original<'a> {
             true => reading.capabilities(),
             false => compile::read_back(harness, &agent.path, &text).capabilities(),
         };
+        // What lies outside the repository, or in a dependency, is nobody's here.
+        let is_inside = Path::new(&*agent.path).is_relative()
+            && !tree.discovery.classify(&agent.path).claims.is_empty();
+        let project = if is_inside { &*agent.project } else { "" };
         let (instructions, rounds) =
-            Prompt::without_closing(&reading.prompt_text(), &tree.config_file.config.core);
-        let place = harness.locate(&agent.path);
+            Prompt::without_closing(&reading.prompt_text(), &config.at(project).core);
         let original = Self {
             agent,
             harness,
             reading,
             slug: slug_of(agent, harness),
-            is_at_home: !is_inline && place.is_some_and(|place| place.project.is_empty()),
+            project,
+            is_at_home: is_inside && !is_inline && harness.locate(&agent.path).is_some(),
             text,
             description: carried::description(reading),
             instructions,

@@ -6,52 +6,62 @@ use crate::{
     compile::{self, Lock},
     document,
     harness::{self, Harness},
-    model::Target,
+    model::{Config, ROLE_FOLDER, Target},
     rules::Agent,
-    workspace::Writer,
+    workspace::{Writer, files::record_of},
 };
 use std::sync::Arc;
 
 pub struct Places<'a> {
     pub tree: &'a WorkTree,
     pub assessment: &'a Assessment,
-    pub in_use: Vec<Target>,
+    pub project: &'a str,
+    /// What holds in that project.
+    pub config: &'a Config,
+    pub in_use: &'a [Target],
     writer: &'a Writer,
-    /// The hand-written agents and outputs of the repository's top folder.
+    units: Vec<&'a Unit>,
+    /// The hand-written agents and outputs in the project's harness folders.
     holders: Vec<Holder<'a>>,
 }
 
 impl<'a> Places<'a> {
-    pub fn new(tree: &'a WorkTree, assessment: &'a Assessment, writer: &'a Writer) -> Self {
+    pub fn new(
+        tree: &'a WorkTree,
+        assessment: &'a Assessment,
+        writer: &'a Writer,
+        project: &'a str,
+        in_use: &'a [Target],
+    ) -> Self {
         let is_at_home = |holder: &Holder| {
-            let place = holder
-                .harness()
-                .and_then(harness::named)
-                .and_then(|own| own.locate(holder.path));
-            place.is_some_and(|place| place.project.is_empty())
+            let harness = holder.harness().and_then(harness::named);
+            harness.is_some_and(|own| own.locate(holder.path).is_some())
         };
-        let holders = assessment
+        let units: Vec<&Unit> = assessment
             .units
             .iter()
-            .flat_map(Unit::holders)
-            .filter(is_at_home)
+            .filter(|unit| unit.agent().project == project)
             .collect();
+        let holders = units.iter().flat_map(|unit| unit.holders());
         Self {
             tree,
             assessment,
-            in_use: assessment
-                .harnesses_in_use()
-                .iter()
-                .map(|harness| harness.id())
-                .collect(),
+            project,
+            config: assessment.config().at(project),
+            in_use,
             writer,
-            holders,
+            holders: holders.filter(is_at_home).collect(),
+            units,
         }
+    }
+
+    pub fn output_path(&self, harness: &dyn Harness, slug: &str) -> String {
+        format!("{}{}", self.project, harness.output_path(slug))
     }
 
     /// The role that has this slug, or one that clashes with it.
     pub fn role(&self, slug: &str) -> Option<&'a Agent> {
-        let mut agents = self.assessment.units.iter().map(Unit::agent);
+        let mut agents = self.units.iter().map(|unit| unit.agent());
         agents.find(|agent| {
             agent.role().is_some() && agent.name.replace('_', "-") == slug.replace('_', "-")
         })
@@ -59,34 +69,32 @@ impl<'a> Places<'a> {
 
     /// The stored record; without one, a record of the outputs that are in order.
     pub fn record(&self, slug: &str) -> Option<Lock> {
-        let stored = read_named(&self.tree.root.join(Lock::path(slug))).ok();
-        stored
-            .and_then(|(text, _)| Lock::parse(&text).ok())
-            .or_else(|| {
-                let is_role = |unit: &&Unit| unit.outputs().is_some() && unit.agent().name == slug;
-                let unit = self.assessment.units.iter().find(is_role)?;
-                let compiled =
-                    compile::compile(unit.agent().valid_role()?, &self.tree.config_file.config);
-                let mut record = Lock::of(&compiled);
-                for file in unit
-                    .outputs()?
-                    .files
-                    .iter()
-                    .filter(|file| file.state.is_some())
-                {
-                    record.keep_entry(&file.path, None);
-                }
-                Some(record)
-            })
+        record_of(self.assessment.snapshot(), self.project, slug).or_else(|| {
+            let is_role = |unit: &&Unit| unit.outputs().is_some() && unit.agent().name == slug;
+            let unit = self.units.iter().copied().find(is_role)?;
+            let compiled =
+                compile::compile(unit.agent().valid_role()?, self.config).in_project(self.project);
+            let mut record = Lock::of(&compiled);
+            for file in unit
+                .outputs()?
+                .files
+                .iter()
+                .filter(|file| file.state.is_some())
+            {
+                record.keep_entry(&file.path, None);
+            }
+            Some(record)
+        })
     }
 
-    /// In the first folder from which the configuration takes Markdown roles.
+    /// In the project's role folder; at the top, in the first folder from which the configuration takes Markdown roles.
     pub fn role_path(&self, slug: &str) -> Result<String, Refusal> {
         let configured = self.tree.config_file.config.roles.iter().flatten();
         let patterns = configured.flat_map(|(globs, _)| &globs.patterns);
         let folders = patterns.map(|pattern| pattern.split('*').next().unwrap_or_default());
-        let mut paths = std::iter::once(".personas")
-            .chain(folders)
+        let own = format!("{}{ROLE_FOLDER}", self.project);
+        let mut paths = std::iter::once(&*own)
+            .chain(folders.filter(|_| self.project.is_empty()))
             .map(|folder| format!("{}/{slug}.md", folder.trim_end_matches('/')));
         let path = paths.find(|path| self.tree.discovery.classify(path).role.is_some());
         Ok(path.ok_or("`roles` in the configuration covers no Markdown file of this name")?)
@@ -110,7 +118,7 @@ impl<'a> Places<'a> {
         own.extend(others);
         let (mut targets, mut notes, mut files) = (Vec::new(), Vec::new(), Vec::new());
         for (index, harness) in own.into_iter().enumerate() {
-            let output = harness.output_path(slug);
+            let output = self.output_path(harness, slug);
             let obstacle = match self.writer.resolve(&output) {
                 Err(error) => Some(error.message),
                 Ok(file) if files.contains(&file) => {
@@ -138,7 +146,7 @@ impl<'a> Places<'a> {
     /// What the role's output for `harness` would overwrite, compete with or break.
     fn obstacle(&self, harness: &dyn Harness, members: &[&Original]) -> Option<String> {
         let slug = &members[0].slug;
-        let (output, entry) = (harness.output_path(slug), harness.output_entry(slug));
+        let (output, entry) = (self.output_path(harness, slug), harness.output_entry(slug));
         let member = members
             .iter()
             .find(|member| member.harness.id() == harness.id());
@@ -182,7 +190,7 @@ impl<'a> Places<'a> {
             member
                 .harness
                 .locate_settings(file)
-                .is_some_and(|place| place.project.is_empty())
+                .is_some_and(|place| place.project == self.project)
         };
         let names_it = |settings: &&Arc<str>| {
             let read = read_named(&self.tree.root.join(&***settings));

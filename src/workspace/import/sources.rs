@@ -2,11 +2,11 @@
 
 use crate::{
     check::{Assessment, OutputFile, Unit, WorkTree},
+    document::is_at,
     error::{Error, Result},
     harness,
     model::Target,
     rules::DriftState,
-    workspace::sync::is_at,
 };
 use std::path::{Path, PathBuf};
 

@@ -1,17 +1,21 @@
 //! Tells what git left in an output, merging two compiled versions, from what a person typed.
 
-use super::{Job, SyncOptions, text_at};
+use super::{Job, SyncOptions};
 use crate::{
     check::{OutputFile, WorkTree},
-    compile::{self, Lock},
+    compile::Lock,
     document::{Text, conflict},
     error::Error,
-    harness,
-    rules::{Agent, DriftState},
+    rules::DriftState,
     snapshot::Snapshot,
+    workspace::files::{record_of, text_at},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 /// Where git keeps the sides of a merge, rebase, cherry-pick or stash: in the index until
 /// `git add`, and under these names until the commit.
@@ -23,6 +27,9 @@ const SIDES: [&str; 6] = [
     "REBASE_HEAD",
     "CHERRY_PICK_HEAD",
 ];
+
+/// How many commits back the point at which two branches parted is looked for.
+const MAX_VERSIONS: usize = 30;
 
 /// A shared file that holds a conflict, and with which nothing else is wrong.
 struct SharedConflict {
@@ -40,12 +47,16 @@ pub struct Merge<'a> {
 }
 
 impl<'a> Merge<'a> {
-    pub fn new(tree: &'a WorkTree, snapshot: &'a Snapshot) -> Self {
-        let shared = harness::shared_files().filter_map(|(path, format)| {
-            let sides = conflict::sides(&text_at(snapshot, &path)?)?;
+    pub fn new(tree: &'a WorkTree, snapshot: &'a Snapshot, jobs: &[Job]) -> Self {
+        let files = jobs.iter().flat_map(Job::files);
+        let formats: BTreeMap<&str, _> = files
+            .filter_map(|file| Some((&*file.path, file.harness.shared_format()?)))
+            .collect();
+        let shared = formats.into_iter().filter_map(|(path, format)| {
+            let sides = conflict::sides(&text_at(snapshot, path)?)?;
             Some(SharedConflict {
                 differing: (format.differing_entries)(&sides[0], &sides[1])?,
-                path,
+                path: path.to_owned(),
                 sides,
             })
         });
@@ -73,7 +84,7 @@ impl<'a> Merge<'a> {
 
     /// Whether an output that looks edited holds only what `sync` wrote on one side or the other.
     pub fn made(&self, job: &Job, file: &OutputFile, options: SyncOptions) -> bool {
-        let record = text_at(self.snapshot, &Lock::path(job.slug)).unwrap_or_default();
+        let record = text_at(self.snapshot, &job.record_path()).unwrap_or_default();
         let record_sides = conflict::sides(&record);
         let own_part = |text: &str| file.harness.own_part(text, file.entry.as_deref()).ok()?;
         let shared = self.shared.iter().find(|shared| shared.path == file.path);
@@ -87,18 +98,26 @@ impl<'a> Merge<'a> {
                 conflict::sides(&found).map_or_else(|| vec![found.to_string()], Vec::from)
             }
             _ if record_sides.is_some() => own_part(&found).into_iter().collect(),
-            _ => return false,
+            _ => {
+                return self.was_added_on_one_side(
+                    job,
+                    file,
+                    &own_part(&found).unwrap_or_default(),
+                );
+            }
         };
-        let fresh = self.fresh(job, file);
+        let fresh = fresh_text(job, file);
         let is_fresh = found_sides.iter().all(|side| Some(side) == fresh.as_ref());
         if is_fresh || job.is_named_with_force(file, options) {
             return true;
         }
 
-        let committed = self.versions(&Lock::path(job.slug));
+        let committed = self.versions(&job.record_path());
         let records = committed.iter().chain([&record]).map(|text| &**text);
         let records = records.chain(record_sides.iter().flatten().map(String::as_str));
-        let records: Vec<Lock> = records.filter_map(|text| Lock::parse(text).ok()).collect();
+        let records: Vec<Lock> = records
+            .filter_map(|text| Lock::parse(job.project, text).ok())
+            .collect();
         let is_recorded = |text: &String| {
             let text = Text::new(text.clone());
             let has_it = |lock: &Lock| lock.has(file.harness, &file.path, &text);
@@ -109,14 +128,49 @@ impl<'a> Merge<'a> {
         let mut compiled: Vec<String> = versions.chain(found_sides.clone()).collect();
         compiled.retain(is_recorded);
         compiled.extend(fresh);
-        found_sides.iter().all(|side| is_mix_of(side, &compiled))
+        self.are_compiled(job, file, &found_sides, compiled)
     }
 
-    fn fresh(&self, job: &Job, file: &OutputFile) -> Option<String> {
-        let role = job.agent.and_then(Agent::valid_role)?;
-        let mut outputs = compile::compile(role, &self.tree.config_file.config).outputs;
-        outputs.retain(|output| output.path == file.path);
-        Some(outputs.pop()?.text.to_string())
+    /// The file in the index, then in each commit that changed it, newest first.
+    fn history(&self, path: &str) -> impl Iterator<Item = Text> {
+        let repository = self.tree.repository.iter();
+        let versions =
+            repository.flat_map(move |repository| repository.versions(path, MAX_VERSIONS));
+        versions.map(|bytes| Text::decode(&bytes).0)
+    }
+
+    /// Whether each of `texts` is made of what `sync` wrote. A squash keeps no name for the other
+    /// side, whose lines are then those of the merged role and of some earlier record.
+    fn are_compiled(
+        &self,
+        job: &Job,
+        file: &OutputFile,
+        texts: &[String],
+        mut compiled: Vec<String>,
+    ) -> bool {
+        let are_mixed = |compiled: &[String]| texts.iter().all(|text| is_mix_of(text, compiled));
+        let path = job.record_path();
+        let current = record_of(self.snapshot, job.project, job.slug).unwrap_or_default();
+        are_mixed(&compiled)
+            || self.history(&path).any(|text| {
+                let earlier = Lock::parse(job.project, &text).unwrap_or_default();
+                compiled.extend(earlier.text_of(&file.path));
+                compiled.extend(current.text_with_prompt_of(&earlier, &file.path));
+                are_mixed(&compiled)
+            })
+    }
+
+    /// One side added this target while the other changed the prompt, so the merged record has a
+    /// newer prompt than the output.
+    fn was_added_on_one_side(&self, job: &Job, file: &OutputFile, found: &str) -> bool {
+        let record = record_of(self.snapshot, job.project, job.slug);
+        let Some(recorded) = record.and_then(|record| record.text_of(&file.path)) else {
+            return false;
+        };
+        let own_part = |text: Text| file.harness.own_part(&text, file.entry.as_deref()).ok()?;
+        let mut versions = self.history(&file.path).map_while(own_part).peekable();
+        let is_as_added = versions.peek().is_some() && versions.all(|version| version == found);
+        is_as_added && self.are_compiled(job, file, &[found.to_owned()], vec![recorded])
     }
 
     /// The shared file is written whole, so a conflict in it is settled for all or for none. One
@@ -160,10 +214,21 @@ impl<'a> Merge<'a> {
     }
 }
 
+fn fresh_text(job: &Job, file: &OutputFile) -> Option<String> {
+    let outputs = job.compile()?.outputs;
+    let output = outputs.iter().find(|output| output.path == file.path)?;
+    Some(output.text.to_string())
+}
+
+/// A prompt that is spelt as one string has lines too.
+fn lines_of(text: &str) -> FxHashSet<&str> {
+    text.lines().flat_map(|line| line.split("\\n")).collect()
+}
+
 /// Whether `text` has no line that all of `sources` lack, and lacks none that all of them have.
 fn is_mix_of(text: &str, sources: &[String]) -> bool {
-    let lines: FxHashSet<&str> = text.lines().collect();
-    let sources: Vec<FxHashSet<&str>> = sources.iter().map(|text| text.lines().collect()).collect();
+    let lines = lines_of(text);
+    let sources: Vec<FxHashSet<&str>> = sources.iter().map(|text| lines_of(text)).collect();
     let is_in_any = |line: &&str| sources.iter().any(|source| source.contains(line));
     let is_in_all = |line: &&&str| sources.iter().all(|source| source.contains(**line));
     let mut common = sources.iter().take(1).flatten().filter(is_in_all);

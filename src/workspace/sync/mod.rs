@@ -5,19 +5,19 @@ mod merge;
 mod plan;
 mod steps;
 
-use super::Writer;
+use super::{Writer, files::committed_text};
 use crate::{
     check::{Assessment, Judge, OutputFile, Outputs, Spec, WorkTree},
-    compile::Lock,
-    document::{MAX_COLLECTION_BYTES, Text},
+    compile::{self, Compiled, Lock},
+    document::is_at,
     error::{Error, Result},
-    model::{Finding, Severity},
+    model::{Config, Finding, Severity},
     rules::{self, Agent},
-    snapshot::{Revision, Snapshot},
+    snapshot::Revision,
 };
 use merge::Merge;
 use plan::Plan;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Default)]
@@ -27,8 +27,8 @@ pub struct SyncOptions<'a> {
     pub force: bool,
     /// Roles, outputs or folders, from the root; with none, every role.
     pub paths: &'a [String],
-    /// Only the role of this slug.
-    pub slug: Option<&'a str>,
+    /// Only the role at this path.
+    pub role: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,24 +58,29 @@ pub struct Synced {
 
 /// A role, or a record whose role is gone.
 struct Job<'a> {
+    project: &'a str,
+    /// What holds in that project.
+    config: &'a Config,
     slug: &'a str,
     agent: Option<&'a Agent>,
     /// `None` for a role with no usable slug.
     outputs: Option<&'a Outputs>,
     findings: Vec<&'a Finding>,
+    /// Whether a configuration of its project has a fault, so that its targets are in doubt.
+    is_misconfigured: bool,
     /// The paths of its edited outputs that may be overwritten.
     released: Vec<&'a str>,
 }
 
 pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Synced> {
     let assessment = tree.assess()?;
-    let judge = Judge::today(&tree.config_file.config);
+    let judge = Judge::today(assessment.config());
     let mut jobs = chosen(jobs(&assessment), options)?;
     let mut synced = Synced {
         roles: jobs.iter().filter(|job| job.agent.is_some()).count(),
         ..Synced::default()
     };
-    let merge = Merge::new(tree, assessment.snapshot());
+    let merge = Merge::new(tree, assessment.snapshot(), &jobs);
     for job in &mut jobs {
         let edited = job.files().iter().filter(|file| file.is_edited());
         let released =
@@ -93,25 +98,36 @@ pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Sy
         if job.is_ready(&obstacles, options) && unsettled.is_none() {
             ready.push(job);
         } else {
-            synced.held_back.push(job.slug.to_owned());
+            synced.held_back.push(job.name());
         }
         synced.findings.extend(obstacles);
         synced.refusals.extend(unsettled);
     }
+    let file = assessment.config_file();
+    let above = jobs.iter().flat_map(|job| file.projects_above(job.project));
+    let configs: FxHashSet<&str> = above.map(|config| config.path.as_str()).collect();
+    let faults = assessment
+        .findings()
+        .iter()
+        .filter(|finding| configs.contains(&*finding.path));
+    synced
+        .findings
+        .extend(faults.map(|finding| Finding::clone(finding)));
     let mut plans = Vec::new();
     let mut places = FxHashMap::default();
     for plan in crate::parallel::map(&ready, |job| Plan::new(job, &assessment)) {
         match plan.check_places(writer, &mut places) {
             Ok(()) => plans.push(plan),
             Err(refusal) => {
-                synced.held_back.push(plan.job.slug.to_owned());
+                synced.held_back.push(plan.job.name());
                 synced.refusals.push(refusal);
             }
         }
     }
     let head = tree.repository.as_ref().map(|repository| repository.head());
-    for plan in plans.iter().filter(|plan| plan.record.is_some()) {
-        let stripped = newly_stripped(plan, tree, writer, head.as_ref());
+    for plan in &mut plans {
+        let stripped = newly_stripped(plan, writer, head.as_ref());
+        plan.has_new_fluff = !stripped.is_empty();
         synced
             .stripped
             .extend(stripped.iter().filter_map(|fluff| judge.apply(fluff)));
@@ -136,13 +152,24 @@ fn jobs(assessment: &Assessment) -> Vec<Job<'_>> {
     let roles = assessment
         .agents()
         .filter(|unit| unit.agent().role().is_some())
-        .map(|unit| (&unit.agent().name, Some(unit.agent()), unit.outputs()));
+        .map(|unit| {
+            (
+                &unit.agent().project,
+                &unit.agent().name,
+                Some(unit.agent()),
+                unit.outputs(),
+            )
+        });
     let orphans = assessment
         .orphans()
-        .map(|outputs| (&outputs.slug, None, Some(outputs)));
+        .map(|outputs| (&outputs.project, &outputs.slug, None, Some(outputs)));
     let mut jobs = Vec::new();
-    for (slug, agent, outputs) in roles.chain(orphans) {
+    for (project, slug, agent, outputs) in roles.chain(orphans) {
+        let mut configs = assessment.config_file().projects_above(project);
         let mut job = Job {
+            project,
+            config: assessment.config().at(project),
+            is_misconfigured: configs.any(|config| !config.faults.is_empty()),
             slug,
             agent,
             outputs,
@@ -164,21 +191,30 @@ fn chosen<'a>(mut jobs: Vec<Job<'a>>, options: SyncOptions) -> Result<Vec<Job<'a
     }
     jobs.retain(|job| {
         let is_named = options.paths.iter().any(|path| job.has_file_at(path));
-        (is_named || options.paths.is_empty()) && options.slug.is_none_or(|slug| slug == job.slug)
+        (is_named || options.paths.is_empty())
+            && options.role.is_none_or(|role| role == job.owner())
     });
     Ok(jobs)
 }
 
-/// Whether `file` is `place`, or lies below it.
-pub(super) fn is_at(file: &str, place: &str) -> bool {
-    let rest = file.strip_prefix(place);
-    place.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
 impl<'a> Job<'a> {
+    /// Its slug, after its project's folder.
+    fn name(&self) -> String {
+        [self.project, self.slug].concat()
+    }
+
+    fn record_path(&self) -> String {
+        Lock::path(self.project, self.slug)
+    }
+
+    fn compile(&self) -> Option<Compiled> {
+        let role = self.agent.and_then(Agent::valid_role)?;
+        Some(compile::compile(role, self.config).in_project(self.project))
+    }
+
     fn owner(&self) -> String {
         self.agent
-            .map_or_else(|| Lock::path(self.slug), |agent| agent.path.to_string())
+            .map_or_else(|| self.record_path(), |agent| agent.path.to_string())
     }
 
     fn files(&self) -> &'a [OutputFile] {
@@ -191,7 +227,7 @@ impl<'a> Job<'a> {
 
     fn has_file_at(&self, place: &str) -> bool {
         is_at(&self.owner(), place)
-            || is_at(&Lock::path(self.slug), place)
+            || is_at(&self.record_path(), place)
             || self.files().iter().any(|file| is_at(&file.path, place))
     }
 
@@ -237,9 +273,10 @@ impl<'a> Job<'a> {
     /// two edits could otherwise never be settled one after the other.
     fn is_ready(&self, obstacles: &[Finding], options: SyncOptions) -> bool {
         let is_forced = |file: &OutputFile| file.is_edited() && self.is_forced(file, options);
-        let may_pass_edits = options.slug.is_some() || self.files().iter().any(is_forced);
+        let may_pass_edits = options.role.is_some() || self.files().iter().any(is_forced);
         let is_edit = |finding: &Finding| rules::is_drift(finding.rule);
         self.outputs.is_some()
+            && !self.is_misconfigured
             && (obstacles.is_empty() || may_pass_edits && obstacles.iter().all(is_edit))
     }
 }
@@ -247,7 +284,6 @@ impl<'a> Job<'a> {
 /// The role's fluff, less what the version that was last compiled had too.
 fn newly_stripped<'a>(
     plan: &Plan<'a>,
-    tree: &WorkTree,
     writer: &Writer,
     head: Option<&Revision>,
 ) -> Vec<&'a Finding> {
@@ -257,30 +293,29 @@ fn newly_stripped<'a>(
     else {
         return fluff;
     };
+    let Job {
+        project,
+        slug,
+        config,
+        ..
+    } = plan.job;
+    // Fluff changes no output, and outside a repository nothing tells whether it was shown before.
+    if plan.record.is_none() && head.is_none() {
+        return Vec::new();
+    }
     let committed = head.and_then(|head| committed_text(head, &agent.path));
-    for text in writer.synced_copies(plan.job.slug).chain(committed) {
-        let config = &tree.config_file.config;
+    for text in writer.synced_copies(project, slug).chain(committed) {
+        if plan.record.is_none() && *text == **agent.text {
+            return Vec::new();
+        }
         let earlier = Spec::new(&agent.path, (text, None), config, None);
-        let inputs = earlier.compiled.as_ref().map(|compiled| &compiled.inputs);
-        if inputs == Some(&stored.inputs_sha256) {
-            let known = || earlier.findings.iter().map(|old| &old.fingerprint);
-            fluff.retain(|new| known().all(|old| *old != new.fingerprint));
+        if earlier
+            .compiled
+            .is_some_and(|compiled| stored.records(&compiled.in_project(project)))
+        {
+            let known = || earlier.findings.iter().filter(|old| old.rule == "fluff");
+            fluff.retain(|new| known().all(|old| old.evidence != new.evidence));
         }
     }
     fluff
-}
-
-fn bytes_at(snapshot: &Snapshot, path: &str) -> Result<Option<Vec<u8>>> {
-    let read = |file| snapshot.store.read(&file, MAX_COLLECTION_BYTES);
-    Ok(snapshot.get(path).map(read).transpose()?)
-}
-
-fn text_at(snapshot: &Snapshot, path: &str) -> Option<Text> {
-    Some(Text::decode(&bytes_at(snapshot, path).ok()??).0)
-}
-
-fn committed_text(commit: &Revision, path: &str) -> Option<Text> {
-    let file = commit.file(path).ok()??;
-    let bytes = commit.store().read(&file, MAX_COLLECTION_BYTES).ok()?;
-    Some(Text::decode(&bytes).0)
 }

@@ -1,11 +1,11 @@
 //! What is to be done for one role.
 
-use super::{Job, Writer, text_at};
+use super::{Job, Writer};
 use crate::{
     check::{Assessment, OutputFile},
-    compile::{self, Compiled, Lock},
+    compile::{Compiled, Lock},
     error::{Error, Result},
-    rules::Agent,
+    workspace::files::record_of,
 };
 use rustc_hash::FxHashMap;
 use std::path::PathBuf;
@@ -17,6 +17,7 @@ pub struct Plan<'a> {
     pub stored: Option<Lock>,
     /// If the record changes: the new one, or `None` to remove it.
     pub record: Option<Option<Lock>>,
+    pub has_new_fluff: bool,
 }
 
 pub struct Change<'a> {
@@ -29,10 +30,8 @@ pub struct Change<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(job: &'a Job<'a>, assessment: &Assessment) -> Self {
-        let role = job.agent.and_then(Agent::valid_role);
-        let compiled = role.map(|role| compile::compile(role, &assessment.config_file().config));
-        let stored = text_at(assessment.snapshot(), &Lock::path(job.slug));
-        let stored = stored.and_then(|text| Lock::parse(&text).ok());
+        let compiled = job.compile();
+        let stored = record_of(assessment.snapshot(), job.project, job.slug);
         let (spared, free): (Vec<_>, Vec<_>) =
             job.files().iter().partition(|file| job.spares(file));
         let changes = free
@@ -46,8 +45,7 @@ impl<'a> Plan<'a> {
                 for file in &spared {
                     record.keep_entry(&file.path, stored.as_ref());
                 }
-                let is_stored = stored.as_ref().is_some_and(|old| old.is_like(&record));
-                (!is_stored).then_some(Some(record))
+                (stored.as_ref() != Some(&record)).then_some(Some(record))
             }
             None => spared.is_empty().then_some(None),
         };
@@ -56,6 +54,7 @@ impl<'a> Plan<'a> {
             changes,
             stored,
             record,
+            has_new_fluff: false,
         }
     }
 
@@ -68,7 +67,7 @@ impl<'a> Plan<'a> {
         if self.changes.is_empty() && self.record.is_none() {
             return Ok(());
         }
-        writer.resolve(&Lock::path(self.job.slug))?;
+        writer.resolve(&self.job.record_path())?;
         for file in self.job.files() {
             let is_changed = |change: &Change| change.file.path == file.path;
             if file.entry.is_some() && !self.changes.iter().any(is_changed) {
@@ -100,7 +99,7 @@ fn change<'a>(
     let recorded = stored
         .filter(|lock| lock.wrote(&file.path))
         .and_then(|lock| lock.digest_of(&file.path));
-    let is_untouched = recorded.is_some() && recorded == file.sha256.as_deref();
+    let is_untouched = recorded.is_some() && recorded == file.sha256;
     // A file that a formatter restyled stays so until its meaning changes.
     let is_behind = fresh.is_some_and(|fresh| match &file.sha256 {
         Some(found) => is_untouched && *found != fresh.sha256,
@@ -109,14 +108,10 @@ fn change<'a>(
     if file.state.is_none() && !is_behind {
         return None;
     }
-    // The same inputs give the same bytes, so a record of others is not to be believed.
-    let has_same_inputs = stored
-        .zip(compiled)
-        .is_some_and(|(lock, compiled)| lock.inputs_sha256 == compiled.inputs);
     let is_there = file.sha256.is_some() || file.is_edited();
     Some(Change {
         file,
         text: fresh.map(|output| output.text.to_string()),
-        may_hold_work: is_there && (!is_untouched || has_same_inputs),
+        may_hold_work: is_there && !is_untouched,
     })
 }

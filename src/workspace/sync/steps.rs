@@ -1,13 +1,15 @@
 //! Writes the plans. Records are written last and removed last, so the next run finishes whatever
 //! an interrupted one began.
 
-use super::{Action, Plan, Writer, bytes_at, committed_text, plan::Change};
+use super::{Action, Plan, Writer, plan::Change};
 use crate::{
-    compile::{LOCK_FOLDER, Lock},
+    compile::LOCK_FOLDER,
     document::{MAX_COLLECTION_BYTES, Text, conflict},
     error::{Error, Result},
-    harness::{self, Edits, HARNESSES, SharedFormat},
+    harness::{Edits, HARNESSES, SharedFormat},
+    model::ROLE_FOLDER,
     snapshot::{Revision, Snapshot},
+    workspace::files::{bytes_at, is_committed},
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -37,14 +39,12 @@ impl Step {
 
 pub fn of(plans: &[Plan], snapshot: &Snapshot) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
-    let mut shared: BTreeMap<&str, Edits> = BTreeMap::new();
+    let mut shared: BTreeMap<&str, (&SharedFormat, Edits)> = BTreeMap::new();
     for plan in plans {
         for Change { file, text, .. } in &plan.changes {
-            if let Some(entry) = &file.entry {
-                shared
-                    .entry(&file.path)
-                    .or_default()
-                    .insert(entry.clone(), text.clone());
+            if let Some((entry, format)) = file.entry.as_ref().zip(file.harness.shared_format()) {
+                let (_, edits) = shared.entry(&file.path).or_insert((format, Edits::new()));
+                edits.insert(entry.clone(), text.clone());
                 continue;
             }
             let mut step = Step::new(&file.path, text.clone().map(String::into_bytes));
@@ -57,17 +57,17 @@ pub fn of(plans: &[Plan], snapshot: &Snapshot) -> Result<Vec<Step>> {
             steps.push(step);
         }
     }
-    for (path, format) in harness::shared_files() {
-        if let Some(entries) = shared.get(path.as_str()) {
-            steps.push(shared_step(&path, format, entries, snapshot)?);
-        }
+    for (path, (format, entries)) in shared {
+        steps.push(shared_step(path, format, &entries, snapshot)?);
     }
     // A file goes only after its successor is there.
     steps.sort_by_key(|step| step.bytes.is_none());
     for plan in plans {
         if let Some(record) = &plan.record {
-            let bytes = record.as_ref().map(|lock| lock.to_text().into_bytes());
-            steps.push(Step::new(&Lock::path(plan.job.slug), bytes));
+            let bytes = record
+                .as_ref()
+                .map(|lock| lock.to_text(plan.job.project).into_bytes());
+            steps.push(Step::new(&plan.job.record_path(), bytes));
         }
     }
     Ok(steps)
@@ -105,26 +105,23 @@ pub fn save_work(
         .filter(|change| change.may_hold_work)
         .map(|change| change.file.path.as_str())
         .collect();
-    let is_committed = |path: &str| {
-        let committed = head.and_then(|head| committed_text(head, path));
-        let found = super::text_at(snapshot, path);
-        committed.zip(found).is_some_and(|(old, new)| *old == *new)
-    };
     let paths: Vec<&str> = at_stake
         .into_iter()
-        .filter(|path| !is_committed(path))
+        .filter(|path| !is_committed(snapshot, head, path))
         .collect();
     writer.save(&paths)
 }
 
 pub fn carry_out(steps: &[Step], plans: &[Plan], writer: &Writer) -> Result<()> {
     let outputs = HARNESSES.iter().map(|harness| harness.output_path("x"));
-    let roles = plans.iter().map(|plan| plan.job.owner());
-    writer.sweep_beside(
-        outputs
-            .chain(roles)
-            .chain([LOCK_FOLDER, ".personas/"].map(str::to_owned)),
-    );
+    let own: Vec<String> = outputs
+        .chain([LOCK_FOLDER, ROLE_FOLDER].map(str::to_owned))
+        .collect();
+    let projects: BTreeSet<&str> = plans.iter().map(|plan| plan.job.project).collect();
+    let in_projects = projects
+        .iter()
+        .flat_map(|project| own.iter().map(move |path| format!("{project}{path}")));
+    writer.sweep_beside(in_projects.chain(plans.iter().map(|plan| plan.job.owner())));
     for Step { path, bytes, .. } in steps {
         let done = match bytes {
             Some(bytes) => writer.write(path, bytes),
@@ -134,12 +131,15 @@ pub fn carry_out(steps: &[Step], plans: &[Plan], writer: &Writer) -> Result<()> 
             error.help("nothing was lost; mend the cause and run `persona-audit sync` again")
         })?;
     }
-    for Plan { job, .. } in plans.iter().filter(|plan| plan.record.is_some()) {
+    for Plan { job, .. } in plans
+        .iter()
+        .filter(|plan| plan.record.is_some() || plan.has_new_fluff)
+    {
         if !job.files().iter().any(|file| job.spares(file)) {
-            writer.drop_synced_copies(job.slug);
+            writer.drop_synced_copies(job.project, job.slug);
         }
         if let Some(agent) = job.agent {
-            writer.keep_synced_copy(job.slug, &agent.text);
+            writer.keep_synced_copy(job.project, job.slug, &agent.text);
         }
     }
     Ok(())
