@@ -118,11 +118,15 @@ impl<'a> Brief<'a> {
 
     /// Front matter that suits every reader, and the prompt.
     pub(super) fn markdown(&self, keys: &Keys) -> String {
-        let mut out = String::with_capacity(self.prompt.len() + 1024);
-        out.extend(["---\n", NOTICE]);
-        keys.iter()
-            .for_each(|(key, value)| emit::yaml_entry(&mut out, 0, key, value));
-        out.extend(["---\n\n", self.prompt, "\n"]);
-        out
+        let mut header = String::new();
+        for (key, value) in keys {
+            emit::yaml_entry(&mut header, 0, key, value);
+        }
+        self.with_header(&header)
+    }
+
+    /// The prompt below front matter with these lines.
+    pub(super) fn with_header(&self, lines: &str) -> String {
+        ["---\n", NOTICE, lines, "---\n\n", self.prompt, "\n"].concat()
     }
 }
