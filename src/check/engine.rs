@@ -62,10 +62,9 @@ impl Engine {
             outputs: outputs.remove(&Arc::as_ptr(&role)),
             ..Unit::new(role)
         });
-        let mut units: Vec<Unit> = roles
-            .chain(settle(hand_written, &resolutions))
-            .chain(self.personas.read_aiox(&pass))
-            .collect();
+        let mut units: Vec<Unit> = roles.collect();
+        units.extend(settle(hand_written, &units, &resolutions));
+        units.extend(self.personas.read_aiox(&pass));
         units
             .iter_mut()
             .for_each(|unit| unit.is_excluded = view.terms.excludes(&unit.agent().path));
@@ -132,7 +131,7 @@ fn of_team(units: &[Unit], view: &View) -> Findings {
 }
 
 /// Applies what the files of one project do to each other's agents.
-fn settle(agents: Vec<Arc<Examined>>, resolutions: &Resolutions) -> Vec<Unit> {
+fn settle(agents: Vec<Arc<Examined>>, roles: &[Unit], resolutions: &Resolutions) -> Vec<Unit> {
     fn place(agent: &Agent) -> (Option<Target>, String) {
         (agent.site().harness, agent.project.clone())
     }
@@ -152,8 +151,17 @@ fn settle(agents: Vec<Arc<Examined>>, resolutions: &Resolutions) -> Vec<Unit> {
         .filter(|agent| has_amendments && !amends(agent))
         .map(|agent| (place(agent), &agent.name))
         .collect();
-    let is_merged =
-        |agent: &Agent| amends(agent) && in_files.contains(&(place(agent), &agent.name));
+    let is_output = |agent: &Agent| {
+        let namesakes = roles.iter().filter(|role| {
+            role.agent().name == agent.name && role.agent().project == agent.project
+        });
+        namesakes
+            .flat_map(Unit::holders)
+            .any(|output| output.harness() == agent.site().harness)
+    };
+    let is_merged = |agent: &Agent| {
+        amends(agent) && (in_files.contains(&(place(agent), &agent.name)) || is_output(agent))
+    };
     let kept = agents.iter().filter(|examined| !is_merged(&examined.agent));
     kept.map(|examined| Unit {
         is_stopped: !stopped.is_empty() && stopped.contains(&place(&examined.agent)),

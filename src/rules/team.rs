@@ -192,7 +192,7 @@ fn duplicates(subject: &Subject, sink: &mut Sink) {
         .filter(|agent| agent.role().is_some())
         .map(|agent| ((&*agent.project, &*agent.name), *agent))
         .collect();
-    for (agent, own) in loaded(&team.members) {
+    for (agent, own) in loaded(&team.members).filter(|(_, own)| !own.amends_namesake) {
         let compiles_here = |role: &&Agent| {
             role.role().is_some_and(|role| {
                 compile::targets(role, team.config.at(&agent.project))
