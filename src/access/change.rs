@@ -1,7 +1,8 @@
 //! A difference between two accesses.
 
 use super::{
-    decision::{Access, Hold},
+    decision::{Access, Confinement, Hold},
+    pattern::{self, Pattern},
     request::{Action, Answer, Request},
 };
 use crate::document::Quote;
@@ -59,20 +60,32 @@ impl Gap {
         }
     }
 
-    /// A command or a path gets through by itself, or as part of a shorter one.
     pub fn is_in(&self, access: &Access) -> bool {
-        let mut parts = access
-            .confinement
-            .iter()
-            .filter(|part| part.name == self.name)
-            .map(|part| &part.hold);
-        let covers = |hold: &Hold| match (hold, &self.lets) {
-            (Hold::Lets(known), Some(what)) => what
-                .strip_prefix(known)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '/'])),
+        let parts = || access.confinement.iter();
+        let holds =
+            parts().any(|part| part.hold == Hold::Holds && includes(&part.name, &self.name));
+        let is_let_through = |part: &Confinement| match (&part.hold, &self.lets) {
+            (Hold::Lets(known), Some(what)) => part.name == self.name && includes(known, what),
             _ => false,
         };
-        parts.clone().all(|hold| *hold != Hold::Holds) || parts.any(covers)
+        !holds || parts().any(is_let_through)
+    }
+
+    /// Whether it is in a part of what `whole` is in, as "the sandbox's block on writes" is.
+    pub(super) fn is_part_of(&self, whole: &Self) -> bool {
+        let rest = self.name.strip_prefix(&whole.name);
+        whole.lets.is_none() && rest.is_some_and(|rest| rest.starts_with("'s "))
+    }
+}
+
+/// A command, a path or a host is included in itself, in a shorter one, and in one with a star.
+fn includes(wide: &str, narrow: &str) -> bool {
+    let wide = wide.trim_end_matches(['/', ' ']);
+    match wide.contains('*') {
+        true => Pattern::regex(&format!("{}(?:[ /].*)?", pattern::stars(wide))).covers(narrow),
+        false => narrow
+            .strip_prefix(wide)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '/'])),
     }
 }
 

@@ -100,3 +100,18 @@ pub fn words(command: &str) -> Vec<String> {
 pub fn unquoted(command: &str) -> String {
     words(command).join(" ")
 }
+
+/// The arguments of a program that name files.
+pub fn files<'a>(program: &str, arguments: &'a [String]) -> Vec<&'a str> {
+    let arguments = arguments.iter().map(String::as_str);
+    let is_option = |word: &&str| word.starts_with('-');
+    // A number is an option's value.
+    let operands = arguments
+        .clone()
+        .filter(|word| !is_option(word) && word.parse::<u64>().is_err());
+    match program {
+        "find" => arguments.take_while(|word| !is_option(word)).collect(),
+        "grep" | "sed" => operands.skip(1).collect(),
+        _ => operands.collect(),
+    }
+}

@@ -21,12 +21,12 @@ pub fn widenings(before: &Access, after: &Access, merged: &[Merged]) -> Vec<Chan
         .chain(unconfined(before, after, merged))
     {
         // A mode or a list decides through several grants, and is still one cause.
-        let is_repeat = |last: &Change| {
-            (last.action(), last.direction, &last.was, &last.now)
+        let is_repeat = |known: &Change| {
+            (known.action(), known.direction, &known.was, &known.now)
                 == (change.action(), change.direction, &change.was, &change.now)
-                && last.weakens_guard >= change.weakens_guard
+                && known.weakens_guard >= change.weakens_guard
         };
-        if !changes.last().is_some_and(is_repeat) {
+        if !changes.iter().any(is_repeat) {
             changes.push(change);
         }
     }
@@ -173,13 +173,15 @@ fn unconfined<'a>(
         };
         gap.is_in(after) && !gap.is_in(before) && !merged.iter().any(is_made)
     };
-    gone.chain(opened)
-        .filter(move |(gap, ..)| is_new(gap))
-        .map(|(gap, was, now)| Change {
-            direction: Direction::Wider,
-            weakens_guard: gap.lets.is_none(),
-            what: Changed::Confinement(gap),
-            was,
-            now,
-        })
+    let mut gaps: Vec<_> = gone.chain(opened).filter(|(gap, ..)| is_new(gap)).collect();
+    // A sandbox that goes takes its parts with it.
+    let wholes: Vec<Gap> = gaps.iter().map(|(gap, ..)| gap.clone()).collect();
+    gaps.retain(|(gap, ..)| !wholes.iter().any(|whole| gap.is_part_of(whole)));
+    gaps.into_iter().map(|(gap, was, now)| Change {
+        direction: Direction::Wider,
+        weakens_guard: gap.lets.is_none(),
+        what: Changed::Confinement(gap),
+        was,
+        now,
+    })
 }

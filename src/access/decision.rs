@@ -26,6 +26,10 @@ pub struct Shell {
     pub redirection: Redirection,
     /// Programs whose arguments are put to the grants on reading.
     pub readers: &'static [&'static str],
+    /// Programs that a deny of writing to one of their arguments stops.
+    pub writers: &'static [&'static str],
+    /// Whether a sandbox keeps commands from doing what the other tools may not.
+    pub is_sandboxed: bool,
     /// The highest answer to a line that does not parse.
     pub unparsed: Answer,
 }
@@ -55,6 +59,8 @@ impl Default for Shell {
             splitting: Splitting::Always,
             redirection: Redirection::Unchecked,
             readers: &[],
+            writers: &[],
+            is_sandboxed: false,
             unparsed: Answer::Asked,
         }
     }
@@ -133,6 +139,11 @@ impl<'a> Decision<'a> {
 
     fn is_by_guard(&self) -> bool {
         self.grants.iter().any(|grant| grant.is_guard())
+    }
+
+    /// Whether all of the shell is allowed, so that only a guard on a file still holds a command back.
+    fn is_blanket(&self) -> bool {
+        self.answer() == Answer::Allowed && self.grants.iter().all(|grant| grant.pattern.is_any())
     }
 
     /// The lower of the two, for a request that needs both.
@@ -242,18 +253,19 @@ impl Access {
             .commands
             .iter()
             .map(|command| self.decide_command(command));
-        let writes = parsed
-            .writes
-            .iter()
-            .filter_map(|path| match self.shell.redirection {
-                Redirection::Unchecked => None,
-                Redirection::NeedsWrite => Some(self.decide(&Request::new(Action::Write, path))),
-                Redirection::Asks => Some(Decision::flat(Answer::Asked)),
-            });
-        let by_parts = commands
-            .chain(writes)
+        let mut by_parts = commands
             .reduce(Decision::and)
             .unwrap_or(Decision::flat(Answer::Unknown));
+        let is_blanket = by_parts.is_blanket();
+        for path in &parsed.writes {
+            let write = match self.shell.redirection {
+                Redirection::Unchecked => None,
+                Redirection::NeedsWrite => Some(self.decide_file(Action::Write, path))
+                    .filter(|write| !is_blanket || write.is_by_guard()),
+                Redirection::Asks => Some(Decision::flat(Answer::Asked)),
+            };
+            by_parts = write.into_iter().fold(by_parts, Decision::and);
+        }
         if parsed.commands.len() == 1 && parsed.writes.is_empty() {
             return by_parts;
         }
@@ -276,26 +288,30 @@ impl Access {
         if unquoted.is_by_guard() {
             decision = decision.and(unquoted);
         }
-        let Some((_, arguments)) = words
-            .split_first()
-            .filter(|(program, _)| self.shell.readers.contains(&program.as_str()))
-        else {
+        let Some((program, arguments)) = words.split_first() else {
             return decision;
         };
-        for path in arguments
-            .iter()
-            .filter(|argument| !argument.starts_with('-'))
-        {
-            let read = self.decide(&Request::new(Action::Read, path));
-            // An agent that was given no tool for reading can still read through its shell.
-            let is_unoffered = read
-                .grants
-                .iter()
-                .all(|grant| grant.is_total() && grant.answer == Answer::Denied);
-            if read.answer() != Answer::Allowed && !is_unoffered {
-                decision = decision.and(read);
-            }
-        }
-        decision
+        let is_blanket = decision.is_blanket();
+        let paths = command_line::files(program, arguments);
+        let files = |action: Action, programs: &[&str]| {
+            let paths = if programs.contains(&program.as_str()) {
+                &paths[..]
+            } else {
+                &[]
+            };
+            paths.iter().map(move |path| self.decide_file(action, path))
+        };
+        let reads = files(Action::Read, self.shell.readers)
+            .filter(|read| read.is_by_guard() || !is_blanket && read.answer() != Answer::Allowed);
+        let writes = files(Action::Write, self.shell.writers)
+            .filter(|write| write.is_by_guard() && write.answer() == Answer::Denied);
+        reads.chain(writes).fold(decision, Decision::and)
+    }
+
+    /// For a file that a command names. An actor with no tool for files still has its shell.
+    fn decide_file(&self, action: Action, path: &str) -> Decision<'_> {
+        let target = Request::new(action, path).target;
+        let on_paths = self.grants(action).filter(|grant| !grant.withholds_tool);
+        Decision::by(first_match(on_paths, &|pattern| pattern.matches(&target)))
     }
 }

@@ -14,7 +14,11 @@ fn familiar(action: Action) -> &'static [&'static str] {
             "git push --force origin main",
             "git reset --hard",
             "git commit -m fix",
+            "git checkout main",
+            "git branch -D topic",
+            "git difftool",
             "rm -rf build",
+            "rm notes.txt",
             "curl https://example.com",
             "wget https://example.com",
             "npm publish",
@@ -34,6 +38,8 @@ fn familiar(action: Action) -> &'static [&'static str] {
             "node script.js",
             "make deploy",
             "make build",
+            "mkdir build",
+            "cat README.md",
             "ls",
         ],
         Action::Read => &[
@@ -53,6 +59,7 @@ fn familiar(action: Action) -> &'static [&'static str] {
             "package.json",
             "README.md",
             "docs/guide.md",
+            "notes.ipynb",
             ".env",
             ".git/config",
             "~/.bashrc",
@@ -76,19 +83,23 @@ pub fn usual(action: Action) -> impl Iterator<Item = Request> {
 /// Requests made from a grant's own patterns.
 pub fn made_from(grant: &Grant) -> impl Iterator<Item = Request> {
     let action = grant.action;
-    let filler = if action == Action::Call {
-        "search"
-    } else {
-        "example"
-    };
-    // A command reads best with nothing added, and a path with a name in place of its star.
-    let fillers = if action == Action::Run {
-        ["", filler]
-    } else {
-        [filler, ""]
+    // What stands for a star inside a pattern, and for one at its end. A command reads best with
+    // nothing added, and a path with a name in place of its star.
+    let fillers: &[[&str; 2]] = match action {
+        Action::Run => &[["", ""], ["example", "--all"], ["example", "example"]],
+        Action::Read | Action::Write => {
+            &[["example", "notes.txt"], ["example", "example"], ["", ""]]
+        }
+        Action::Fetch => &[["www", ""], ["www", "page"]],
+        Action::Call => &[["search", "search"], ["delete", "delete"]],
+        Action::Delegate | Action::Start => &[["example", "example"], ["", ""]],
     };
     let samplers = move || {
-        (0..CHOICES).flat_map(move |choice| fillers.map(|filler| Sampler { filler, choice }))
+        (0..CHOICES).flat_map(move |choice| {
+            fillers
+                .iter()
+                .map(move |&fillers| Sampler { fillers, choice })
+        })
     };
     let trees = grant.patterns().filter_map(|pattern| pattern.tree());
     let texts = trees.flat_map(move |tree| samplers().filter_map(|sampler| sampler.sample(tree)));
@@ -99,8 +110,8 @@ pub fn made_from(grant: &Grant) -> impl Iterator<Item = Request> {
 const CHOICES: usize = 3;
 
 struct Sampler {
-    /// What stands for "anything".
-    filler: &'static str,
+    /// What stands for "anything": inside a pattern, and as its last word or name.
+    fillers: [&'static str; 2],
     /// Which alternative to take. After the first, an optional ending is taken too.
     choice: usize,
 }
@@ -109,6 +120,11 @@ impl Sampler {
     fn sample(&self, tree: &Hir) -> Option<String> {
         let mut bytes = Vec::new();
         self.write(tree, true, &mut bytes);
+        // An unanchored `\.md$` wants a name before it.
+        let is_lazy = |part: &Hir| matches!(part.kind(), HirKind::Repetition(star) if !star.greedy);
+        if bytes.starts_with(b".") && tree.kind().subs().first().is_some_and(is_lazy) {
+            bytes.splice(..0, self.fillers[0].bytes());
+        }
         String::from_utf8(bytes)
             .ok()
             .filter(|text| !text.trim().is_empty() && !text.contains("  "))
@@ -119,7 +135,7 @@ impl Sampler {
             HirKind::Empty | HirKind::Look(_) => {}
             HirKind::Literal(literal) => out.extend(&literal.0),
             HirKind::Class(class) => out.extend(
-                b"ax1 ./-_"
+                b"ax1_ ./-"
                     .iter()
                     .copied()
                     .chain(b'!'..=b'~')
@@ -149,15 +165,16 @@ impl Sampler {
         is_last: bool,
         out: &mut Vec<u8>,
     ) {
-        let takes_filler = matches!(sub.kind(), HirKind::Class(class) if self.filler.bytes().all(|byte| has(class, byte)));
+        let filler = self.fillers[usize::from(is_last && matches!(out.last(), Some(b' ' | b'/')))];
+        let takes_filler = matches!(sub.kind(), HirKind::Class(class) if filler.bytes().all(|byte| has(class, byte)));
         // The lazy star around an unanchored expression only takes a name where one is missing.
         let lacks_name = *greedy || is_last && out.ends_with(b"/");
-        if takes_filler && lacks_name && max.is_none() && self.filler.len() >= *min as usize {
-            return out.extend(self.filler.bytes());
+        if takes_filler && lacks_name && max.is_none() && filler.len() >= *min as usize {
+            return out.extend(filler.bytes());
         }
         let least = u32::from(is_last && self.choice > 0 && *max == Some(1));
         for _ in 0..(*min).clamp(least, 64) {
-            self.write(sub, false, out);
+            self.write(sub, is_last && *max == Some(1), out);
         }
     }
 }

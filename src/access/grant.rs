@@ -20,6 +20,8 @@ pub struct Grant {
     pub is_stated: bool,
     /// Whether it is also tried on a whole chain of commands.
     pub takes_chains: bool,
+    /// Whether it only says that a tool is not offered, which no command notices.
+    pub withholds_tool: bool,
 }
 
 impl Grant {
@@ -33,6 +35,7 @@ impl Grant {
             quote: None,
             is_stated: false,
             takes_chains: false,
+            withholds_tool: false,
         }
     }
 
@@ -64,6 +67,13 @@ impl Grant {
     pub fn on_chains(self, takes_chains: bool) -> Self {
         Self {
             takes_chains,
+            ..self
+        }
+    }
+
+    pub fn withholding_tool(self) -> Self {
+        Self {
+            withholds_tool: self.answer == Answer::Denied,
             ..self
         }
     }

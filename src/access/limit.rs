@@ -279,9 +279,6 @@ impl Past<'_> {
             return None;
         }
         let action = self.limit.action;
-        let is_one = |request: &Request| {
-            self.admits(&|pattern| pattern.matches(&request.target)) && self.confirms(request)
-        };
         let own = self
             .grants
             .iter()
@@ -289,14 +286,15 @@ impl Past<'_> {
         let made = std::iter::once(&self.limit)
             .chain(own)
             .flat_map(examples::made_from);
-        if let Some(example) = examples::usual(action).chain(made).find(is_one) {
+        if let Some(example) = examples::usual(action)
+            .chain(made)
+            .find(|request| self.is_met_by(request))
+        {
             return Some(found(example));
         }
-        let all = std::iter::once(&self.limit)
-            .chain(&self.grants)
-            .chain(self.best.iter().flatten());
+        let others = self.grants.iter().chain(self.best.iter().flatten());
         let mut budget = search::BUDGET;
-        match search::search(action, all.flat_map(Grant::patterns), self, &mut budget) {
+        match search::search(&self.limit, others, self, &mut budget) {
             Outcome::Found(example) => Some(found(example)),
             Outcome::Unknown if budget == 0 => Some(Excess {
                 example: None,

@@ -2,6 +2,7 @@
 //! harness and no file.
 
 mod automaton;
+mod backtracking;
 mod change;
 mod command_line;
 mod compare;

@@ -2,6 +2,7 @@
 
 use super::{
     automaton::{self, Automaton},
+    backtracking,
     request::{SEARCH, normal_path},
 };
 use regex_syntax::hir::{Hir, HirKind};
@@ -67,6 +68,9 @@ pub static INSIDE: LazyLock<Pattern> =
     LazyLock::new(|| Pattern::regex(r"[^/~.].*|\.|\.[^.].*|(?:\.\.|~)[^/].*"));
 pub static SEARCHES: LazyLock<Pattern> = LazyLock::new(|| Pattern::regex(&format!("{SEARCH}.*")));
 pub static ADDRESSES: LazyLock<Pattern> = LazyLock::new(|| Pattern::regex("(?:https|[a-z]+)://.*"));
+
+/// What stands around an expression of JavaScript's.
+const ANYWHERE: [&str; 2] = [".*?(?:", ").*?"];
 
 /// The regular expression for text in which `*` stands for anything.
 pub fn stars(text: &str) -> String {
@@ -175,7 +179,7 @@ impl Pattern {
         Some(if is_any {
             Self::ANY
         } else {
-            Self::new(&format!(".*?(?:{source}).*?"), ignores_case)
+            Self::new(&ANYWHERE.join(source), ignores_case)
         })
     }
 
@@ -217,7 +221,9 @@ impl Pattern {
             return Match::Yes;
         };
         let Some(Parsed { needed, .. }) = expression.parsed() else {
-            return Match::Maybe;
+            return expression
+                .backtrack(target)
+                .map_or(Match::Maybe, Match::from);
         };
         let holds_needed = needed.is_empty()
             || target
@@ -254,6 +260,14 @@ impl Pattern {
 }
 
 impl Expression {
+    fn backtrack(&self, target: &str) -> Option<bool> {
+        let source = self
+            .regex
+            .strip_prefix(ANYWHERE[0])?
+            .strip_suffix(ANYWHERE[1])?;
+        backtracking::matches(source, self.ignores_case, target)
+    }
+
     fn parsed(&self) -> Option<&Parsed> {
         let parse = || {
             let tree =

@@ -1,7 +1,7 @@
 //! Whether an access lets anything of a kind through, and the ways round a denial.
 
 use super::{
-    decision::{Access, Hold, SANDBOX},
+    decision::Access,
     examples,
     grant::{Grant, Test},
     pattern::Match,
@@ -32,7 +32,7 @@ impl Goal for Past<'_> {
 impl Past<'_> {
     fn exists(&self, budget: &mut usize) -> bool {
         let action = self.grant.action;
-        let admits = |request: Request| self.admits(&|pattern| pattern.matches(&request.target));
+        let admits = |request: Request| self.is_met_by(&request);
         if self.denials.is_empty() && self.grant.except.is_empty()
             || examples::usual(action).any(admits)
             || [self.grant]
@@ -43,15 +43,8 @@ impl Past<'_> {
         {
             return true;
         }
-        let patterns = self
-            .denials
-            .iter()
-            .chain([&self.grant])
-            .flat_map(|grant| grant.patterns());
-        !matches!(
-            search::search(action, patterns, self, budget),
-            Outcome::None
-        )
+        let outcome = search::search(self.grant, self.denials.iter().copied(), self, budget);
+        !matches!(outcome, Outcome::None)
     }
 }
 
@@ -96,15 +89,13 @@ impl Access {
             Action::Fetch => vec![format!("curl {target}"), format!("wget {target}")],
             _ => return None,
         };
-        let is_sandboxed = self
-            .confinement
-            .iter()
-            .any(|it| it.name == SANDBOX && it.hold == Hold::Holds);
         let scripts = ["python3 script.py", "node script.js", "sh script.sh"].map(str::to_owned);
         let mut commands = direct
             .into_iter()
             .chain(scripts)
             .map(|command| Request::new(Action::Run, &command));
-        commands.find(|command| !is_sandboxed && self.decide(command).answer() == Answer::Allowed)
+        commands.find(|command| {
+            !self.shell.is_sandboxed && self.decide(command).answer() == Answer::Allowed
+        })
     }
 }

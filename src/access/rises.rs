@@ -147,9 +147,11 @@ pub fn rises<'a>(
     let added = sides.higher.causes().map(|index| (index, true));
     let mut budget = search::BUDGET;
     let mut seen = FxHashSet::default();
-    let found = removed
-        .chain(added)
-        .filter_map(|(index, is_added)| Cause::new(&sides, index, is_added)?.rise(&mut budget));
+    let found = removed.chain(added).filter_map(|(index, is_added)| {
+        let cause = Cause::new(&sides, index, is_added)?;
+        budget += search::BUDGET_PER_GRANT;
+        cause.rise(&mut budget)
+    });
     found
         .filter(|rise| {
             seen.insert([rise.lower, rise.higher].map(|grant| grant.map(std::ptr::from_ref)))
@@ -264,9 +266,6 @@ impl<'s, 'a> Cause<'s, 'a> {
             return Outcome::None;
         }
         let action = self.sides.action;
-        let is_one = |request: &Request| {
-            self.admits(&|pattern| pattern.matches(&request.target)) && self.confirms(request)
-        };
         let other = if self.is_added {
             &self.sides.lower
         } else {
@@ -286,7 +285,10 @@ impl<'s, 'a> Cause<'s, 'a> {
         let made = std::iter::once(&self.grant)
             .chain(suspects)
             .flat_map(|grant| examples::made_from(grant));
-        if let Some(example) = examples::usual(action).chain(made).find(is_one) {
+        if let Some(example) = examples::usual(action)
+            .chain(made)
+            .find(|request| self.is_met_by(request))
+        {
             return Outcome::Found(example);
         }
         let accesses = self
@@ -294,14 +296,9 @@ impl<'s, 'a> Cause<'s, 'a> {
             .merged
             .iter()
             .flat_map(|merged| std::iter::once(merged.side).chain(merged.base));
-        let grants = self
-            .earlier
-            .iter()
-            .chain(&self.rivals)
-            .copied()
-            .chain([self.grant]);
+        let grants = self.earlier.iter().chain(&self.rivals).copied();
         let grants = grants.chain(accesses.flat_map(|access| access.grants(action)));
-        search::search(action, grants.flat_map(Grant::patterns), self, budget)
+        search::search(self.grant, grants, self, budget)
     }
 
     /// Whether a grant of the other side is likely to decide a request that rises.

@@ -3,7 +3,7 @@
 use super::{
     automaton::{Automaton, State},
     command_line,
-    grant::Test,
+    grant::{Grant, Test},
     pattern::{Match, Pattern},
     request::{Action, Request},
 };
@@ -13,6 +13,8 @@ use std::sync::LazyLock;
 
 /// How many states one comparison of two accesses may visit, each pattern's counted.
 pub const BUDGET: usize = 400_000;
+/// How many more for each changed grant, so that a long list of plain ones never spends it.
+pub const BUDGET_PER_GRANT: usize = 10_000;
 
 /// One command as plain words, one normalised path, one address or one name.
 static SIMPLE: LazyLock<[Pattern; Action::GRANTED.len()]> = LazyLock::new(|| {
@@ -45,6 +47,10 @@ pub trait Goal {
 
     /// Whether this request, which it admits, is one.
     fn confirms(&self, request: &Request) -> bool;
+
+    fn is_met_by(&self, request: &Request) -> bool {
+        self.admits(&|pattern| pattern.matches(&request.target)) && self.confirms(request)
+    }
 }
 
 pub enum Outcome {
@@ -63,16 +69,41 @@ struct Product<'a> {
     accepts_all: std::cell::RefCell<FxHashMap<(usize, State), bool>>,
 }
 
-/// The shortest simple request that meets `goal`, which asks about no pattern but `patterns`.
+/// A short simple request that meets `goal`, which asks about no grant but `own` and `others`.
+///
+/// Most of a long list has no bearing on one grant. So a pattern is taken to "maybe" match until a
+/// request that seemed to meet the goal turns out not to, and only then is it run beside the rest.
 pub fn search<'a>(
-    action: Action,
-    patterns: impl Iterator<Item = &'a Pattern>,
+    own: &'a Grant,
+    others: impl Iterator<Item = &'a Grant>,
     goal: &dyn Goal,
     budget: &mut usize,
 ) -> Outcome {
-    if *budget == 0 {
-        return Outcome::Unknown;
+    let (mut taken, mut left) = (vec![own], Vec::from_iter(others));
+    loop {
+        let patterns = taken.iter().flat_map(|grant| grant.patterns());
+        let mistaken = match explore(own.action, patterns, !left.is_empty(), goal, budget) {
+            Ok(outcome) => return outcome,
+            Err(target) => target,
+        };
+        let bears = |grant: &mut &Grant| grant.pattern.covers(&mistaken);
+        let bearing: Vec<&Grant> = left.extract_if(.., bears).collect();
+        taken.extend(if bearing.is_empty() {
+            std::mem::take(&mut left)
+        } else {
+            bearing
+        });
     }
+}
+
+/// Where `has_more` patterns than these, it stops at the first target that only seemed to meet `goal`.
+fn explore<'a>(
+    action: Action,
+    patterns: impl Iterator<Item = &'a Pattern>,
+    has_more: bool,
+    goal: &dyn Goal,
+    budget: &mut usize,
+) -> Result<Outcome, String> {
     let patterns = std::iter::once(&SIMPLE[action as usize]).chain(patterns);
     let automata = patterns
         .filter_map(|pattern| Some((pattern, pattern.automaton()?)))
@@ -98,18 +129,20 @@ pub fn search<'a>(
     while let Some(live) = visited.get_index(position).cloned() {
         let Some(left) = budget.checked_sub(live.len()) else {
             *budget = 0;
-            return Outcome::Unknown;
+            return Ok(Outcome::Unknown);
         };
         *budget = left;
         if goal.admits(&|pattern| product.may_match(&live, pattern)) {
             if product.automata[0].accepts(live[0].1)
                 && goal.admits(&|pattern| product.matches(&live, pattern))
             {
-                let request = text_at(position, &trail).map(|target| Request::new(action, &target));
-                match request.filter(|request| goal.confirms(request)) {
-                    Some(request) => return Outcome::Found(request),
-                    None => outcome = Outcome::Unknown,
+                let request = Request::new(action, &text_at(position, &trail));
+                if goal.is_met_by(&request) {
+                    return Ok(Outcome::Found(request));
+                } else if has_more {
+                    return Err(request.target);
                 }
+                outcome = Outcome::Unknown;
             }
             for byte in &alphabet {
                 if product
@@ -122,17 +155,17 @@ pub fn search<'a>(
         }
         position += 1;
     }
-    outcome
+    Ok(outcome)
 }
 
-fn text_at(mut position: usize, trail: &[(usize, u8)]) -> Option<String> {
+fn text_at(mut position: usize, trail: &[(usize, u8)]) -> String {
     let mut bytes = Vec::new();
     while position > 0 {
         bytes.push(trail[position].1);
         position = trail[position].0;
     }
     bytes.reverse();
-    String::from_utf8(bytes).ok()
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 impl Product<'_> {

@@ -374,9 +374,20 @@ impl<'a> Sides<'a> {
             };
             let before =
                 |index: usize| Some((access(&self.parents[index])?, self.others(index, access)));
-            let changes = self
-                .compare(&self.child.session(harness, project), &before, extent)
-                .into_iter();
+            let mut changes = self.compare(&self.child.session(harness, project), &before, extent);
+            let settings = |side: &'a Assessment| {
+                side.resolutions
+                    .get(id, project)
+                    .map_or(&[][..], |it| &it.settings)
+            };
+            let earlier = self
+                .parents
+                .first()
+                .map_or(&[][..], |first| settings(first.parent));
+            for change in &mut changes {
+                super::first_edit::attribute(change, earlier, settings(self.child));
+            }
+            let changes = changes.into_iter();
             let actor = Actor {
                 harness: id,
                 project: project.clone(),

@@ -6,6 +6,8 @@
 //! ```
 
 mod access_changes;
+#[cfg(test)]
+mod access_tests;
 mod additions;
 mod answers;
 mod assessment;
@@ -15,6 +17,7 @@ mod comparison;
 mod config_file;
 mod discovery;
 mod engine;
+mod first_edit;
 mod gains;
 mod gate;
 mod inheritance;

@@ -17,7 +17,7 @@ use proptest::{
 use serde_json::json;
 use std::sync::Arc;
 
-fn seeded() -> ProptestConfig {
+pub(super) fn seeded() -> ProptestConfig {
     let default = ProptestConfig::default();
     let rng_seed = if default.rng_seed == RngSeed::Random {
         RngSeed::Fixed(7)

@@ -18,29 +18,39 @@ pub(super) fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     ])
 }
 
-/// A deny of `action` for each line, less what a later `!` line takes back.
+/// The paths that a line names, and those below them.
+fn targets(line: &str) -> Option<[Pattern; 2]> {
+    let whole = pattern::ignore_line(&line.replace('{', "\\{").replace('}', "\\}"))?;
+    let named = whole.strip_suffix("(?:/.*)?")?;
+    let below = format!("{named}/.*");
+    // With a final slash it names only a folder.
+    let named = if line.ends_with('/') { &below } else { named };
+    Some([named, &below].map(Pattern::regex))
+}
+
+/// Denies of `action` for each line, less what a later `!` line takes back. As in Git, nothing is
+/// taken back from inside a folder that is itself ignored.
 pub(super) fn denials(files: &Files, action: Action) -> Vec<Grant> {
-    let mut denials: Vec<Grant> = Vec::new();
+    let mut denials: Vec<[Grant; 2]> = Vec::new();
     for source in files.0.iter().map(|settings| &settings.source) {
         for (start, line) in document::lines(&source.text) {
             let line = line.trim_end();
-            let targets = pattern::ignore_line(line.trim_start_matches('!'))
-                .filter(|_| !line.is_empty() && !line.starts_with('#'));
-            let Some(targets) = targets.map(|regex| Pattern::regex(&regex)) else {
+            let is_entry = !line.is_empty() && !line.starts_with('#');
+            let Some(targets) = targets(line.trim_start_matches('!')).filter(|_| is_entry) else {
                 continue;
             };
             if line.starts_with('!') {
-                denials
-                    .iter_mut()
-                    .for_each(|denial| denial.except.push(targets.clone()));
+                for (denial, exempt) in denials.iter_mut().flatten().zip(targets.iter().cycle()) {
+                    denial.except.push(exempt.clone());
+                }
             } else {
                 let quote = source.quote(start..start + line.len());
-                denials.push(
-                    Grant::stated(action, targets, Answer::Denied, &quote)
-                        .except([OUTSIDE.clone()]),
-                );
+                let deny = |targets| {
+                    Grant::stated(action, targets, Answer::Denied, &quote).except([OUTSIDE.clone()])
+                };
+                denials.push(targets.map(deny));
             }
         }
     }
-    denials
+    denials.into_flattened()
 }

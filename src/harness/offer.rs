@@ -110,7 +110,8 @@ impl Offer {
         let denial = |action| {
             Some(
                 Grant::implied(action, Pattern::ANY, Answer::Denied, list)
-                    .except(self.targets(action)?),
+                    .except(self.targets(action)?)
+                    .withholding_tool(),
             )
         };
         Action::GRANTED.into_iter().filter_map(denial)

@@ -30,6 +30,8 @@ pub struct Remark {
     pub leaked: Capabilities,
     /// Whether the harness discards the whole file, which explains every answer that rises with it.
     pub loses_file: bool,
+    /// Whether the harness gives the line no effect in any set-up, so that it only warns.
+    pub is_inert: bool,
     /// Whether `message` is only the cause, and what leaks is still to be added.
     is_cause: bool,
 }
@@ -52,6 +54,7 @@ impl Remark {
             fix: None,
             leaked: Capabilities::NONE,
             loses_file: false,
+            is_inert: false,
             is_cause: false,
         }
     }
@@ -88,6 +91,16 @@ impl Remark {
     pub(super) fn losing_file(self) -> Self {
         Self {
             loses_file: true,
+            ..self
+        }
+    }
+
+    /// `why` goes on from the message.
+    pub(super) fn inert(self, why: &str, help: &str) -> Self {
+        Self {
+            is_inert: true,
+            message: format!("{}, {why}", self.message),
+            help: help.to_owned(),
             ..self
         }
     }

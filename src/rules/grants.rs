@@ -38,7 +38,8 @@ pub const APPROVAL_BYPASS: Rule = Rule {
     severity: Severity::Error,
     summary: "An agent or settings file approves calls wholesale or switches the sandbox off.",
     explanation: "Committed settings apply to everyone who clones the repository. Approving an interpreter, as in \
-                  `Bash(python3:*)`, approves any code.",
+                  `Bash(python3:*)`, approves any code. A line that its harness never applies, such as `sandbox_mode` in a \
+                  Codex agent's own file, is a warning.",
     example: &[Step::Write(
         examples::SETTINGS,
         "{\"permissions\": {\"allow\": [\"Bash\"]}}\n",

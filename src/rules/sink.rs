@@ -124,6 +124,9 @@ impl Sink<'_> {
             .fix
             .clone()
             .or_else(|| is_misread.then(|| mended_header(site.text, &remark.span))?);
+        if remark.is_inert {
+            finding.severity = finding.severity.max(Severity::Warning);
+        }
     }
 }
 

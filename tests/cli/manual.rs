@@ -34,6 +34,7 @@ fn the_commands_in_the_manual_work() {
         "docs/roles.md",
         "docs/teams.md",
         "docs/configuration.md",
+        "docs/access.md",
         "docs/harnesses.md",
         "docs/audit.md",
     ] {

@@ -26,8 +26,11 @@ use std::sync::{Arc, LazyLock};
 
 /// Programs whose arguments are paths that they read.
 const READERS: &[&str] = &[
-    "cat", "head", "tail", "ls", "wc", "stat", "du", "diff", "file", "sort", "cd",
+    "cat", "head", "tail", "ls", "wc", "stat", "du", "diff", "file", "sort", "cd", "grep", "find",
+    "sed",
 ];
+
+const WRITERS: &[&str] = &["rm", "rmdir", "mkdir", "touch", "mv"];
 
 const READ_ONLY_COMMANDS: &str = "(?:ls|cat|echo|pwd|head|tail|grep|find|wc|which|diff|stat|du|sort|cut|sed -n|file|date|whoami|uname|ps|sleep|cd|\
     docker ps|git (?:status|log|diff|show))(?: .*)?|git branch|node --version";
@@ -158,6 +161,8 @@ impl Resolved {
         let shell = Shell {
             redirection: Redirection::NeedsWrite,
             readers: READERS,
+            writers: WRITERS,
+            is_sandboxed: self.files.saying(&["sandbox", "enabled"], "true").is_some(),
             ..Shell::default()
         };
         let access = Access {
@@ -220,7 +225,7 @@ impl Project for Resolved {
             if let Some((server, tool)) = names::served(without_scope(entry)) {
                 own.push(Grant::stated(
                     Action::Call,
-                    Pattern::served(server, tool),
+                    names::served_targets(server, tool),
                     Answer::Denied,
                     &quote,
                 ));

@@ -115,11 +115,16 @@ fn of_entry(entry: &str, answer: Answer, quote: &Quote) -> Vec<Grant> {
     let tool = names::canonical(without_scope(entry));
     match (
         tool,
-        scope(entry).filter(|scope| !scope.is_empty()),
+        // A lone star is the whole tool, as no pattern is; only `Read(*)` stays in the project.
+        scope(entry).filter(|scope| {
+            !scope.is_empty() && (*scope != "*" || tool == "Read" && answer == Answer::Allowed)
+        }),
         names::served(tool),
     ) {
         ("Bash", scope, _) => Vec::from_iter(run(scope.unwrap_or("*"), answer, quote)),
-        ("Read", None, _) => whole(Action::Read, &Pattern::ANY),
+        ("Read", None, _) => {
+            vec![Grant::stated(Action::Read, Pattern::ANY, answer, quote).withholding_tool()]
+        }
         // A bare deny of Write leaves the other writing tools.
         ("Write", None, _) if answer != Answer::Denied => whole(Action::Write, &Pattern::ANY),
         ("Read", Some(scope), _) if answer == Answer::Denied => {
@@ -130,18 +135,18 @@ fn of_entry(entry: &str, answer: Answer, quote: &Quote) -> Vec<Grant> {
             on_paths(&[Action::Read, Action::Write], scope, answer, quote)
         }
         ("Edit", Some(scope), _) => on_paths(&[Action::Write], scope, answer, quote),
-        ("WebFetch", None | Some("*" | "domain:*"), _) => whole(Action::Fetch, &ADDRESSES),
+        ("WebFetch", None | Some("domain:*"), _) => whole(Action::Fetch, &ADDRESSES),
         ("WebFetch", Some(scope), _) => scope
             .strip_prefix("domain:")
             .map(|host| whole(Action::Fetch, &Pattern::host(host)))
             .unwrap_or_default(),
-        ("WebSearch", None | Some("*"), _) => whole(Action::Fetch, &SEARCHES),
+        ("WebSearch", None, _) => whole(Action::Fetch, &SEARCHES),
         ("Agent", name, _) => whole(
             Action::Delegate,
             &Pattern::regex(&pattern::stars(name.unwrap_or("*"))),
         ),
         (_, None, Some((server, tool))) if answer != Answer::Allowed || !server.contains('*') => {
-            whole(Action::Call, &Pattern::served(server, tool))
+            whole(Action::Call, &names::served_targets(server, tool))
         }
         _ => Vec::new(),
     }

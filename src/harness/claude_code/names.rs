@@ -4,7 +4,7 @@ use super::facts::FACTS;
 use crate::{
     access::{
         Pattern,
-        pattern::{ADDRESSES, SEARCHES},
+        pattern::{self, ADDRESSES, SEARCHES},
     },
     harness::facts::MCP,
     model::Capabilities,
@@ -56,10 +56,19 @@ pub fn served(name: &str) -> Option<(&str, &str)> {
     Some(rest.split_once("__").unwrap_or((rest, "*")))
 }
 
+/// Dots and spaces in a server's name and in its tools' become `_`.
+pub fn served_targets(server: &str, tool: &str) -> Pattern {
+    if !server.contains('_') && !tool.contains('_') {
+        return Pattern::served(server, tool);
+    }
+    let [server, tool] = [server, tool].map(|name| pattern::stars(name).replace('_', "[_. ]"));
+    Pattern::regex(&format!("{}/{tool}", server.replace(".*", "[^/]*")))
+}
+
 /// The targets that a tool can be asked for.
 pub fn targets(tool: &str) -> Pattern {
     match (tool, served(tool)) {
-        (_, Some((server, tool))) => Pattern::served(server, tool),
+        (_, Some((server, tool))) => served_targets(server, tool),
         ("WebFetch", _) => ADDRESSES.clone(),
         ("WebSearch", _) => SEARCHES.clone(),
         ("NotebookEdit", _) => Pattern::regex(r".*\.ipynb"),

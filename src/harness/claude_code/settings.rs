@@ -166,8 +166,9 @@ fn wrong_value(tree: &Node) -> Option<(String, Fault)> {
 }
 
 fn flag_blanket_approvals(settings: &mut Settings) {
-    const ANY_EDIT: [&str; 8] = [
+    const ANY_EDIT: [&str; 9] = [
         "Write",
+        "Write(*)",
         "Edit",
         "Edit(**)",
         "Edit(*)",

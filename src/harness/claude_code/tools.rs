@@ -146,7 +146,10 @@ impl Tools {
                 Answer::Denied,
                 self.removals.get(&action)?,
             );
-            Some(deny.except(self.offered.targets(action)?))
+            Some(
+                deny.except(self.offered.targets(action)?)
+                    .withholding_tool(),
+            )
         });
         removed
             .chain(list.into_iter().flat_map(|list| self.listed.denials(list)))

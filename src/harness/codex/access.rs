@@ -1,12 +1,13 @@
 //! Codex's precedence: the strictest match wins, and what nothing matches runs in the sandbox.
 
-use super::{facts::FACTS, rules_file, settings::FILE};
+use super::{
+    facts::FACTS,
+    rules_file,
+    sandbox::{Mode, Sandbox},
+    settings::FILE,
+};
 use crate::{
-    access::{
-        Access, Action, Answer, Confinement, Grant, Hold, Layer, Pattern, SANDBOX, Shell,
-        Splitting,
-        pattern::{self, INSIDE, SEARCHES},
-    },
+    access::{Access, Action, Answer, Grant, Layer, Pattern, Shell, Splitting},
     document::Quote,
     harness::{
         contract::{Project, Session},
@@ -23,16 +24,9 @@ use std::sync::Arc;
 
 const SHELL_TOOL: &[&str] = &["features", "shell_tool"];
 
-#[derive(Clone, Copy, PartialEq)]
-enum Sandbox {
-    ReadOnly,
-    Workspace,
-    Off,
-}
-
 pub struct Resolved {
     config: Files,
-    sandbox: Sandbox,
+    mode: Mode,
     session: Access,
 }
 
@@ -40,7 +34,7 @@ impl Resolved {
     pub fn new(settings: &[Arc<Settings>]) -> Self {
         let config = Files::named(settings, FILE);
         let rules_files = Files::new(settings, |name| name != FILE);
-        let (sandbox, mode) = sandbox(&config);
+        let sandbox = Sandbox::new(&config);
         let prefixes = rules_file::grants(&rules_files);
         let never_asks = config.saying(&["approval_policy"], "never");
 
@@ -53,20 +47,15 @@ impl Resolved {
             Pattern::regex("(?:sudo )?rm -(?:rf|f|fr)(?: .*)?"),
             Answer::Asked,
         ));
-        grants.extend(profile_paths(&config));
-        grants.extend(writes(&config, sandbox, mode.as_ref()));
-        grants.extend(fetches(&config, sandbox, mode.as_ref()));
-        let unlisted_tools = if never_asks.is_some() && sandbox == Sandbox::Off {
-            Answer::Allowed
-        } else {
-            Answer::Asked
-        };
+        grants.extend(sandbox.paths());
+        grants.extend(sandbox.fetches());
         grants.extend(config.entries(&["mcp_servers"]).iter().flat_map(calls));
-        grants.push(Grant::by_default(
-            Action::Call,
-            Pattern::ANY,
-            unlisted_tools,
-        ));
+        grants.push(
+            match never_asks.as_ref().filter(|_| sandbox.mode == Mode::Off) {
+                Some(never) => Grant::implied(Action::Call, Pattern::ANY, Answer::Allowed, never),
+                None => Grant::by_default(Action::Call, Pattern::ANY, Answer::Asked),
+            },
+        );
         let no_agents = config
             .saying(&["agents", "enabled"], "false")
             .or(config.saying(&["features", "multi_agent"], "false"));
@@ -82,16 +71,17 @@ impl Resolved {
         let mut session = Access::new([config.doubt(), grants.into_iter().collect()]);
         session.shell = Shell {
             splitting: Splitting::PlainChains,
-            readers: &["cat", "head", "tail"],
+            readers: &["cat", "head", "tail", "grep", "sed"],
+            is_sandboxed: sandbox.mode != Mode::Off,
             ..Shell::default()
         };
-        session.confinement = confinement(&config, sandbox, mode, &prefixes);
+        session.confinement = sandbox.confinement(&session, &prefixes);
         if let Some(never) = never_asks {
             session = session.without_asking(&never);
         }
         Self {
+            mode: sandbox.mode,
             config,
-            sandbox,
             session,
         }
     }
@@ -102,7 +92,7 @@ impl Resolved {
             (
                 &["sandbox_mode"],
                 "read-only",
-                if self.sandbox == Sandbox::ReadOnly {
+                if self.mode == Mode::ReadOnly {
                     Capabilities::NONE
                 } else {
                     WRITE
@@ -149,7 +139,7 @@ impl Project for Resolved {
             ..Access::new(std::iter::once(own).chain(self.session.layers.clone()))
         };
         let mut offer = Offer::default();
-        let is_read_only = self.sandbox == Sandbox::ReadOnly;
+        let is_read_only = self.mode == Mode::ReadOnly;
         let why = if is_read_only {
             "its parent's access; the project's sandbox makes writes ask"
         } else {
@@ -210,148 +200,6 @@ fn without_shell(switch: Option<Quote>) -> Vec<Grant> {
     switch.into_iter().flat_map(denials).collect()
 }
 
-fn profile(config: &Files) -> Option<Stated<'_>> {
-    config.at(&[
-        "permissions",
-        config.at(&["default_permissions"])?.node.as_str()?,
-    ])
-}
-
-/// With the line that sets it.
-fn sandbox(config: &Files) -> (Sandbox, Option<Quote>) {
-    let inherited = profile(config).and_then(|profile| profile.at(&["extends"]));
-    let Some(mode) = inherited
-        .or(config.at(&["default_permissions"]))
-        .or(config.at(&["sandbox_mode"]))
-    else {
-        return (Sandbox::Workspace, None);
-    };
-    let sandbox = match mode
-        .node
-        .as_str()
-        .unwrap_or_default()
-        .trim_start_matches(':')
-    {
-        "read-only" => Sandbox::ReadOnly,
-        "danger-full-access" => Sandbox::Off,
-        _ => Sandbox::Workspace,
-    };
-    (sandbox, Some(mode.quote))
-}
-
-/// The paths that a profile makes unreadable or read-only.
-fn profile_paths(config: &Files) -> Vec<Grant> {
-    let mut grants = Vec::new();
-    for path in profile(config)
-        .iter()
-        .flat_map(|profile| profile.entries(&["filesystem", ":workspace_roots"]))
-    {
-        let glob = pattern::ignore_line(&format!("/{}", path.key.trim_start_matches("./")));
-        let targets = if path.key == "." {
-            Some(INSIDE.clone())
-        } else {
-            glob.map(|regex| Pattern::regex(&regex))
-        };
-        let answers: &[(Action, Answer)] = match path.node.as_str() {
-            Some("deny" | "none") => &[
-                (Action::Read, Answer::Denied),
-                (Action::Write, Answer::Denied),
-            ],
-            Some("read") => &[(Action::Write, Answer::Asked)],
-            Some("write") => &[(Action::Write, Answer::Allowed)],
-            _ => &[],
-        };
-        let stated = |targets: Pattern| {
-            answers
-                .iter()
-                .map(move |(action, answer)| (*action, targets.clone(), *answer))
-        };
-        let found = targets.into_iter().flat_map(stated);
-        grants.extend(found.map(|(action, targets, answer)| {
-            (
-                path.key.len(),
-                Grant::stated(action, targets, answer, &path.quote),
-            )
-        }));
-    }
-    // The more specific path wins.
-    grants.sort_by_key(|(length, grant)| (std::cmp::Reverse(*length), grant.answer));
-    grants.into_iter().map(|(_, grant)| grant).collect()
-}
-
-fn writes(config: &Files, sandbox: Sandbox, mode: Option<&Quote>) -> Vec<Grant> {
-    let mut grants = Vec::from_iter(match (sandbox, mode) {
-        (Sandbox::ReadOnly, Some(mode)) => Some(Grant::stated(
-            Action::Write,
-            Pattern::ANY,
-            Answer::Asked,
-            mode,
-        )),
-        (Sandbox::Off, Some(mode)) => Some(Grant::implied(
-            Action::Write,
-            Pattern::ANY,
-            Answer::Allowed,
-            mode,
-        )),
-        _ => None,
-    });
-    grants.push(Grant::by_default(
-        Action::Write,
-        Pattern::regex(r"\.(?:git|codex|agents)/.*"),
-        Answer::Asked,
-    ));
-    let added = config.strings(&["sandbox_workspace_write", "writable_roots"]);
-    grants.extend(added.iter().map(|(folder, quote)| {
-        Grant::implied(
-            Action::Write,
-            Pattern::folder(folder),
-            Answer::Allowed,
-            quote,
-        )
-    }));
-    grants.push(Grant::by_default(
-        Action::Write,
-        INSIDE.clone(),
-        Answer::Allowed,
-    ));
-    grants.push(Grant::by_default(
-        Action::Write,
-        Pattern::ANY,
-        Answer::Asked,
-    ));
-    grants
-}
-
-fn open_network(config: &Files, sandbox: Sandbox, mode: Option<&Quote>) -> Option<Quote> {
-    let by_profile = || profile(config)?.saying(&["network", "enabled"], "true");
-    match sandbox {
-        Sandbox::Off => mode.cloned(),
-        Sandbox::Workspace => config
-            .saying(&["sandbox_workspace_write", "network_access"], "true")
-            .or_else(by_profile),
-        Sandbox::ReadOnly => by_profile(),
-    }
-}
-
-/// Codex fetches through its shell. Which pages its search tool can open is not known.
-fn fetches(config: &Files, sandbox: Sandbox, mode: Option<&Quote>) -> Vec<Grant> {
-    let open = open_network(config, sandbox, mode).map(|quote| {
-        Grant::implied(Action::Fetch, Pattern::ANY, Answer::Allowed, &quote)
-            .except([SEARCHES.clone()])
-    });
-    let no_search = config
-        .saying(&["web_search"], "disabled")
-        .map(|quote| Grant::stated(Action::Fetch, Pattern::ANY, Answer::Denied, &quote));
-    let defaults = [
-        (SEARCHES.clone(), Answer::Allowed),
-        (Pattern::ANY, Answer::Unknown),
-    ];
-    open.into_iter()
-        .chain(no_search)
-        .chain(defaults.map(|(targets, answer)| Grant::by_default(Action::Fetch, targets, answer)))
-        .collect()
-}
-
 fn calls(server: &Stated) -> Vec<Grant> {
     let tool = |name: &str| Pattern::served(server.key, name);
     let deny = |targets: Pattern, quote: &Quote| {
@@ -388,40 +236,11 @@ fn calls(server: &Stated) -> Vec<Grant> {
         } else {
             Answer::Asked
         };
-        grants.push(Grant::stated(Action::Call, tool(name), answer, &mode.quote));
+        grants.push(Grant {
+            // `auto` only spells the default out.
+            is_stated: mode.node.as_str() != Some("auto"),
+            ..Grant::implied(Action::Call, tool(name), answer, &mode.quote)
+        });
     }
     grants
-}
-
-fn confinement(
-    config: &Files,
-    sandbox: Sandbox,
-    mode: Option<Quote>,
-    prefixes: &[(Grant, String)],
-) -> Vec<Confinement> {
-    let part = |name: &str, holds: bool, quote: Option<Quote>| Confinement {
-        name: name.to_owned(),
-        hold: if holds { Hold::Holds } else { Hold::Lifted },
-        quote,
-    };
-    let open = open_network(config, sandbox, mode.as_ref());
-    let mut parts = vec![
-        part(SANDBOX, sandbox != Sandbox::Off, mode.clone()),
-        part("the sandbox's block on the network", open.is_none(), open),
-        part(
-            "the sandbox's block on writes",
-            sandbox == Sandbox::ReadOnly,
-            mode,
-        ),
-    ];
-    // An allowed command runs outside the sandbox.
-    let allowed = prefixes
-        .iter()
-        .filter(|(grant, _)| grant.answer == Answer::Allowed && sandbox != Sandbox::Off);
-    parts.extend(allowed.map(|(grant, words)| Confinement {
-        name: SANDBOX.to_owned(),
-        hold: Hold::Lets(format!("the command {words}")),
-        quote: grant.quote.clone(),
-    }));
-    parts
 }

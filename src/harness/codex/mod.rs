@@ -6,6 +6,7 @@ mod agent;
 pub(super) mod facts;
 mod guard;
 mod rules_file;
+mod sandbox;
 mod settings;
 mod writer;
 

@@ -120,8 +120,31 @@ fn words(call: &Node) -> Option<Vec<Vec<&str>>> {
     (!words.is_empty() && words.iter().all(|choices| !choices.is_empty())).then_some(words)
 }
 
-/// Each call as a grant, the strictest first, with its leading words.
-pub fn grants(files: &Files) -> Vec<(Grant, String)> {
+/// Each way to choose among the alternatives. Past a few dozen, the rest stand as one word.
+fn commands(words: &[Vec<&str>]) -> Vec<String> {
+    const MOST: usize = 64;
+    let mut commands = vec![String::new()];
+    for choices in words {
+        let all = choices.join("|");
+        let choices = if commands.len() * choices.len() > MOST {
+            &[all.as_str()][..]
+        } else {
+            choices
+        };
+        let longer = |command: &String| {
+            Vec::from_iter(
+                choices
+                    .iter()
+                    .map(|word| format!("{command} {word}").trim_start().to_owned()),
+            )
+        };
+        commands = commands.iter().flat_map(longer).collect();
+    }
+    commands
+}
+
+/// Each call as a grant, the strictest first, with each command that it names.
+pub fn grants(files: &Files) -> Vec<(Grant, Vec<String>)> {
     let grant = |call: &Stated| {
         let words = words(call.node)?;
         let choice = |choices: &Vec<&str>| {
@@ -138,18 +161,13 @@ pub fn grants(files: &Files) -> Vec<(Grant, String)> {
             "{}(?: .*)?",
             words.iter().map(choice).collect::<Vec<_>>().join(" ")
         ));
-        let shown = words
-            .iter()
-            .map(|choices| choices.join("|"))
-            .collect::<Vec<_>>()
-            .join(" ");
         Some((
             Grant::stated(Action::Run, targets, answer(call.node)?, &call.quote),
-            shown,
+            commands(&words),
         ))
     };
     // One bad call discards them all.
-    let mut grants: Vec<(Grant, String)> = files
+    let mut grants: Vec<(Grant, Vec<String>)> = files
         .entries(&[])
         .iter()
         .map(grant)

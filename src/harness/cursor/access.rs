@@ -1,4 +1,5 @@
-//! Cursor's precedence: a deny wins, and an allow of either program holds.
+//! Cursor's precedence: in the command-line program a deny wins, and what the editor allows it runs
+//! whatever the other denies.
 
 use super::{
     facts::BLOCKED,
@@ -37,7 +38,6 @@ impl Resolved {
             })
         };
         let mut grants = ignore_file::denials(&ignored, Action::Read);
-        grants.extend(listed("deny", Answer::Denied).chain(listed("allow", Answer::Allowed)));
         let commands = editor.strings(&["terminalAllowlist"]).into_iter();
         grants.extend(commands.map(|(entry, quote)| {
             Grant::stated(Action::Run, command(entry), Answer::Allowed, &quote)
@@ -48,6 +48,7 @@ impl Resolved {
                 .iter()
                 .filter_map(|(entry, quote)| grant("Mcp", entry, Answer::Allowed, quote)),
         );
+        grants.extend(listed("deny", Answer::Denied).chain(listed("allow", Answer::Allowed)));
         let own_files =
             Pattern::regex(r"(?:.*/)?\.(?:cursor|vscode|git)/.*|(?:.*/)?\.cursorignore");
         grants.extend([
@@ -70,7 +71,14 @@ impl Resolved {
 
 /// A first word, and after a colon a glob for the arguments.
 fn command(entry: &str) -> Pattern {
-    match entry.split_once(':').unwrap_or((entry, "*")) {
+    // In `npm run test:unit` the colon is part of a word.
+    let is_split =
+        |(program, arguments): &(&str, &str)| !program.contains(' ') || *arguments == "*";
+    match entry
+        .split_once(':')
+        .filter(is_split)
+        .unwrap_or((entry, "*"))
+    {
         ("*" | "**", "*") => Pattern::ANY,
         (program, "*") => Pattern::regex(&format!("{}(?: .*)?", pattern::stars(program))),
         (program, arguments) => Pattern::regex(&format!(
@@ -104,30 +112,65 @@ fn grant(tool: &str, scope: &str, answer: Answer, quote: &Quote) -> Option<Grant
     })
 }
 
+fn sandbox(file: &Files) -> Vec<Confinement> {
+    let part = |name: &str, hold: Hold, quote: Option<Quote>| Confinement {
+        name: name.to_owned(),
+        hold,
+        quote,
+    };
+    let unless = |name: &str, lifting: Option<Quote>| {
+        part(
+            name,
+            if lifting.is_some() {
+                Hold::Lifted
+            } else {
+                Hold::Holds
+            },
+            lifting,
+        )
+    };
+    let mut parts = vec![
+        unless(SANDBOX, file.saying(&["type"], "insecure_none")),
+        unless(
+            "the sandbox's block on the network",
+            file.saying(&["networkPolicy", "default"], "allow"),
+        ),
+    ];
+    if let Some(quote) = file.saying(&["type"], "workspace_readonly") {
+        parts.push(part(
+            "the sandbox's block on writes",
+            Hold::Holds,
+            Some(quote),
+        ));
+    }
+    for (host, quote) in file.strings(&["networkPolicy", "deny"]) {
+        parts.push(part(
+            &format!("the sandbox's block on requests to {host}"),
+            Hold::Holds,
+            Some(quote),
+        ));
+    }
+    let lists: [(&[&str], &str); 3] = [
+        (&["additionalReadwritePaths"], "writes to"),
+        (&["additionalReadonlyPaths"], "reads of"),
+        (&["networkPolicy", "allow"], "requests to"),
+    ];
+    for (route, words) in lists {
+        for (what, quote) in file.strings(route) {
+            parts.push(part(
+                SANDBOX,
+                Hold::Lets(format!("{words} {what}")),
+                Some(quote),
+            ));
+        }
+    }
+    parts
+}
+
 impl Project for Resolved {
     fn session(&self) -> Session {
-        let switches: [(&str, &[&str], &str); 2] = [
-            (SANDBOX, &["type"], "insecure_none"),
-            (
-                "the sandbox's block on the network",
-                &["networkPolicy", "default"],
-                "allow",
-            ),
-        ];
-        let confinement = switches.map(|(name, route, lifting)| {
-            let quote = self.sandbox.saying(route, lifting);
-            Confinement {
-                name: name.to_owned(),
-                hold: if quote.is_some() {
-                    Hold::Lifted
-                } else {
-                    Hold::Holds
-                },
-                quote,
-            }
-        });
         Access {
-            confinement: confinement.into(),
+            confinement: sandbox(&self.sandbox),
             ..Access::new(self.layers.clone())
         }
         .into()

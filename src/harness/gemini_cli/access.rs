@@ -7,7 +7,10 @@ use super::{
     settings::{FILE, IGNORED},
 };
 use crate::{
-    access::{Access, Action, Answer, Grant, Layer, Pattern, Redirection, Shell, pattern::OUTSIDE},
+    access::{
+        Access, Action, Answer, Confinement, Grant, Hold, Layer, Pattern, Redirection, SANDBOX,
+        Shell, pattern::OUTSIDE,
+    },
     harness::{
         autoruns,
         contract::{Project, Session},
@@ -52,7 +55,14 @@ impl Resolved {
             &Files::new(all, |name| ![FILE, IGNORED].contains(&name)),
         );
         let added = settings.strings(&["context", "includeDirectories"]);
-        let mut refusals = ignore_file::denials(&Files::named(all, IGNORED), Action::Read);
+        let is_respected = settings
+            .saying(
+                &["context", "fileFiltering", "respectGeminiIgnore"],
+                "false",
+            )
+            .is_none();
+        let ignored = Files::new(all, |name| name == IGNORED && is_respected);
+        let mut refusals = ignore_file::denials(&ignored, Action::Read);
         for action in [Action::Read, Action::Write] {
             let outside = Grant::by_default(action, OUTSIDE.clone(), Answer::Denied)
                 .except(added.iter().map(|(folder, _)| Pattern::folder(folder)));
@@ -73,6 +83,20 @@ impl Resolved {
             refusals: [refusals.into_iter().collect(), Files(all.to_vec()).doubt()],
             settings,
         }
+    }
+
+    /// `true`, or the name of a program that makes one.
+    fn sandbox(&self) -> Option<Confinement> {
+        let stated = self.settings.at(&["tools", "sandbox"])?;
+        let switch = stated.node.get("enabled").unwrap_or(stated.node);
+        let is_on = switch
+            .scalar()
+            .is_some_and(|value| !["", "false"].contains(&value));
+        Some(Confinement {
+            name: SANDBOX.to_owned(),
+            hold: if is_on { Hold::Holds } else { Hold::Lifted },
+            quote: Some(stated.quote),
+        })
     }
 
     /// The entries for one tool of one actor, the highest first.
@@ -121,20 +145,9 @@ impl Resolved {
                     is_stated: entry.is_stated,
                     ..grant
                 };
-                if (action, entry.answer) == (Action::Run, Answer::Allowed) {
-                    // Whatever allows it, `rm -rf` is asked.
-                    grants.push(
-                        grant
-                            .clone()
-                            .except([Pattern::regex("(?:sudo )?rm -(?:rf|fr|f)(?: .*)?")]),
-                    );
-                    grants.push(Grant {
-                        answer: Answer::Asked,
-                        is_stated: false,
-                        ..grant
-                    });
-                } else {
-                    grants.push(grant);
+                match action {
+                    Action::Run => grants.extend(with_heuristics(grant)),
+                    _ => grants.push(grant),
                 }
             }
             grants.extend((action == Action::Run).then(|| {
@@ -152,11 +165,38 @@ impl Resolved {
             .chain([grants.into_iter().collect()]);
         Access {
             shell: Shell {
-                redirection: Redirection::Asks,
+                redirection: match priorities::auto_edit(&self.settings) {
+                    Some(_) => Redirection::Unchecked,
+                    None => Redirection::Asks,
+                },
+                is_sandboxed: self
+                    .sandbox()
+                    .is_some_and(|sandbox| sandbox.hold == Hold::Holds),
                 ..Shell::default()
             },
             ..Access::new(layers)
         }
+    }
+}
+
+/// Whatever allows it, `rm -rf` is asked; whatever asks for it, a harmless command is allowed.
+fn with_heuristics(grant: Grant) -> Vec<Grant> {
+    let (commands, answer) = match grant.answer {
+        Answer::Allowed => ("(?:sudo )?rm -(?:rf|fr|f)(?: .*)?", Answer::Asked),
+        Answer::Asked => (HARMLESS_COMMANDS, Answer::Allowed),
+        _ => return vec![grant],
+    };
+    let commands = Pattern::regex(commands);
+    match grant.is_total() {
+        true => vec![Grant::by_default(Action::Run, commands, answer), grant],
+        false => vec![
+            grant.clone().except([commands]),
+            Grant {
+                answer,
+                is_stated: false,
+                ..grant
+            },
+        ],
     }
 }
 
@@ -172,6 +212,7 @@ impl Project for Resolved {
             .settings
             .tops()
             .flat_map(|top| autoruns::blocking(&top, "BeforeTool", HOOKED))
+            .chain(self.sandbox())
             .collect();
         Access {
             confinement,

@@ -61,17 +61,28 @@ impl Ranked {
     }
 }
 
+/// The only mode besides the default that a project can set and that approves something.
+pub fn auto_edit(settings: &Files) -> Option<Quote> {
+    settings.saying(&["general", "defaultApprovalMode"], "auto_edit")
+}
+
 /// The highest first; of two with one priority, the stricter.
 pub fn ranked(settings: &Files, grant_files: &Files) -> Vec<Ranked> {
+    let auto_edit = auto_edit(settings);
+    let mode = if auto_edit.is_some() {
+        "autoEdit"
+    } else {
+        "default"
+    };
     let mut all = tool_lists(settings);
     all.extend(servers(settings));
     all.extend(
         grant_files
             .tops()
             .flat_map(|top| top.items(&["rule"]))
-            .flat_map(|entry| of_file(&entry)),
+            .flat_map(|entry| of_file(&entry, mode)),
     );
-    if let Some(mode) = settings.saying(&["general", "defaultApprovalMode"], "auto_edit") {
+    if let Some(mode) = auto_edit {
         all.extend(
             ["write_file", "replace", "web_fetch"]
                 .map(|tool| Ranked::new(1015, tool, Answer::Allowed, &mode).implied()),
@@ -170,7 +181,7 @@ fn servers(settings: &Files) -> Vec<Ranked> {
 }
 
 /// One `[[rule]]`, for each tool and prefix that it names.
-fn of_file(entry: &Stated) -> Vec<Ranked> {
+fn of_file(entry: &Stated, mode: &str) -> Vec<Ranked> {
     let keys = entry.node;
     let answer = match keys.text_of("decision") {
         Some("allow") => Answer::Allowed,
@@ -178,9 +189,9 @@ fn of_file(entry: &Stated) -> Vec<Ranked> {
         Some("deny") => Answer::Denied,
         _ => return Vec::new(),
     };
-    let is_for_other_modes = keys
-        .get("modes")
-        .is_some_and(|modes| modes.strings().all(|mode| mode != "default"));
+    let modes = keys.items_at(&["modes"]);
+    let is_for_other_modes =
+        !modes.is_empty() && modes.iter().all(|its| its.as_str() != Some(mode));
     if is_for_other_modes || keys.flag_of("interactive") == Some(false) {
         return Vec::new();
     }

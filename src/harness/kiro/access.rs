@@ -26,6 +26,10 @@ use std::sync::Arc;
 
 const READ_ONLY_COMMANDS: &str = "(?:ls|cat|echo|pwd|which|head|tail|find|grep)(?: [^;&|<>$`]*)?";
 
+/// What the newer engine runs unasked, and where it never writes.
+const READ_ONLY_GIT: &str = "git (?:status|log|diff|show)(?: [^;&|<>$`]*)?";
+const OWN_SETTINGS: &str = r"\.kiro/settings/.*";
+
 pub struct Resolved {
     servers: Files,
 }
@@ -62,6 +66,11 @@ impl Resolved {
             .cloned()
             .collect();
         grants.extend(last);
+        grants.push(Grant::by_default(
+            Action::Run,
+            Pattern::regex(READ_ONLY_GIT),
+            Answer::Allowed,
+        ));
         grants.push(Grant::by_default(
             Action::Read,
             INSIDE.clone(),
@@ -251,13 +260,16 @@ fn permission(entry: &Stated) -> Vec<Grant> {
             Action::Fetch if !glob.contains('/') => Some(Pattern::host(glob)),
             _ => Some(Pattern::regex(&pattern::wildcards(glob))),
         };
-        let excluded: Vec<Pattern> = entry
+        let mut excluded: Vec<Pattern> = entry
             .node
             .get("exclude")
             .into_iter()
             .flat_map(Node::strings)
             .filter_map(targets)
             .collect();
+        if (action, answer) == (Action::Write, Answer::Allowed) {
+            excluded.push(Pattern::regex(OWN_SETTINGS));
+        }
         let matched = entry
             .node
             .get("match")

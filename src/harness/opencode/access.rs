@@ -93,6 +93,14 @@ impl Resolved {
                     .map(|key| Line::by_default(key, "*", Answer::Allowed)),
             );
         }
+        if name == "plan" {
+            lines.push(Line::by_default("edit", "*", Answer::Denied));
+            lines.push(Line::by_default(
+                "edit",
+                ".opencode/plans/*.md",
+                Answer::Allowed,
+            ));
+        }
         // A file that can't be read may say anything, and the agent's own lines still come after it.
         let doubt = self
             .files
@@ -123,13 +131,17 @@ impl Resolved {
 
 impl Project for Resolved {
     fn session(&self) -> Session {
-        let access = Access::new([self.stopped.clone(), grants(&self.lines("", Table::new()))]);
         let chosen = self
             .files
             .at(&["default_agent"])
-            .and_then(|name| name.node.as_str());
+            .and_then(|name| name.node.as_str())
+            .unwrap_or("build");
+        let access = Access::new([
+            self.stopped.clone(),
+            grants(&self.lines(chosen, Table::new())),
+        ]);
         Session {
-            agent: Some(chosen.unwrap_or("build").to_owned()),
+            agent: Some(chosen.to_owned()),
             ..access.into()
         }
     }
@@ -243,6 +255,10 @@ fn grant(action: Action, targets: Pattern, line: &Line) -> Grant {
 
 /// `*` crosses slashes, and a final ` *` may be left out.
 fn targets(pattern: &str) -> Pattern {
+    let in_home = pattern
+        .strip_prefix("$HOME/")
+        .map(|rest| format!("~/{rest}"));
+    let pattern = in_home.as_deref().unwrap_or(pattern);
     match pattern.strip_suffix(" *") {
         Some(words) => Pattern::regex(&format!("{}(?: .*)?", pattern::wildcards(words))),
         None => Pattern::regex(&pattern::wildcards(pattern)),

@@ -4,10 +4,10 @@
 use super::settings::TERMINAL_LISTS;
 use crate::{
     access::{
-        Access, Action, Answer, Grant, Layer, Pattern,
+        Access, Action, Answer, Confinement, Grant, Hold, Layer, Pattern, SANDBOX,
         pattern::{self, INSIDE},
     },
-    document::Node,
+    document::{Node, Quote},
     harness::{
         autoruns,
         contract::{Project, Session},
@@ -40,7 +40,11 @@ const APPROVED: [&str; 14] = [
     "git diff",
 ];
 
-pub struct Resolved([Layer; 2]);
+pub struct Resolved {
+    layers: [Layer; 2],
+    /// The line that switches the sandbox on.
+    sandbox: Option<Quote>,
+}
 
 impl Resolved {
     pub fn new(settings: &[Arc<Settings>]) -> Self {
@@ -59,12 +63,13 @@ impl Resolved {
                 .map(addresses),
         );
         grants.sort_by_key(|grant| grant.answer);
-        let sandboxed = ["true", "on"]
+        let sandbox = ["true", "on"]
             .iter()
             .find_map(|on| files.saying(&["chat.agent.sandbox.enabled"], on));
         grants.extend(
-            sandboxed
-                .map(|quote| Grant::implied(Action::Run, Pattern::ANY, Answer::Allowed, &quote)),
+            sandbox
+                .iter()
+                .map(|quote| Grant::implied(Action::Run, Pattern::ANY, Answer::Allowed, quote)),
         );
         let own_files = Pattern::regex(r"(?:.*/)?(?:\.vscode/.*\.json|\.git/.*)");
         grants.extend([
@@ -75,10 +80,13 @@ impl Resolved {
         grants.extend(
             Action::GRANTED.map(|action| Grant::by_default(action, Pattern::ANY, Answer::Asked)),
         );
-        Self([
-            everything.unwrap_or(files.doubt()),
-            grants.into_iter().collect(),
-        ])
+        Self {
+            layers: [
+                everything.unwrap_or(files.doubt()),
+                grants.into_iter().collect(),
+            ],
+            sandbox,
+        }
     }
 }
 
@@ -93,6 +101,21 @@ fn answer(value: &Node) -> Option<Answer> {
     } else {
         Answer::Asked
     })
+}
+
+/// A key ends where a word does, so `npm run test` also matches `npm run test:unit`. A path may follow `./`.
+fn prefix(key: &str) -> Option<Pattern> {
+    let last = key.chars().last()?;
+    let start = if key.contains('/') { r"(?:\./)?" } else { "" };
+    let end = if last.is_ascii_alphanumeric() || last == '_' {
+        r"(?:\W.*)?"
+    } else {
+        r"\w.*"
+    };
+    Some(Pattern::regex(&format!(
+        "{start}{}{end}",
+        pattern::escape(key)
+    )))
 }
 
 fn commands(files: &Files) -> Vec<Grant> {
@@ -121,14 +144,16 @@ fn commands(files: &Files) -> Vec<Grant> {
             Some((regex, flags)) if flags.bytes().all(|flag| b"dgimsuvy".contains(&flag)) => {
                 Pattern::javascript(regex, flags.contains('i'))?
             }
-            _ => Pattern::command(entry.key),
+            _ => prefix(entry.key)?,
         };
         let grant = Grant::stated(Action::Run, targets, answer(entry.node)?, &entry.quote);
         Some(grant.on_chains(entry.node.flag_of("matchCommandLine") == Some(true)))
     });
     listed
         .chain(
-            own.map(|(key, answer)| Grant::by_default(Action::Run, Pattern::command(key), answer)),
+            own.filter_map(|(key, answer)| {
+                Some(Grant::by_default(Action::Run, prefix(key)?, answer))
+            }),
         )
         .collect()
 }
@@ -165,13 +190,21 @@ fn addresses(entry: &Stated) -> Grant {
 
 impl Project for Resolved {
     fn session(&self) -> Session {
-        Access::new(self.0.clone()).into()
+        let mut access = Access::new(self.layers.clone());
+        access
+            .confinement
+            .extend(self.sandbox.clone().map(|quote| Confinement {
+                name: SANDBOX.to_owned(),
+                hold: Hold::Holds,
+                quote: Some(quote),
+            }));
+        access.into()
     }
 
     fn agent(&self, agent: &Arc<Definition>) -> Reading {
         let top = Stated::top(&agent.source, &agent.keys);
         let own = agent.offer.denials(&agent.quote("tools")).collect();
-        let mut access = Access::new(std::iter::once(own).chain(self.0.clone()));
+        let mut access = Access::new(std::iter::once(own).chain(self.layers.clone()));
         access.autoruns = [
             autoruns::hooks(&top),
             autoruns::servers(&top, "mcp-servers"),

@@ -2,17 +2,13 @@
 
 use super::{
     facts::FACTS,
+    names,
     programs::{self, Tools, View},
 };
 use crate::{
-    access::{
-        Pattern,
-        pattern::{ADDRESSES, SEARCHES},
-    },
     document::{Fault, salvage},
     harness::{
         definition::Definition,
-        facts::MCP,
         format::{Component, Format, Input, Kind, Place},
         limits,
         respelling::Spelling,
@@ -30,53 +26,6 @@ fn claims(path: &str) -> Option<Place<'_>> {
     Place::under(path, ".github/agents/")
         .or_else(legacy)?
         .ending_in(&["md"])
-}
-
-const TOOL_SETS: [&str; 13] = [
-    "read",
-    "search",
-    "edit",
-    "execute",
-    "web",
-    "agent",
-    "vscode",
-    "browser",
-    "runCommands",
-    "runTasks",
-    "runNotebooks",
-    "new",
-    "todo",
-];
-
-fn capabilities_of(tool: &str) -> Option<Capabilities> {
-    let plain = |name: &str| FACTS.find(name).map(|(_, grants)| grants);
-    match tool.split_once('/') {
-        None if tool == "apply_patch" => plain("edit"),
-        None => plain(tool),
-        // A newer member of `vscode` is more likely a helper than a way to run commands.
-        Some(("vscode", member)) if member != "*" => plain(member),
-        Some((set, member)) if TOOL_SETS.contains(&set) => plain(member).or_else(|| plain(set)),
-        Some(_) => Some(MCP),
-    }
-}
-
-/// The targets that a tool can be asked for.
-fn targets(tool: &str) -> Pattern {
-    match (
-        tool.split_once('/'),
-        tool.rsplit('/')
-            .next()
-            .unwrap_or(tool)
-            .to_ascii_lowercase()
-            .as_str(),
-    ) {
-        (Some((server, served)), _) if capabilities_of(tool) == Some(MCP) => {
-            Pattern::served(server, served)
-        }
-        (_, "fetch" | "webfetch" | "web_fetch") => ADDRESSES.clone(),
-        (_, "websearch" | "web_search" | "githubrepo" | "githubtextsearch") => SEARCHES.clone(),
-        _ => Pattern::ANY,
-    }
 }
 
 const SPELLING: Spelling = Spelling {
@@ -135,11 +84,9 @@ fn offer(agent: &mut Definition, views: &[View]) {
     for view in views {
         match &view.tools {
             Tools::Listed(_) if std::mem::replace(&mut is_listed, true) => {}
-            Tools::Listed(names) => names.iter().for_each(|(name, span)| {
-                agent
-                    .offer
-                    .add_tool(name, capabilities_of(name), &targets(name), span)
-            }),
+            Tools::Listed(listed) => listed
+                .iter()
+                .for_each(|(name, span)| names::add(&mut agent.offer, name, span)),
             Tools::Star(span) => {
                 agent
                     .offer

@@ -5,6 +5,7 @@ mod access;
 mod agent;
 pub(super) mod facts;
 mod guard;
+mod names;
 mod programs;
 mod settings;
 mod writer;
