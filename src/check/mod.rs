@@ -47,7 +47,7 @@ mod verdict;
 mod view;
 mod work_tree;
 
-pub use access_changes::Extent;
+pub use access_changes::{Actor, Extent};
 pub use answers::{Asked, Reply, answers};
 pub use assessment::Assessment;
 pub use change_rows::{ChangeRow, change_rows, folded};
@@ -64,7 +64,7 @@ pub use permissions::{Row, permissions};
 pub use policy_file::{POLICY_SETTING, read_policy, under_configured_policy};
 pub use push::what_is_pushed;
 pub use spec::Spec;
-pub use step::{Parent, Step};
+pub use step::{Outcome, Parent, Step};
 pub use trial::{Objection, Rise, Trial, findings_in, rises};
 pub use unit::{Holder, Unit};
 pub use verdict::Verdict;

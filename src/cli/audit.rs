@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Audit the history of this commit in place of HEAD's
     #[arg(long)]
     rev: Option<String>,
-    /// Exit with 1 if a smaller share of the agents is compliant at the end
+    /// Exit with 1 if a smaller share of the agents, or of all components, is compliant at the end
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     fail_under: Option<f64>,
 }
@@ -63,23 +63,34 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     progress.clear();
     let audit = audit?;
     emit(context, &audit, format)?;
-    let summary = &audit.summary;
-    let missed = arguments
+    let shortfalls = arguments
         .fail_under
-        .filter(|wanted| (summary.compliant as f64) * 100.0 < wanted * summary.agents as f64);
-    if let Some(wanted) = missed {
-        context::remark(&format!(
-            "persona-audit: {} of {} agents are compliant, which is under {wanted}%\n",
-            summary.compliant, summary.agents
-        ));
+        .map(|wanted| shortfalls(&audit, wanted));
+    let shortfalls = shortfalls.unwrap_or_default();
+    for shortfall in &shortfalls {
+        context::remark(&format!("persona-audit: {shortfall}\n"));
     }
-    let is_unproven = arguments.fail_under.is_some() && !audit.complete;
-    if is_unproven {
-        context::remark(
-            "persona-audit: the audit is incomplete, so it does not meet --fail-under\n",
-        );
+    Ok(Outcome::failed_if(!shortfalls.is_empty()))
+}
+
+/// Each way in which the audit misses `--fail-under`.
+fn shortfalls(audit: &Audit, wanted: f64) -> Vec<String> {
+    let share = &audit.summary.share;
+    let mut shortfalls = Vec::new();
+    for (compliant, all, what) in [
+        (share.compliant, share.agents, "agents"),
+        (share.compliant_components, share.components, "components"),
+    ] {
+        if (compliant as f64) * 100.0 < wanted * all as f64 {
+            shortfalls.push(format!(
+                "{compliant} of {all} {what} are compliant, which is under {wanted}%"
+            ));
+        }
     }
-    Ok(Outcome::failed_if(missed.is_some() || is_unproven))
+    if !audit.complete {
+        shortfalls.push("the audit is incomplete, so it does not meet --fail-under".to_owned());
+    }
+    shortfalls
 }
 
 /// Writes a finished audit in one of [`FORMATS`], to `--output` or standard output.

@@ -160,9 +160,16 @@ fn prompt(tree: &WorkTree, assessment: &Assessment, agent: &Agent) -> Result<Str
         .as_ref()
         .map(|repository| history::current_reviews(repository, assessment))
         .transpose()?;
+    let reviews = reviews.unwrap_or_default();
+    if let Some(notice) = &reviews.notice {
+        super::context::remark(&format!(
+            "persona-audit: {}\n",
+            crate::report::printable(notice)
+        ));
+    }
     let mood = reviews
+        .all
         .into_iter()
-        .flatten()
         .find(|review| review.path == *agent.path)
         .map(|review| review.review.mood);
     Ok(prompt.with_section(

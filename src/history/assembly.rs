@@ -1,20 +1,21 @@
 //! Puts the audit together from what the walk found.
 
 use super::{
-    audit::{Audit, Event, Lifetime, PolicyChange, Summary, percent},
+    Audit, Event, Lifetime, LoweredRule, PolicyChange, Share, Summary, Window,
     exceptions::exceptions,
-    months, personas,
+    lifetimes::Life,
+    months::{Calendar, turnover},
+    notices::Notices,
+    personas,
     selection::Selection,
     walk::{Found, Route, walk},
-    window::Window,
 };
 use crate::{
-    check::{self, ConfigFile, Options, Viewer},
+    check::{self, Difference, Judge, Options, Viewer},
     error::Result,
-    harness::{HARNESSES, examples::AGENTS_OPTION},
-    model::Severity,
+    model::{Config, Finding, Severity},
     rules,
-    snapshot::{Commit, Repository},
+    snapshot::Repository,
 };
 use jiff::Timestamp;
 use rustc_hash::FxHashSet;
@@ -38,56 +39,41 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
     let selection = &Selection::new(commits, &repository.shallow_boundary(), window);
     let viewer = Viewer::new(repository, request.options)?;
     let tip = repository.at_tree(commits.last().map(|commit| commit.tree));
-    let current = viewer
-        .config_file(&tip)
-        .or_else(|_| viewer.config_file(&repository.at_tree(None)))?;
+    let (current, config_failure) = match viewer.config_file(&tip) {
+        Ok(current) => (current, None),
+        Err(why) => (viewer.config_file(&repository.at_tree(None))?, Some(why)),
+    };
     current.check_version()?;
     if request.options.config.is_some() {
         current.validate()?;
     }
-    let since = window
+
+    let since = window.since.or(selection.first_date());
+    let since = since.unwrap_or(window.until).min(window.until);
+    let calendar = Calendar::new(window, since, selection.first_date());
+    let just_before = window
         .since
-        .or(selection.first_date())
-        .unwrap_or(window.until)
-        .min(window.until);
-    let ends = months::month_ends(window, since, selection.first_date());
-    let before = window
-        .since
-        .and_then(|since| selection.tip_at(Timestamp::from_second(since.as_second() - 1).ok()?));
-    let moments: Vec<_> = [(before, since)]
-        .into_iter()
-        .chain(ends.iter().map(|end| (selection.tip_at(*end), *end)))
-        .collect();
+        .and_then(|since| Timestamp::from_second(since.as_second() - 1).ok());
     let route = Route {
         commits,
         selection,
         window,
         current: &current.config,
-        moments: &moments,
+        moments: &[&[just_before.unwrap_or(Timestamp::MIN)], &calendar.ends[..]].concat(),
     };
-    let mut found = walk(
-        route,
-        [viewer, Viewer::new(repository, request.options)?],
-        request.progress,
-    );
+    let viewers = [viewer, Viewer::new(repository, request.options)?];
+    let found = walk(route, viewers, request.progress);
 
-    let misses_part =
-        |commit: &usize| selection.is_inside[*commit] || selection.dates[*commit] > window.until;
-    let is_cut_short = (0..commits.len())
-        .filter(misses_part)
-        .any(|commit| selection.is_cut[commit]);
-    let findings = lifetimes(route, &found, since);
-    note_expiries(window, &mut found);
     let end = found.end.as_ref().map(|state| &*state.assessment);
-    let exceptions = match end {
-        Some(end) => exceptions(
-            route,
-            &Viewer::new(repository, request.options)?,
-            end.config_file(),
-            &findings,
-        ),
-        None => Vec::new(),
-    };
+    let reviews = end.map(|end| personas::reviews(repository, end, commits, selection));
+    let reviews = reviews.unwrap_or_default();
+    let mut notices = Notices::default();
+    notices.of_walk(route, &found);
+    notices.of_configuration(&current, config_failure);
+    notices.all.extend(reviews.notice);
+
+    let mut earlier_months = calendar.months(route, &found.measured[1..], &found.lifetimes.lives);
+    let findings = lifetimes(route, &found, since);
     let folder = repository.root().unwrap_or(&repository.common_dir);
     Ok(Audit {
         schema: 1,
@@ -104,202 +90,172 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
             .iter()
             .filter(|is_inside| **is_inside)
             .count(),
-        complete: !is_cut_short && found.unread.is_empty(),
-        notices: notices(commits, &found, is_cut_short, &current),
-        summary: summary(
-            found.standings[0],
-            found.standings[moments.len() - 1],
-            &findings,
-        ),
-        months: months::months(window, &ends, &found.standings[1..], &findings),
+        complete: !notices.has_gap,
+        notices: notices.all,
+        summary: summary(route, &found, &findings),
+        lowered_rules: lowered_rules(route, &found),
+        months: earlier_months.split_off(calendar.before),
+        earlier_months,
         permissions: end.map(check::permissions).unwrap_or_default(),
-        personas: end
-            .map(|end| personas::reviews(repository, end, commits, selection, window))
-            .unwrap_or_default(),
-        permission_changes: found.permission_changes,
-        access_changes: found.access_changes,
-        policy_changes: found.policy_changes,
-        refused_commits: found.refused_commits,
-        exceptions,
+        personas: reviews.all,
+        policy_changes: policy_changes(window, &found),
+        exceptions: exceptions(window, &found, &findings),
         policy: request
             .options
             .policy
             .as_ref()
             .map(|policy| policy.digest.clone()),
+        permission_changes: found.permission_changes,
+        access_changes: found.access_changes,
+        refused_commits: found.refused_commits,
         findings,
     })
 }
 
+/// The findings about changes that HEAD has not undone, accepted or not.
+pub fn standing_gains(repository: &Repository, options: &Options) -> Result<Vec<Finding>> {
+    let request = Request {
+        rev: None,
+        window: Window::parse("now", None, &jiff::ZonedDateTime::now())?,
+        options,
+        progress: &|_, _| {},
+    };
+    let mut open = audit(repository, &request)?.findings;
+    open.retain(|it| it.fixed.is_none() && rules::is_about_change(it.finding.rule));
+    Ok(open.into_iter().map(|it| it.finding).collect())
+}
+
+/// Those that were open at some time in the window.
 fn lifetimes(route: Route, found: &Found, since: Timestamp) -> Vec<Lifetime> {
-    let until = route.window.until;
-    let open: FxHashSet<usize> = found
+    let Some(end) = &found.end else {
+        return Vec::new();
+    };
+    let (window, selection) = (route.window, route.selection);
+    let open: FxHashSet<usize> = end.alive.lives().collect();
+    let judge = route.judge(end.assessment.config(), window.until);
+    let event = |commit: usize| Event::from(&route.commits[commit]);
+    let days = |from: Timestamp, to: Timestamp| (from.duration_until(to).as_hours() / 24).max(0);
+    let lifetime = |life: &Life| {
+        let finding = judge.regardless_of_exceptions(&life.finding)?;
+        let origin = life.introduced.map(event);
+        let introduced = life
+            .introduced
+            .filter(|commit| selection.is_inside[*commit])
+            .map(event);
+        let fixed = life.ended.map(event);
+        let to = fixed.as_ref().map_or(window.until, |fixed| fixed.date);
+        Some(Lifetime {
+            days_open: days(introduced.as_ref().map_or(since, |event| event.date), to),
+            age_days: origin.as_ref().map(|origin| days(origin.date, to)),
+            landed: life.introduced.map(|commit| selection.landed[commit]),
+            drift: rules::is_drift(finding.rule),
+            protected: !finding.can_accept,
+            gain: rules::is_about_change(finding.rule) && finding.severity == Severity::Error,
+            accepted: judge
+                .exception(&finding)
+                .map(|accepted| accepted.reason.clone()),
+            finding,
+            origin,
+            introduced,
+            fixed,
+        })
+    };
+    let was_open = |(index, life): &(usize, &Life)| {
+        open.contains(index) || !life.is_repeat && life.left.is_some_and(|left| window.holds(left))
+    };
+    let lives = found.lifetimes.lives.iter().enumerate().filter(was_open);
+    lives.filter_map(|(_, life)| lifetime(life)).collect()
+}
+
+/// Those of the window, with each exception that ended in it, which takes no commit.
+fn policy_changes(window: &Window, found: &Found) -> Vec<PolicyChange> {
+    let added = found
+        .policy_changes
+        .iter()
+        .filter(|change| change.kind == "exception-added");
+    let added: FxHashMap<&str, &PolicyChange> =
+        added.map(|change| (&*change.about, change)).collect();
+    let mut changes = found.policy_changes.clone();
+    let exceptions = found
         .end
         .iter()
-        .flat_map(|state| state.alive.lives())
-        .collect();
-    let judge = route.judge(
-        found
-            .end
-            .as_ref()
-            .map_or(route.current, |state| state.assessment.config()),
-        until,
-    );
-    let event = |commit: usize| Event::from(&route.commits[commit]);
-    let lives = found
-        .lifetimes
-        .lives
-        .iter()
-        .enumerate()
-        .filter_map(|(index, life)| {
-            let is_open = open.contains(&index);
-            // What an old branch started with may have been mended long before the window.
-            let was_open = life.introduced.is_some()
-                || life.ended.is_some() && found.at_start.contains(&index);
-            let finding = judge
-                .regardless_of_exceptions(&life.finding)
-                .filter(|_| is_open || was_open && !life.is_repeat)?;
-            let (introduced, fixed) = (
-                life.introduced.map(event),
-                life.ended.filter(|_| !is_open).map(event),
-            );
-            let [from, to] = [(&introduced, since), (&fixed, until)]
-                .map(|(event, edge)| event.as_ref().map_or(edge, |event| event.date));
-            Some(Lifetime {
-                days_open: (from.duration_until(to).as_hours() / 24).max(0),
-                drift: rules::is_drift(finding.rule),
-                protected: !finding.can_accept,
-                accepted: judge
-                    .exception(&finding)
-                    .map(|accepted| accepted.reason.clone()),
-                finding,
-                introduced,
-                fixed,
-            })
+        .flat_map(|end| end.assessment.config().accepted.iter());
+    for accepted in exceptions {
+        let Some(day) = accepted.until else { continue };
+        let (fingerprint, reason) = (&accepted.fingerprint, &accepted.reason);
+        changes.push(PolicyChange {
+            event: added.get(&**fingerprint).copied().cloned(),
+            effective: window.end_of(day),
+            kind: "exception-expired",
+            about: fingerprint.clone(),
+            description: format!("the exception for {fingerprint} expired on {day}: {reason}"),
         });
-    lives.collect()
+    }
+    changes.retain(|change| window.holds(change.effective));
+    changes.sort_by_key(|change| change.effective);
+    changes
 }
 
-/// An exception ends with no commit.
-fn note_expiries(
-    window: &Window,
-    Found {
-        end,
-        policy_changes: changes,
-        ..
-    }: &mut Found,
-) {
-    for accepted in end
-        .iter()
-        .flat_map(|state| state.assessment.config().accepted.iter())
-    {
-        let Some(day) = accepted
-            .until
-            .filter(|day| window.holds(window.end_of(*day)))
-        else {
+/// The errors and warnings that the audit's own figures count as less, or leave out.
+fn lowered_rules(route: Route, found: &Found) -> Vec<LoweredRule> {
+    let mut lowered = Vec::new();
+    let unchanged = Config::default().under(route.current.policy.as_ref());
+    for difference in check::differences(&unchanged, route.current) {
+        let Difference::Severity(rule, Some(usual), severity) = difference else {
             continue;
         };
-        let recorded = changes.iter().rfind(|change| {
-            change.kind == "exception-added" && change.description.contains(&accepted.fingerprint)
+        if usual == Severity::Note
+            || !difference.loosens()
+            || Judge::of(route.current).protects(rule)
+        {
+            continue;
+        }
+        let open = found.end.iter().flat_map(|end| end.alive.lives());
+        let hidden = open.filter(|life| found.lifetimes.lives[*life].finding.rule == rule);
+        let is_cause =
+            |change: &&PolicyChange| change.kind == "rule-lowered" && change.about == rule;
+        let cause = found.policy_changes.iter().rfind(is_cause);
+        lowered.push(LoweredRule {
+            rule,
+            usual,
+            severity,
+            findings: hidden.count(),
+            event: cause.and_then(|change| change.event.clone()),
         });
-        let description = format!(
-            "the exception for {} expired on {day}: {}",
-            accepted.fingerprint, accepted.reason
-        );
-        let (event, effective) = (
-            recorded.and_then(|change| change.event.clone()),
-            window.end_of(day),
-        );
-        let place = changes
-            .iter()
-            .rposition(|change| change.effective <= effective)
-            .map_or(0, |earlier| earlier + 1);
-        changes.insert(
-            place,
-            PolicyChange {
-                event,
-                effective,
-                kind: "exception-expired",
-                description,
-            },
-        );
     }
+    lowered
 }
 
-fn notices(
-    commits: &[Commit],
-    found: &Found,
-    is_cut_short: bool,
-    current: &ConfigFile,
-) -> Vec<String> {
-    let mut notices = Vec::new();
-    if is_cut_short {
-        notices.push("This is a shallow clone, so part of the window is missing. Run `git fetch --unshallow`, or in CI check out with `fetch-depth: 0`.".to_owned());
-    }
-    if let Some((commit, why)) = found.unread.first() {
-        let (count, id) = (found.unread.len(), commits[*commit].id.to_string());
-        notices.push(format!(
-            "{count} of the commits could not be read (at {}, {why}), and their changes are credited to later ones. To mend this, {}.",
-            &id[..9], why.help()
-        ));
-    }
-    if let Err(error) = current.validate() {
-        notices.push(format!(
-            "The configuration has a fault, and only its valid part was used: {error}."
-        ));
-    }
-    if commits.is_empty() {
-        notices.push("The repository has no commits yet.".to_owned());
-    } else if !found.has_agents && found.unread.is_empty() {
-        let places = HARNESSES
-            .iter()
-            .map(|harness| harness.output_path("*"))
-            .map(|path| path.split("/*").next().unwrap_or_default().to_owned());
-        notices.push(format!(
-            "No agents were found in .personas, {}, or AIOX's folders. Name other places with `--agents HARNESS=GLOB`, as in `--agents '{AGENTS_OPTION}'`.",
-            places.collect::<Vec<_>>().join(", ")
-        ));
-    }
-    notices
-}
-
-fn summary(
-    (agents_before, compliant_before): (usize, usize),
-    (agents, compliant): (usize, usize),
-    findings: &[Lifetime],
-) -> Summary {
-    let open = |severity: Severity, is_about_change: bool| {
-        let standing = findings
-            .iter()
-            .filter(|lifetime| lifetime.fixed.is_none() && lifetime.accepted.is_none())
-            .map(|lifetime| &lifetime.finding);
-        standing
-            .filter(|finding| {
-                finding.severity == severity
-                    && rules::is_about_change(finding.rule) == is_about_change
-            })
+fn summary(route: Route, found: &Found, findings: &[Lifetime]) -> Summary {
+    let open = findings
+        .iter()
+        .filter(|it| it.fixed.is_none() && it.accepted.is_none());
+    let count = |severity: Severity| {
+        let of_state = open
+            .clone()
+            .filter(|it| !rules::is_about_change(it.finding.rule));
+        of_state
+            .filter(|it| it.finding.severity == severity)
             .count()
     };
-    let counted = || {
-        findings
-            .iter()
-            .filter(|lifetime| lifetime.finding.severity != Severity::Note)
-    };
+    let inside =
+        |date: Option<Timestamp>| usize::from(date.is_some_and(|date| route.window.holds(date)));
+    let (mut introduced, mut fixed) = (0, 0);
+    for (arrived, left) in turnover(route, &found.lifetimes.lives) {
+        introduced += inside(arrived);
+        fixed += inside(left);
+    }
+    let before: Share = found.measured[0].share;
     Summary {
-        agents,
-        compliant,
-        compliant_percent: percent(compliant, agents),
-        agents_before,
-        compliant_before,
-        compliant_percent_before: percent(compliant_before, agents_before),
-        errors: open(Severity::Error, false),
-        warnings: open(Severity::Warning, false),
-        notes: open(Severity::Note, false),
-        gains: open(Severity::Error, true),
-        introduced: counted()
-            .filter(|lifetime| lifetime.introduced.is_some())
-            .count(),
-        fixed: counted()
-            .filter(|lifetime| lifetime.fixed.is_some())
-            .count(),
+        share: found.measured[found.measured.len() - 1].share,
+        agents_before: before.agents,
+        compliant_before: before.compliant,
+        compliant_percent_before: before.compliant_percent,
+        errors: count(Severity::Error),
+        warnings: count(Severity::Warning),
+        notes: count(Severity::Note),
+        gains: open.filter(|it| it.gain).count(),
+        introduced,
+        fixed,
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     check::{ChangeRow, Row},
-    model::{Capabilities, Finding, Target},
+    model::{Capabilities, Finding, Severity, Target},
     persona::Review,
     snapshot::Commit,
 };
@@ -24,6 +24,8 @@ pub struct Audit {
     /// What the reader must know first: why it is incomplete, or that no agents were found.
     pub notices: Vec<String>,
     pub summary: Summary,
+    /// Errors and warnings that the audited revision turns down.
+    pub lowered_rules: Vec<LoweredRule>,
     /// Oldest first, like the four lists after it.
     pub permission_changes: Vec<PermissionChange>,
     pub access_changes: Vec<AccessChange>,
@@ -36,7 +38,10 @@ pub struct Audit {
     pub exceptions: Vec<Exception>,
     /// The digest of the policy that it was made under.
     pub policy: Option<String>,
+    /// Each that the window touches, from its first day.
     pub months: Vec<Month>,
+    /// Up to eleven before those, for the trend.
+    pub earlier_months: Vec<Month>,
     /// At the end of the window.
     pub permissions: Vec<Row>,
     /// Empty in a repository with no personas.
@@ -63,13 +68,23 @@ impl From<&Commit> for Event {
     }
 }
 
+/// How much was compliant at one moment. A percentage of nothing is `None`.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Share {
+    pub agents: usize,
+    pub compliant: usize,
+    pub compliant_percent: Option<f64>,
+    /// Of every kind, agents included.
+    pub components: usize,
+    pub compliant_components: usize,
+    pub compliant_components_percent: Option<f64>,
+}
+
 #[derive(Default, Serialize)]
 pub struct Summary {
     /// At the end of the window.
-    pub agents: usize,
-    pub compliant: usize,
-    /// `None` with no agents.
-    pub compliant_percent: Option<f64>,
+    #[serde(flatten)]
+    pub share: Share,
     /// At its start.
     pub agents_before: usize,
     pub compliant_before: usize,
@@ -79,7 +94,7 @@ pub struct Summary {
     pub warnings: usize,
     pub notes: usize,
     pub gains: usize,
-    /// Errors and warnings, in the window.
+    /// All findings but notes, in the window.
     pub introduced: usize,
     pub fixed: usize,
 }
@@ -123,8 +138,20 @@ pub struct AccessChange {
 }
 
 #[derive(Serialize)]
+pub struct LoweredRule {
+    pub rule: &'static str,
+    pub usual: Severity,
+    /// `None` if it is off.
+    pub severity: Option<Severity>,
+    /// How many it would report at the window's end.
+    pub findings: usize,
+    /// The commit that turned it down, if that is known.
+    pub event: Option<Event>,
+}
+
+#[derive(Clone, Serialize)]
 pub struct PolicyChange {
-    /// For an expiry, the commit that recorded the exception if it is in the window.
+    /// For an expiry, the commit that recorded the exception, if that is known.
     #[serde(flatten)]
     pub event: Option<Event>,
     /// When it took effect.
@@ -132,6 +159,8 @@ pub struct PolicyChange {
     /// `rule-lowered`, `rule-raised`, `exception-added`, `exception-removed`, `exception-expired`,
     /// `exclusion-added`, `scope-narrowed`, `core-weakened` or `core-strengthened`.
     pub kind: &'static str,
+    /// The rule, fingerprint or pattern; empty for the core.
+    pub about: String,
     pub description: String,
 }
 
@@ -143,9 +172,17 @@ pub struct Lifetime {
     /// `None` if that was before the window.
     pub introduced: Option<Event>,
     pub fixed: Option<Event>,
+    /// The commit that introduced it, also before the window; `None` if the history is cut before it.
+    pub origin: Option<Event>,
+    /// When that commit reached the audited branch.
+    pub landed: Option<Timestamp>,
+    /// Counted from `origin`.
+    pub age_days: Option<i64>,
     /// Counted from the window's start if it was introduced earlier, and to its end if still open.
     pub days_open: i64,
     pub drift: bool,
+    /// Whether it is a change that the hook refuses, which no single commit shows as an error.
+    pub gain: bool,
     /// The reason of the exception that covers it.
     pub accepted: Option<String>,
     /// Whether a core or the policy keeps the repository from excusing it.
@@ -180,12 +217,34 @@ pub struct Month {
     /// As in `2026-11`.
     pub month: String,
     /// At the month's end, along the first parents.
-    pub agents: usize,
-    pub compliant: usize,
-    pub compliant_percent: Option<f64>,
-    /// Errors and warnings.
+    #[serde(flatten)]
+    pub share: Share,
+    /// All findings but notes, by the month in which the audited branch got or lost them.
     pub introduced: usize,
     pub fixed: usize,
+    /// Why compliance differs from the month before.
+    pub moves: Vec<Move>,
+}
+
+/// A finding that began or ceased to count against compliance.
+#[derive(Serialize)]
+pub struct Move {
+    pub effect: Effect,
+    pub rule: &'static str,
+    pub path: String,
+    pub agent: Option<String>,
+    pub fingerprint: String,
+    /// `None` where an exception or an exclusion made the difference.
+    pub event: Option<Event>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Introduced,
+    ExceptionEnded,
+    Fixed,
+    Accepted,
 }
 
 /// Mood, learning and shares rest on all reports up to the window's end; `shifts` are the window's.

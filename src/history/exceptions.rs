@@ -2,27 +2,22 @@
 
 use super::{
     audit::{Event, Exception, Lifetime},
-    walk::Route,
+    walk::Found,
+    window::Window,
 };
-use crate::{
-    check::{ConfigFile, Viewer},
-    model::Accepted,
-    snapshot::Oid,
-};
+use crate::model::Accepted;
 use jiff::ToSpan;
 use rustc_hash::FxHashMap;
 
 /// An exception expires soon if its last day is at most this many days after the window.
 const SOON: i32 = 30;
 
-/// Those in force at the window's end, the first to expire first. `file` is the configuration then.
-pub fn exceptions(
-    route: Route,
-    viewer: &Viewer,
-    file: &ConfigFile,
-    findings: &[Lifetime],
-) -> Vec<Exception> {
-    let today = route.window.day(route.window.until);
+/// Those in force at the window's end, the first to expire first.
+pub fn exceptions(window: &Window, found: &Found, findings: &[Lifetime]) -> Vec<Exception> {
+    let Some(end) = &found.end else {
+        return Vec::new();
+    };
+    let (file, today) = (end.assessment.config_file(), window.day(window.until));
     let own: Vec<&Accepted> = file
         .config
         .accepted
@@ -65,76 +60,17 @@ pub fn exceptions(
             in_policy,
         }
     };
-    let authors = additions(route, viewer, &file.path, &own);
-    let own = own
-        .iter()
-        .zip(authors)
-        .map(|(entry, added)| listed(entry, added, false));
+    let added = found.exceptions_added();
+    let own = own.iter().map(|entry| {
+        listed(
+            entry,
+            added.get(&*entry.fingerprint).copied().cloned(),
+            false,
+        )
+    });
     let mut all: Vec<Exception> = own
         .chain(of_policy.map(|entry| listed(entry, None, true)))
         .collect();
     all.sort_by_key(|exception| (exception.until.is_none(), exception.until));
     all
-}
-
-/// For each entry the latest commit, however long ago, that has it while none of its parents does.
-fn additions(
-    route: Route,
-    viewer: &Viewer,
-    path: &str,
-    entries: &[&Accepted],
-) -> Vec<Option<Event>> {
-    let mut found = vec![None; entries.len()];
-    let Some((Some(tip), _)) = route.moments.last().filter(|_| !entries.is_empty()) else {
-        return found;
-    };
-    let commits: FxHashMap<Oid, usize> = route
-        .commits
-        .iter()
-        .map(|commit| commit.id)
-        .zip(0..)
-        .collect();
-    let config_in = |id: &Oid| {
-        let tree = route.commits[*commits.get(id)?].tree;
-        viewer
-            .config_file(&viewer.repository.at_tree(Some(tree)))
-            .ok()
-    };
-    for id in viewer
-        .repository
-        .commits_touching(route.commits[*tip].id, path)
-        .unwrap_or_default()
-    {
-        // What a shallow clone starts with was added by someone whom it does not show.
-        let Some(position) = commits
-            .get(&id)
-            .filter(|position| !route.selection.is_cut[**position])
-        else {
-            continue;
-        };
-        let commit = &route.commits[*position];
-        let (Some(after), Some(before)) = (
-            config_in(&id),
-            commit
-                .parents
-                .iter()
-                .map(config_in)
-                .collect::<Option<Vec<_>>>(),
-        ) else {
-            continue;
-        };
-        for (event, entry) in found
-            .iter_mut()
-            .zip(entries)
-            .filter(|(event, _)| event.is_none())
-        {
-            let is_added = after.config.accepted.has(entry)
-                && before.iter().all(|file| !file.config.accepted.has(entry));
-            *event = is_added.then(|| Event::from(commit));
-        }
-        if found.iter().all(Option::is_some) {
-            break;
-        }
-    }
-    found
 }

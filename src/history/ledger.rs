@@ -5,6 +5,8 @@ use crate::{
     check::{self, Assessment, Comparison, Difference, Holder},
     model::{Capabilities, Config, Core},
 };
+use jiff::Timestamp;
+use rustc_hash::FxHashSet;
 
 fn bypasses(holder: &Holder) -> bool {
     holder.reading.is_some_and(|reading| reading.bypasses() > 0)
@@ -104,6 +106,7 @@ pub fn policy_changes(
     child: &Assessment,
     comparisons: &[Comparison],
     event: &Event,
+    landed: Timestamp,
 ) -> Vec<PolicyChange> {
     let file = child.config_file();
     let is_unchanged =
@@ -120,18 +123,22 @@ pub fn policy_changes(
             &file.config,
         )
     });
-    each.for_each(|other| common.retain(|difference| other.contains(difference)));
-    let change = |(kind, description)| PolicyChange {
+    for other in each {
+        let other: FxHashSet<_> = other.into_iter().collect();
+        common.retain(|difference| other.contains(difference));
+    }
+    let change = |(kind, about, description)| PolicyChange {
         event: Some(event.clone()),
-        effective: event.date,
+        effective: landed,
         kind,
+        about,
         description,
     };
     common.into_iter().map(change).collect()
 }
 
-/// Each with its kind, and in words.
-fn differences(before: &Config, after: &Config) -> Vec<(&'static str, String)> {
+/// Each with its kind, what it is about, and in words.
+fn differences(before: &Config, after: &Config) -> Vec<(&'static str, String, String)> {
     let described = check::differences(before, after)
         .into_iter()
         .map(|difference| {
@@ -143,11 +150,15 @@ fn differences(before: &Config, after: &Config) -> Vec<(&'static str, String)> {
                 Difference::Excluded(_) => "exclusion-added",
                 Difference::GlobDropped(_) => "scope-narrowed",
             };
-            (kind, difference.to_string())
+            (
+                kind,
+                difference.keyword().to_owned(),
+                difference.to_string(),
+            )
         });
-    described
-        .chain(core_difference(&before.core, &after.core))
-        .collect()
+    let of_core = core_difference(&before.core, &after.core);
+    let of_core = of_core.map(|(kind, description)| (kind, String::new(), description));
+    described.chain(of_core).collect()
 }
 
 fn core_difference(before: &Core, after: &Core) -> Option<(&'static str, String)> {

@@ -2,17 +2,19 @@
 
 mod assembly;
 mod audit;
+mod compliance;
 mod exceptions;
 mod ledger;
 mod lifetimes;
 mod months;
+mod notices;
 mod personas;
 mod selection;
 mod standing;
 mod walk;
 mod window;
 
-pub use assembly::{Request, audit};
+pub use assembly::{Request, audit, standing_gains};
 pub use audit::*;
 pub use personas::current_reviews;
 pub use window::Window;

@@ -11,9 +11,48 @@ use crate::{
     error::Result,
     persona::{Report, Timeline, report},
     rules::{Agent, Cast, DocumentKind},
-    snapshot::{Commit, File, Repository},
+    snapshot::{Commit, File, ReadError, Repository, Revision},
 };
 use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct Reviews {
+    pub all: Vec<PersonaReview>,
+    /// Says so if some reports could not be read.
+    pub notice: Option<String>,
+}
+
+/// The reports in the files that a commit changed.
+#[derive(Default)]
+struct Edited {
+    before: Vec<Report>,
+    /// Each with its path.
+    after: Vec<(String, Report)>,
+}
+
+impl Edited {
+    fn new(
+        parent: &Revision,
+        child: &Revision,
+        is_report: impl Fn(&str) -> bool + Sync,
+    ) -> Result<Self, ReadError> {
+        let read = |file: Option<File>| {
+            let Some(file) = file else {
+                return Ok(Vec::new());
+            };
+            let (text, _) = Text::decode(&child.store().read(&file, MAX_FILE_BYTES)?);
+            Ok::<_, ReadError>(report::find(&text.with_unified_line_ends()))
+        };
+        let mut edited = Self::default();
+        for (path, file) in child.changed_since(parent, is_report)? {
+            edited.before.extend(read(parent.file(&path)?)?);
+            edited
+                .after
+                .extend(read(file)?.into_iter().map(|report| (path.clone(), report)));
+        }
+        Ok(edited)
+    }
+}
 
 /// The personas of `assessment`, reviewed over all commits up to the window's end.
 pub(super) fn reviews(
@@ -21,8 +60,7 @@ pub(super) fn reviews(
     assessment: &Assessment,
     commits: &[Commit],
     selection: &Selection,
-    window: &Window,
-) -> Vec<PersonaReview> {
+) -> Reviews {
     let (config, archetypes) = (assessment.config(), &*assessment.personas.archetypes);
     let agents: Vec<&Agent> = assessment
         .agents()
@@ -41,46 +79,28 @@ pub(super) fn reviews(
         class.document == Some(DocumentKind::Report) && !config.exclude.matches(path)
     };
     // A merge repeats what its branches added.
-    let is_counted = |commit: &usize| {
-        assessment.personas.has_reports
-            && selection.parents[*commit].len() < 2
-            && selection.dates[*commit] <= window.until
-    };
-    let mut order: Vec<usize> = (0..commits.len()).filter(is_counted).collect();
+    let is_counted =
+        |commit: &usize| assessment.personas.has_reports && selection.parents[*commit].len() < 2;
+    let mut order: Vec<usize> = selection.order.iter().copied().filter(is_counted).collect();
     order.sort_by_key(|commit| selection.dates[*commit]);
+    let mut unread = Vec::new();
     for commit in order {
-        let revision = repository.at_tree(Some(commits[commit].tree));
-        let parent = repository.at_tree(
-            selection.parents[commit]
-                .first()
-                .map(|parent| commits[*parent].tree),
-        );
-        let read = |file: Option<File>| {
-            let bytes = file.and_then(|file| revision.store().read(&file, MAX_FILE_BYTES).ok());
-            report::find(
-                &Text::decode(&bytes.unwrap_or_default())
-                    .0
-                    .with_unified_line_ends(),
-            )
-        };
-        // A missing object is the audit's own notice to give.
-        let changed = revision
-            .changed_since(&parent, is_report)
-            .unwrap_or_default();
-        let mut earlier: Vec<Report> = changed
-            .iter()
-            .flat_map(|(path, _)| read(parent.file(path).ok().flatten()))
-            .collect();
+        let parent = selection.parents[commit].first();
+        let parent = repository.at_tree(parent.map(|parent| commits[*parent].tree));
+        let child = repository.at_tree(Some(commits[commit].tree));
+        let Edited {
+            before: mut earlier,
+            after,
+        } = Edited::new(&parent, &child, is_report).unwrap_or_else(|why| {
+            unread.push((commits[commit].id.to_string(), why));
+            Edited::default()
+        });
         let event = Event::from(&commits[commit]);
-        for (path, report) in changed.iter().flat_map(|(path, file)| {
-            read(file.clone())
-                .into_iter()
-                .map(move |report| (path, report))
-        }) {
+        for (path, report) in after {
             let Some((agent, persona)) = report
                 .agent
                 .as_ref()
-                .and_then(|name| cast.speaker(name, path))
+                .and_then(|name| cast.speaker(name, &path))
             else {
                 continue;
             };
@@ -121,14 +141,17 @@ pub(super) fn reviews(
             token_overhead_percent,
         })
     });
-    reviews.collect()
+    let notice = unread.first().map(|(id, why)| {
+        format!("Moods leave out the reports of {} of the commits, which could not be read (at {}, {why}).", unread.len(), &id[..9])
+    });
+    Reviews {
+        all: reviews.collect(),
+        notice,
+    }
 }
 
 /// The same over all of HEAD's history.
-pub fn current_reviews(
-    repository: &Repository,
-    assessment: &Assessment,
-) -> Result<Vec<PersonaReview>> {
+pub fn current_reviews(repository: &Repository, assessment: &Assessment) -> Result<Reviews> {
     let has_history = repository.has_commits() && assessment.personas.has_reports;
     let commits = if has_history {
         repository.commits(repository.commit_id("HEAD")?)?
@@ -141,6 +164,5 @@ pub fn current_reviews(
         assessment,
         &commits,
         &Selection::new(&commits, &[], &window),
-        &window,
     ))
 }

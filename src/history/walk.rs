@@ -1,20 +1,22 @@
-//! Visits the window's commits, parents first, judging each against its parents.
+//! Visits the commits in the order in which they landed, judging each against its parents. It starts
+//! at the first commit whatever the window, since only its commit shows a gain that still stands.
 
 use super::{
-    audit::{AccessChange, Event, PermissionChange, PolicyChange, RefusedCommit},
+    AccessChange, Event, PermissionChange, PolicyChange, RefusedCommit, Window,
+    compliance::{self, Compliance},
     ledger,
-    lifetimes::{Alive, Lifetimes},
-    months,
+    lifetimes::{Advance, Alive, Lifetimes},
     selection::Selection,
-    window::Window,
 };
 use crate::{
-    check::{self, Assessment, Comparison, Engine, Extent, Judge, Parent, Step, View, Viewer},
+    check::{
+        self, Assessment, Comparison, Engine, Extent, Judge, Outcome, Parent, Step, View, Viewer,
+    },
     model::{Config, Severity},
     snapshot::{Commit, ReadError},
 };
 use jiff::Timestamp;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::sync::{Arc, mpsc};
 
 /// How many commits are listed ahead of the one being judged.
@@ -35,26 +37,38 @@ pub struct Route<'a> {
     pub window: &'a Window,
     /// The configuration of the audited revision.
     pub current: &'a Config,
-    /// When compliance is taken, each with the commit that was the tip then: just before the
-    /// window, and at each month's end.
-    pub moments: &'a [(Option<usize>, Timestamp)],
+    /// When compliance is taken.
+    pub moments: &'a [Timestamp],
 }
 
 /// What a walk found. Commits are given by their position.
 #[derive(Default)]
 pub struct Found {
     pub lifetimes: Lifetimes,
+    /// These three are the window's.
     pub permission_changes: Vec<PermissionChange>,
     pub access_changes: Vec<AccessChange>,
-    pub policy_changes: Vec<PolicyChange>,
     pub refused_commits: Vec<RefusedCommit>,
-    /// Agents and compliant agents, for each of the route's moments.
-    pub standings: Vec<(usize, usize)>,
-    /// The lives that were going on when the window began.
-    pub at_start: FxHashSet<usize>,
+    /// Also those before the window, which may still be in force.
+    pub policy_changes: Vec<PolicyChange>,
+    /// For each of the route's moments.
+    pub measured: Vec<Compliance>,
     pub end: Option<State>,
     pub unread: Vec<(usize, ReadError)>,
-    pub has_agents: bool,
+    pub has_components: bool,
+}
+
+impl Found {
+    /// By fingerprint, the commit that last added or changed an exception.
+    pub fn exceptions_added(&self) -> FxHashMap<&str, &Event> {
+        let added = self
+            .policy_changes
+            .iter()
+            .filter(|change| change.kind == "exception-added");
+        added
+            .filter_map(|change| Some((&*change.about, change.event.as_ref()?)))
+            .collect()
+    }
 }
 
 struct Walk<'a> {
@@ -64,6 +78,9 @@ struct Walk<'a> {
     viewer: Viewer<'a>,
     /// Each is dropped when its last child has been visited.
     states: FxHashMap<usize, State>,
+    children_left: Vec<usize>,
+    /// For each of the route's moments, the commit that was the tip then.
+    tips: Vec<Option<usize>>,
     found: Found,
 }
 
@@ -72,61 +89,21 @@ pub fn walk<'a>(
     [mut ahead, viewer]: [Viewer<'a>; 2],
     progress: &dyn Fn(usize, usize),
 ) -> Found {
-    let repository = viewer.repository;
-    let Route {
-        commits,
-        selection,
-        moments,
-        ..
-    } = route;
-    let mut children_left = vec![0usize; commits.len()];
-    let judged = (0..commits.len()).filter(|commit| selection.is_judged(*commit));
-    judged
-        .flat_map(|commit| &selection.parents[commit])
-        .for_each(|parent| children_left[*parent] += 1);
-    let measured: FxHashSet<usize> = moments.iter().filter_map(|(commit, _)| *commit).collect();
-    let is_needed = |commit: &usize| {
-        selection.is_inside[*commit] || children_left[*commit] > 0 || measured.contains(commit)
-    };
-    let needed: &Vec<usize> = &(0..commits.len()).filter(is_needed).collect();
-
-    let found = Found {
-        standings: vec![(0, 0); moments.len()],
-        ..Found::default()
-    };
-    let mut walk = Walk {
-        route,
-        engine: Engine::default(),
-        viewer,
-        states: FxHashMap::default(),
-        found,
-    };
+    let (repository, order) = (viewer.repository, &route.selection.order);
+    let mut walk = Walk::new(route, viewer);
     std::thread::scope(|threads| {
         let (sender, views) = mpsc::sync_channel(LISTED_AHEAD);
-        let mut view =
-            move |commit: usize| ahead.view(repository.at_tree(Some(commits[commit].tree)));
         threads.spawn(move || {
-            needed
-                .iter()
-                .try_for_each(|commit| sender.send(view(*commit)).ok())
-        });
-        for (done, (&commit, view)) in needed.iter().zip(views).enumerate() {
-            progress(done, needed.len());
-            let state = walk.visit(commit, view);
-            for parent in selection.parents[commit]
-                .iter()
-                .filter(|_| selection.is_judged(commit))
-            {
-                children_left[*parent] -= 1;
-                if children_left[*parent] == 0 {
-                    walk.states.remove(parent);
+            for &commit in order {
+                let view = ahead.view(repository.at_tree(Some(route.commits[commit].tree)));
+                if sender.send(view).is_err() {
+                    break;
                 }
             }
-            if let Some(state) = state {
-                walk.measure(commit, &state);
-                walk.states
-                    .extend((children_left[commit] > 0).then_some((commit, state)));
-            }
+        });
+        for (done, (&commit, view)) in order.iter().zip(views).enumerate() {
+            progress(done, order.len());
+            walk.visit(commit, view);
         }
     });
     walk.found
@@ -143,50 +120,82 @@ impl<'a> Route<'a> {
     }
 }
 
-impl Walk<'_> {
-    fn measure(&mut self, commit: usize, state: &State) {
-        let (route, found) = (self.route, &mut self.found);
-        for (standing, (_, moment)) in found
-            .standings
-            .iter_mut()
-            .zip(route.moments)
-            .filter(|(_, (tip, _))| *tip == Some(commit))
+impl<'a> Walk<'a> {
+    fn new(route: Route<'a>, viewer: Viewer<'a>) -> Self {
+        let selection = route.selection;
+        let mut children_left = vec![0; route.commits.len()];
+        for parent in selection
+            .order
+            .iter()
+            .flat_map(|commit| &selection.parents[*commit])
         {
-            *standing = months::compliance(
-                &state.assessment,
-                route.judge(state.assessment.config(), *moment),
-            );
+            children_left[*parent] += 1;
         }
-        if route.moments[0].0 == Some(commit) || route.selection.is_cut[commit] {
-            found.at_start.extend(state.alive.lives());
-        }
-        if route
-            .moments
-            .last()
-            .is_some_and(|(tip, _)| *tip == Some(commit))
-        {
-            found.end = Some(state.clone());
+        let empty = |moment: &Timestamp| Compliance {
+            moment: *moment,
+            ..Compliance::default()
+        };
+        Self {
+            route,
+            engine: Engine::default(),
+            viewer,
+            states: FxHashMap::default(),
+            children_left,
+            tips: route
+                .moments
+                .iter()
+                .map(|moment| selection.tip_at(*moment))
+                .collect(),
+            found: Found {
+                measured: route.moments.iter().map(empty).collect(),
+                ..Found::default()
+            },
         }
     }
 
-    /// `None` if neither the commit nor its first parent can be read.
-    fn visit(&mut self, commit: usize, view: Result<View, ReadError>) -> Option<State> {
-        let selection = self.route.selection;
-        let parents = selection.parents[commit]
-            .iter()
-            .filter(|_| selection.is_judged(commit));
-        let known: Vec<(usize, State)> = parents
-            .filter_map(|parent| Some((*parent, self.states.get(parent)?.clone())))
-            .collect();
-        match view.and_then(|view| self.judge(commit, view, &known)) {
-            Ok(state) => Some(state),
+    fn visit(&mut self, commit: usize, view: Result<View, ReadError>) {
+        let mut known = Vec::new();
+        for &parent in &self.route.selection.parents[commit] {
+            self.children_left[parent] -= 1;
+            let state = match self.children_left[parent] {
+                0 => self.states.remove(&parent),
+                _ => self.states.get(&parent).cloned(),
+            };
+            known.extend(state.map(|state| (parent, state)));
+        }
+        let state = match view.and_then(|view| self.judge(commit, view, &known)) {
+            Ok(state) => state,
             Err(why) => {
                 // What was parsed without the object must not be remembered.
                 self.engine = Engine::default();
                 self.found.unread.push((commit, why));
-                known.into_iter().next().map(|(_, state)| state)
+                let Some((_, first_parent)) = known.into_iter().next() else {
+                    return;
+                };
+                first_parent
+            }
+        };
+        if self.route.selection.is_on_main_line[commit] {
+            self.land(commit, &state);
+        }
+        if self.children_left[commit] > 0 {
+            self.states.insert(commit, state);
+        }
+    }
+
+    fn land(&mut self, commit: usize, state: &State) {
+        let (route, found) = (self.route, &mut self.found);
+        found
+            .lifetimes
+            .land(commit, route.selection.landed[commit], &state.alive);
+        for (measured, tip) in found.measured.iter_mut().zip(&self.tips) {
+            if *tip == Some(commit) {
+                let judge = route.judge(state.assessment.config(), measured.moment);
+                *measured = compliance::measure(state, judge, measured.moment);
+                found.has_components |= measured.share.components > 0;
             }
         }
+        found.end = Some(state.clone());
     }
 
     /// `known` are the parents that could be read.
@@ -200,62 +209,97 @@ impl Walk<'_> {
             commits,
             selection,
             window,
-            current,
             ..
         } = self.route;
-        let mut same = known
+        let same = known
             .iter()
-            .filter(|(_, state)| state.assessment.view.is_same(&view));
-        let assessment = match (same.next(), known) {
+            .find(|(_, state)| state.assessment.view.is_same(&view));
+        let assessment = match (same, known) {
             (Some(_), [(_, only)]) => return Ok(only.clone()),
             (Some((_, same)), _) => same.assessment.clone(),
             (None, _) => Arc::new(self.engine.assess(view)),
         };
         assessment.findings();
         self.engine.check_complete()?;
-        self.found.has_agents |= assessment.agents().next().is_some();
-        if !selection.is_judged(commit) || known.len() < selection.parents[commit].len() {
-            return Ok(State {
-                alive: Arc::new(self.found.lifetimes.baseline(&assessment)),
-                assessment,
-            });
+        let is_inside = selection.is_inside[commit];
+        self.found.has_components |= is_inside && assessment.agents().next().is_some();
+        // A commit whose parents are missing would seem to add every file, so it is only a starting point.
+        if selection.is_cut[commit] || known.len() < selection.parents[commit].len() {
+            let alive = Arc::new(self.found.lifetimes.baseline(&assessment));
+            return Ok(State { assessment, alive });
         }
-        let parents = known.iter().map(|(parent, state)| Parent {
-            commit: Some(commits[*parent].id),
+
+        let parent = |(position, state): &(usize, State)| Parent {
+            commit: Some(commits[*position].id),
             assessment: state.assessment.clone(),
-        });
-        let step = Step::new(
-            &self.engine,
-            &mut self.viewer,
-            &assessment,
-            &parents.collect::<Vec<_>>(),
-        )?;
-        let outcome = step.judge(window.day(selection.dates[commit]), Extent::BothWays);
+        };
+        let parents: Vec<Parent> = known.iter().map(parent).collect();
+        let step = Step::new(&self.engine, &mut self.viewer, &assessment, &parents)?;
+        let extent = if is_inside {
+            Extent::BothWays
+        } else {
+            Extent::Rises
+        };
+        let outcome = step.judge(window.day(selection.dates[commit]), extent);
         self.engine.check_complete()?;
 
-        let (found, event) = (&mut self.found, Event::from(&commits[commit]));
-        let comparisons: Vec<Comparison> = known
+        let comparisons: Vec<Comparison> = parents
             .iter()
-            .map(|(_, state)| Comparison::new(&state.assessment, &assessment))
+            .map(|parent| Comparison::new(&parent.assessment, &assessment))
             .collect();
+        let alive = self.found.lifetimes.advance(&Advance {
+            commit,
+            is_on_main_line: selection.is_on_main_line[commit],
+            child: &assessment,
+            parents: comparisons
+                .iter()
+                .zip(known.iter().map(|(_, state)| &*state.alive))
+                .collect(),
+            gains: &outcome.gains,
+        });
+        self.record(commit, &assessment, &comparisons, outcome);
+        Ok(State {
+            assessment: assessment.clone(),
+            alive: Arc::new(alive),
+        })
+    }
+
+    /// Enters a commit in the ledgers.
+    fn record<'c>(
+        &mut self,
+        commit: usize,
+        child: &'c Assessment,
+        comparisons: &[Comparison<'c>],
+        outcome: Outcome,
+    ) {
+        let Route {
+            commits,
+            selection,
+            current,
+            ..
+        } = self.route;
+        let (found, event) = (&mut self.found, Event::from(&commits[commit]));
+        let landed = selection.landed[commit];
+        found
+            .policy_changes
+            .extend(ledger::policy_changes(child, comparisons, &event, landed));
+        if !selection.is_inside[commit] {
+            return;
+        }
         found.permission_changes.extend(ledger::permission_changes(
-            &assessment,
-            &comparisons,
+            child,
+            comparisons,
             &event,
             current,
         ));
-        found
-            .policy_changes
-            .extend(ledger::policy_changes(&assessment, &comparisons, &event));
-        let changes = check::folded(check::change_rows(&outcome.changes))
-            .into_iter()
-            .filter(|change| !current.exclude.matches(&change.path));
-        found
-            .access_changes
-            .extend(changes.map(|change| AccessChange {
-                event: event.clone(),
-                change,
-            }));
+        for change in check::folded(check::change_rows(&outcome.changes)) {
+            if !current.exclude.matches(&change.path) {
+                found.access_changes.push(AccessChange {
+                    event: event.clone(),
+                    change,
+                });
+            }
+        }
         let mut errors = outcome.verdict.findings;
         errors.retain(|finding| finding.severity == Severity::Error);
         errors.iter_mut().for_each(|error| error.diff = None);
@@ -265,14 +309,5 @@ impl Walk<'_> {
                 findings: errors,
             });
         }
-        let earlier: Vec<&Alive> = known.iter().map(|(_, state)| &*state.alive).collect();
-        let alive =
-            found
-                .lifetimes
-                .advance(commit, &assessment, &comparisons, &earlier, &outcome.gains);
-        Ok(State {
-            alive: Arc::new(alive),
-            assessment: assessment.clone(),
-        })
     }
 }

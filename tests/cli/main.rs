@@ -4,6 +4,7 @@ mod support;
 
 mod adopt;
 mod audit;
+mod audit_figures;
 mod branches;
 mod browser;
 mod can;

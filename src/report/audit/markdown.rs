@@ -1,6 +1,6 @@
 //! The audit for a pull request or a job summary.
 
-use super::narrative::{Concern, Episode, Folded, Narrative, Room, Stamp, Weight, share};
+use super::narrative::{Concern, Episode, Folded, MonthRow, Narrative, Room, Stamp, Weight};
 use crate::{
     history::Audit,
     report::markdown::{code, first_that_fits, table, text},
@@ -103,7 +103,7 @@ fn commit(stamp: &Stamp) -> String {
 }
 
 fn credit(stamp: Option<&Stamp>) -> String {
-    stamp.map_or("before the window".to_owned(), |stamp| {
+    stamp.map_or("before the history that was read".to_owned(), |stamp| {
         format!("{} {}<br>{}", stamp.day, stamp.commit, text(&stamp.author))
     })
 }
@@ -134,15 +134,8 @@ fn opening(narrative: &Narrative) -> String {
 
 fn attention(narrative: &Narrative) -> String {
     let row = |concern: &Concern| {
-        let what = match &concern.help {
-            Some(help) => format!(
-                "{}: {}<br>Fix: {}",
-                code(concern.rule),
-                text(&concern.what),
-                text(help)
-            ),
-            None => format!("**{}**", text(&concern.what)),
-        };
+        let (rule, help) = (code(concern.rule), text(&concern.help));
+        let what = format!("{rule}: {}<br>Fix: {help}", text(&concern.what));
         [
             what,
             text(&concern.agents),
@@ -157,15 +150,18 @@ fn attention(narrative: &Narrative) -> String {
     );
     let gains = list(
         &narrative.standing_gains,
-        ["Standing gain", "Agents", "Open for", "Introduced"],
+        ["Standing gain", "Agent or file", "Open for", "Introduced"],
         row,
     );
+    let lowered = list(
+        &narrative.lowered_rules,
+        ["Rule turned down", "Where", "For", "Since"],
+        row,
+    );
+    let all_clear = narrative.all_clear.as_deref().unwrap_or_default();
     section(
         "Needs attention",
-        or_else(
-            errors + &gains,
-            "Nothing: no open errors and no standing gains.",
-        ),
+        or_else(errors + &gains + &lowered, all_clear),
     )
 }
 
@@ -180,7 +176,11 @@ fn ledger(narrative: &Narrative) -> String {
                     Weight::Gain => format!("**{}**", line.action),
                     Weight::Loss | Weight::Routine => line.action.clone(),
                 };
-                format!("{action}: {} ({})", text(&line.agents), line.harness)
+                let line_start = format!("{action}: {} ({})", text(&line.agents), line.harness);
+                match &*line.examples {
+                    "" => line_start,
+                    examples => format!("{line_start}: {}", text(examples)),
+                }
             });
             [
                 entry.stamp.day.clone(),
@@ -190,10 +190,7 @@ fn ledger(narrative: &Narrative) -> String {
             ]
         },
     );
-    section(
-        "Permission ledger",
-        or_else(body, "No agent gained or lost a capability."),
-    )
+    section("Permission ledger", or_else(body, "No access changed."))
 }
 
 fn policy(narrative: &Narrative) -> String {
@@ -273,7 +270,7 @@ fn lifetimes(narrative: &Narrative) -> String {
             [tally.open, tally.accepted, tally.fixed].map(|number| number.to_string());
         [
             code(tally.rule),
-            tally.severity.name().to_owned(),
+            tally.label.to_owned(),
             open,
             accepted,
             fixed,
@@ -281,14 +278,7 @@ fn lifetimes(narrative: &Narrative) -> String {
         ]
     });
     let tallies = table(
-        [
-            "Rule",
-            "Severity",
-            "Open:",
-            "Accepted:",
-            "Fixed:",
-            "Longest:",
-        ],
+        ["Rule", "Kind", "Open:", "Accepted:", "Fixed:", "Longest:"],
         tallies,
     );
     section(
@@ -313,7 +303,7 @@ fn episodes(episodes: &Folded<Episode>) -> String {
             };
             let what = format!(
                 "{} {}: {}",
-                episode.severity.name(),
+                episode.label,
                 code(episode.rule),
                 text(&episode.what)
             );
@@ -329,31 +319,49 @@ fn episodes(episodes: &Folded<Episode>) -> String {
 }
 
 fn months(narrative: &Narrative) -> String {
-    let body = list(
-        &narrative.months,
+    let headings = [
+        "Month",
+        "Agents:",
+        "Compliant:",
+        "Share:",
+        "Components:",
+        "Compliant:",
+        "Introduced:",
+        "Fixed:",
+        "Why it moved",
+    ];
+    let row = |row: &MonthRow| {
+        let mut causes = Vec::new();
+        for cause in &row.causes.shown {
+            let commit = cause.stamp.as_ref().map_or("", |stamp| &stamp.commit);
+            causes.push(format!("{}: {} {commit}", cause.what, text(&cause.agents)));
+        }
+        if row.causes.hidden > 0 {
+            causes.push(format!("and {} more", row.causes.hidden));
+        }
+        let [
+            agents,
+            compliant,
+            share,
+            components,
+            compliant_components,
+            introduced,
+            fixed,
+        ] = row.numbers();
+        let month = row.figures.month.clone();
         [
-            "Month",
-            "Agents:",
-            "Compliant:",
-            "Share:",
-            "Introduced:",
-            "Fixed:",
-        ],
-        |month| {
-            let [agents, compliant, introduced, fixed] =
-                [month.agents, month.compliant, month.introduced, month.fixed]
-                    .map(|number| number.to_string());
-            [
-                month.month.clone(),
-                agents,
-                compliant,
-                share(month.compliant_percent),
-                introduced,
-                fixed,
-            ]
-        },
-    );
-    section("By month", body)
+            month,
+            agents,
+            compliant,
+            share,
+            components,
+            compliant_components,
+            introduced,
+            fixed,
+            causes.join("<br>"),
+        ]
+    };
+    section("By month", list(&narrative.months, headings, row))
 }
 
 fn personas(narrative: &Narrative) -> String {

@@ -1,6 +1,6 @@
 //! The audit on a terminal.
 
-use super::narrative::{Concern, Episode, Folded, Narrative, Room, Stamp, Weight, share};
+use super::narrative::{Concern, Episode, Folded, Narrative, Room, Stamp, Weight};
 use crate::{
     history::Audit,
     report::{
@@ -107,48 +107,40 @@ impl Page {
 
     fn attention(&mut self, narrative: &Narrative) {
         self.heading("Needs attention");
-        if narrative.open_errors.is_empty() && narrative.standing_gains.is_empty() {
-            return self.line(1, "Nothing: no open errors and no standing gains.".green());
+        if let Some(all_clear) = &narrative.all_clear {
+            return self.line(1, all_clear.green());
         }
-        for error in &narrative.open_errors.shown {
-            self.line(
-                1,
-                format!(
-                    "{} {}",
-                    format!("error[{}]", error.rule).red().bold(),
-                    printable(&error.agents).bold()
-                ),
-            );
-            self.line(2, printable(&error.what));
-            self.line(2, origin(error).dimmed());
-            error
-                .help
-                .iter()
-                .for_each(|help| self.line(2, format!("help: {}", printable(help)).dimmed()));
+        for (label, concerns) in [
+            ("error", &narrative.open_errors),
+            ("gain", &narrative.standing_gains),
+            ("lowered", &narrative.lowered_rules),
+        ] {
+            for concern in &concerns.shown {
+                let label = format!("{label}[{}]", concern.rule);
+                self.line(
+                    1,
+                    format!(
+                        "{} {}",
+                        label.red().bold(),
+                        printable(&concern.agents).bold()
+                    ),
+                );
+                self.line(2, printable(&concern.what));
+                self.line(2, origin(concern).dimmed());
+                self.line(2, format!("help: {}", printable(&concern.help)).dimmed());
+            }
+            self.rest(1, concerns, "more");
         }
-        self.rest(1, &narrative.open_errors, "more");
-        for gain in &narrative.standing_gains.shown {
-            self.line(
-                1,
-                format!(
-                    "{} {}",
-                    format!("{}:", gain.what).red().bold(),
-                    printable(&gain.agents).bold()
-                ),
-            );
-            self.line(2, origin(gain).dimmed());
-        }
-        self.rest(1, &narrative.standing_gains, "more in the ledger");
     }
 
     fn ledger(&mut self, narrative: &Narrative) {
         self.heading("Permission ledger");
         if narrative.ledger.is_empty() {
-            return self.line(1, "No agent gained or lost a capability.");
+            return self.line(1, "No access changed.");
         }
         self.line(
             1,
-            "!! write or shell gained, or approval bypassed   ! another gain   - a loss".dimmed(),
+            "!! write or shell gained, or approval or confinement lifted   ! another gain   - a loss".dimmed(),
         );
         for commit in &narrative.ledger.shown {
             self.line(1, commit_line(&commit.stamp));
@@ -180,13 +172,16 @@ impl Page {
                             harness.dimmed()
                         ),
                     );
+                    if !line.examples.is_empty() {
+                        self.line(5, printable(&line.examples).dimmed());
+                    }
                 }
             }
         }
         self.rest(
             1,
             &narrative.ledger,
-            "more commits with no gain to an existing agent",
+            "more commits with no gain to an existing actor",
         );
     }
 
@@ -214,6 +209,7 @@ impl Page {
                 ),
             );
         }
+        self.rest(1, &narrative.policy, "earlier");
     }
 
     fn exceptions(&mut self, narrative: &Narrative) {
@@ -239,6 +235,7 @@ impl Page {
                 format!("{}: {}", printable(&excused.by), printable(&excused.reason)),
             );
         }
+        self.rest(1, &narrative.exceptions, "more");
     }
 
     fn refusals(&mut self, narrative: &Narrative) {
@@ -263,7 +260,7 @@ impl Page {
         }
         self.heading("Finding lifetimes");
         let rows = narrative.rules.iter().map(|tally| {
-            let severity = Cell::new(tally.severity.name()).styled(findings::style(tally.severity));
+            let severity = Cell::new(tally.label).styled(findings::style(tally.severity));
             let numbers = [tally.open, tally.accepted, tally.fixed].map(Cell::number);
             [Cell::new(tally.rule), severity]
                 .into_iter()
@@ -272,7 +269,7 @@ impl Page {
                 .collect()
         });
         self.table(
-            &["rule", "severity", "open", "accepted", "fixed", "longest"],
+            &["rule", "kind", "open", "accepted", "fixed", "longest"],
             rows,
         );
         if !narrative.episodes.is_empty() {
@@ -287,7 +284,7 @@ impl Page {
 
     fn episodes(&mut self, episodes: &Folded<Episode>) {
         for episode in &episodes.shown {
-            let label = format!("{}[{}]", episode.severity.name(), episode.rule);
+            let label = format!("{}[{}]", episode.label, episode.rule);
             self.line(
                 1,
                 format!(
@@ -328,15 +325,10 @@ impl Page {
 
     fn months(&mut self, narrative: &Narrative) {
         self.heading("By month");
-        let rows = narrative.months.shown.iter().map(|month| {
-            vec![
-                Cell::new(&month.month),
-                Cell::number(month.agents),
-                Cell::number(month.compliant),
-                Cell::number(share(month.compliant_percent)),
-                Cell::number(month.introduced),
-                Cell::number(month.fixed),
-            ]
+        let rows = narrative.months.shown.iter().map(|row| {
+            let mut cells = vec![Cell::new(&row.figures.month)];
+            cells.extend(row.numbers().map(Cell::number));
+            cells
         });
         self.table(
             &[
@@ -344,11 +336,39 @@ impl Page {
                 "agents",
                 "compliant",
                 "share",
+                "components",
+                "compliant",
                 "introduced",
                 "fixed",
             ],
             rows,
         );
+        let moved = narrative
+            .months
+            .shown
+            .iter()
+            .filter(|row| !row.causes.is_empty());
+        for (index, row) in moved.enumerate() {
+            if index == 0 {
+                self.out.push('\n');
+            }
+            for cause in &row.causes.shown {
+                let by = cause
+                    .stamp
+                    .as_ref()
+                    .map(|stamp| format!(", {}", credit(Some(stamp))));
+                let (month, agents) = (&row.figures.month, printable(&cause.agents));
+                self.line(
+                    1,
+                    format!(
+                        "{month}  {}: {agents}{}",
+                        cause.what,
+                        by.unwrap_or_default().dimmed()
+                    ),
+                );
+            }
+            self.rest(2, &row.causes, "more");
+        }
     }
 
     fn personas(&mut self, narrative: &Narrative) {
@@ -426,7 +446,7 @@ fn credit(stamp: Option<&Stamp>) -> String {
             stamp.commit,
             stamp.day
         ),
-        None => "before the window".to_owned(),
+        None => "before the history that was read".to_owned(),
     }
 }
 

@@ -32,7 +32,7 @@ impl<'a> Chart<'a> {
     pub fn new(months: &[&'a Month]) -> Option<Self> {
         let lowest = months
             .iter()
-            .filter_map(|month| month.compliant_percent)
+            .filter_map(|month| month.share.compliant_percent)
             .reduce(f64::min)?;
         let floor = [90, 80, 50]
             .into_iter()
@@ -49,6 +49,7 @@ impl<'a> Chart<'a> {
             month,
             x: rounded(step * (index as f64 + 0.5)),
             y: month
+                .share
                 .compliant_percent
                 .map(|share| rounded((100.0 - share) * 100.0 / (100 - floor) as f64)),
             introduced_height: height(month.introduced),

@@ -50,7 +50,7 @@ fn render(audit: &Audit) -> Result<String, minijinja::Error> {
     );
     let mut data = serde_json::json!({
         "narrative": narrative,
-        "chart": chart::Chart::new(&narrative.months.shown),
+        "chart": chart::Chart::new(&narrative.months.shown.iter().map(|row| row.figures).collect::<Vec<_>>()),
         "matrix": matrix::Matrix::new(&audit.permissions),
     });
     make_printable(&mut data);

@@ -1,4 +1,4 @@
-//! What needs attention now: errors that are still open, and gains that still stand.
+//! What needs attention now: errors that are still open, gains that still stand, and rules that are turned down.
 
 use super::{
     findings,
@@ -6,9 +6,9 @@ use super::{
     stamp::Stamp,
 };
 use crate::{
-    history::{Audit, Lifetime},
+    history::{Audit, Lifetime, LoweredRule},
     model::{Capabilities, Severity},
-    report::clipped,
+    report::{clipped, count},
     rules,
 };
 use serde::Serialize;
@@ -20,14 +20,14 @@ pub struct Concern {
     pub rule: &'static str,
     pub what: String,
     pub agents: String,
-    /// Whether it is about write or shell.
+    /// Whether it is about write, shell or a safeguard.
     pub is_grave: bool,
     /// As in "12 days".
     pub age: String,
-    /// `None` if that was before the window.
+    /// `None` if that is not known.
     pub introduced: Option<Stamp>,
-    /// `None` for a gain, since the way out is the same for all of them.
-    pub help: Option<String>,
+    /// What to do.
+    pub help: String,
 }
 
 /// The errors and the gains, each with the worst first and then the oldest.
@@ -39,19 +39,23 @@ pub fn concerns(audit: &Audit, room: Room) -> (Folded<Concern>, Folded<Concern>)
         .findings
         .iter()
         .filter(is_open)
-        .partition(|it| findings::is_gain(&it.finding));
+        .partition(|it| it.gain);
     (open_errors(errors, room), standing_gains(gains, room))
 }
 
 fn open_errors(errors: Vec<&Lifetime>, room: Room) -> Folded<Concern> {
     let mut groups = grouped(errors, |it| {
-        (it.finding.rule, findings::commit_of(&it.introduced))
+        (it.finding.rule, findings::commit_of(&it.origin))
     });
-    groups.sort_by_key(|group| (mildness(group[0].finding.rule), Reverse(group[0].days_open)));
-    let concerns = groups.iter().map(|group| Concern {
-        help: Some(clipped(&group[0].finding.help, 300)),
-        ..concern(group, findings::gist(group), room)
+    groups.sort_by_key(|group| {
+        (
+            mildness(group[0].finding.rule),
+            Reverse(findings::days(group[0])),
+        )
     });
+    let concerns = groups
+        .iter()
+        .map(|group| concern(group, findings::gist(group), room));
     Folded::first(room.rows, concerns)
 }
 
@@ -65,38 +69,115 @@ fn mildness(rule: &str) -> u8 {
 }
 
 fn standing_gains(gains: Vec<&Lifetime>, room: Room) -> Folded<Concern> {
-    let gained = |group: &[&Lifetime]| {
-        group
-            .iter()
-            .filter_map(|it| it.finding.capability)
-            .collect::<Capabilities>()
-    };
+    let (of_capabilities, others): (Vec<_>, Vec<_>) =
+        gains.into_iter().partition(|it| is_capability(it));
     // There is a finding for each capability, where a reader wants a row for agents that gained the same.
-    let by_agent = grouped(gains, |it| {
+    let by_agent = grouped(of_capabilities, |it| {
         (
-            findings::commit_of(&it.introduced),
+            findings::commit_of(&it.origin),
             &it.finding.path,
             &it.finding.agent,
         )
     });
     let alike = grouped(by_agent, |group| {
-        (findings::commit_of(&group[0].introduced), gained(group))
+        (findings::commit_of(&group[0].origin), capabilities(group))
     });
     let mut groups: Vec<Vec<&Lifetime>> = alike.iter().map(|agents| agents.concat()).collect();
-    groups.sort_by_key(|group| (!is_grave(group), Reverse(group[0].days_open)));
-    Folded::first(
-        room.rows,
-        groups
-            .iter()
-            .map(|group| concern(group, format!("gained {}", gained(group)), room)),
-    )
+    groups.extend(grouped(others, |it| {
+        (
+            findings::commit_of(&it.origin),
+            it.finding.rule,
+            &it.finding.path,
+        )
+    }));
+    groups.sort_by_key(|group| (!is_grave(group), Reverse(findings::days(group[0]))));
+    let row = |group: &Vec<&Lifetime>| {
+        let what = match is_capability(group[0]) {
+            true => format!("gained {}", capabilities(group)),
+            false => findings::gist(group),
+        };
+        Concern {
+            help: way_out(group),
+            ..concern(group, what, room)
+        }
+    };
+    Folded::first(room.rows, groups.iter().map(row))
 }
 
-fn is_grave(group: &[&Lifetime]) -> bool {
+fn is_capability(gain: &Lifetime) -> bool {
+    gain.finding.rule == "permission-widened"
+}
+
+fn capabilities(group: &[&Lifetime]) -> Capabilities {
     group
         .iter()
         .filter_map(|it| it.finding.capability)
-        .any(|capability| Capabilities::CHANGING.has(capability))
+        .collect()
+}
+
+fn way_out(gains: &[&Lifetime]) -> String {
+    /// As many as one agent can gain.
+    const FINGERPRINTS_SHOWN: usize = 6;
+    if !gains[0].finding.can_accept {
+        return clipped(&gains[0].finding.help, 300);
+    }
+    let fingerprints: Vec<&str> = gains.iter().map(|it| &*it.finding.fingerprint).collect();
+    match fingerprints.len() {
+        ..=FINGERPRINTS_SHOWN => format!(
+            "undo it, or run `persona-audit accept {} --reason TEXT`",
+            fingerprints.join(" ")
+        ),
+        _ => "undo it, or run `persona-audit accept` with the fingerprints that `--verbose` lists"
+            .to_owned(),
+    }
+}
+
+pub fn lowered_rules(audit: &Audit, room: Room) -> Folded<Concern> {
+    let row = |lowered: &LoweredRule| {
+        let LoweredRule {
+            rule,
+            usual,
+            severity,
+            findings,
+            event,
+        } = lowered;
+        let days = event
+            .as_ref()
+            .map(|event| event.date.duration_until(audit.until).as_hours() / 24);
+        let (now, usual_name) = (severity.map_or("off", Severity::name), usual.name());
+        Concern {
+            rule,
+            what: format!(
+                "turned down from {usual_name} to {now}, with {}",
+                count(*findings, "open finding")
+            ),
+            agents: "the configuration".to_owned(),
+            is_grave: *usual == Severity::Error,
+            age: days.map_or("an unknown time".to_owned(), findings::in_days),
+            introduced: event.as_ref().map(Stamp::from),
+            help: format!("take `{rule}` out of `rules`, and accept each finding that is meant"),
+        }
+    };
+    Folded::first(room.records, audit.lowered_rules.iter().map(row))
+}
+
+/// Never a plain "nothing" beside something that was not read.
+pub fn all_clear(audit: &Audit) -> String {
+    const NONE: &str = "open errors, standing gains or rules turned down";
+    if audit.complete {
+        format!("Nothing: no {NONE}.")
+    } else {
+        format!("The audit is incomplete. In what was read there are no {NONE}.")
+    }
+}
+
+fn is_grave(group: &[&Lifetime]) -> bool {
+    let is_grave = |it: &&Lifetime| match it.finding.capability {
+        Some(capability) => Capabilities::CHANGING.has(capability),
+        // Confinement, or the core.
+        None => it.gain,
+    };
+    group.iter().any(is_grave)
 }
 
 fn concern(group: &[&Lifetime], what: String, room: Room) -> Concern {
@@ -109,7 +190,7 @@ fn concern(group: &[&Lifetime], what: String, room: Room) -> Concern {
             room.names,
         ),
         age: findings::age(group[0]),
-        introduced: group[0].introduced.as_ref().map(Stamp::from),
-        help: None,
+        introduced: group[0].origin.as_ref().map(Stamp::from),
+        help: clipped(&group[0].finding.help, 300),
     }
 }

@@ -32,8 +32,9 @@ pub fn in_force(audit: &Audit, room: Room) -> Folded<Excused> {
             it.until,
         )
     });
+    let expiring = groups.iter().filter(|group| group[0].expires_soon).count();
     Folded::first(
-        room.records,
+        room.exceptions().max(expiring).min(room.records),
         groups.iter().map(|group| excused(group, room)),
     )
 }

@@ -8,6 +8,7 @@ use crate::{
     history::{Audit, Event, Lifetime},
     model::{Finding, Severity},
     report::{clipped, count},
+    rules,
 };
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -16,10 +17,12 @@ use std::cmp::Reverse;
 #[derive(Serialize)]
 pub struct Episode {
     pub severity: Severity,
+    /// The severity; or "gain" or "change" for what no single commit shows.
+    pub label: &'static str,
     pub rule: &'static str,
     pub what: String,
     pub agents: String,
-    /// `None` if that was before the window.
+    /// `None` if that is not known.
     pub introduced: Option<Stamp>,
     pub fixed: Option<Stamp>,
     /// The reason of the exception that covers it.
@@ -41,6 +44,8 @@ pub struct Instance {
 #[derive(Serialize)]
 pub struct RuleTally {
     pub severity: Severity,
+    /// The severity; or "gain" or "change" for what no single commit shows.
+    pub label: &'static str,
     pub rule: &'static str,
     pub open: usize,
     pub accepted: usize,
@@ -69,13 +74,13 @@ pub fn episodes(audit: &Audit, room: Room) -> (Folded<Episode>, Folded<Episode>)
         (
             it.finding.severity,
             it.finding.rule,
-            commit_of(&it.introduced),
+            commit_of(&it.origin),
             commit_of(&it.fixed),
             &it.accepted,
         )
     });
     groups.sort_by_key(|group| {
-        let latest = group[0].fixed.as_ref().or(group[0].introduced.as_ref());
+        let latest = group[0].fixed.as_ref().or(group[0].origin.as_ref());
         (
             group[0].finding.severity,
             Reverse(latest.map(|event| event.date)),
@@ -102,10 +107,11 @@ fn episode(group: &[&Lifetime], room: Room) -> Episode {
     });
     Episode {
         severity: first.finding.severity,
+        label: label(first),
         rule: first.finding.rule,
         what: gist(group),
         agents: listed(group.iter().map(|it| culprit(&it.finding)), room.names),
-        introduced: first.introduced.as_ref().map(Stamp::from),
+        introduced: first.origin.as_ref().map(Stamp::from),
         fixed: first.fixed.as_ref().map(Stamp::from),
         accepted: first.accepted.as_ref().map(|reason| clipped(reason, 200)),
         age: age(first),
@@ -124,6 +130,7 @@ pub fn tallies(audit: &Audit) -> Vec<RuleTally> {
             .count();
         RuleTally {
             severity: group[0].finding.severity,
+            label: label(group[0]),
             rule: group[0].finding.rule,
             open: group.len() - fixed - accepted,
             accepted,
@@ -131,7 +138,7 @@ pub fn tallies(audit: &Audit) -> Vec<RuleTally> {
             longest: group
                 .iter()
                 .copied()
-                .max_by_key(|it| it.days_open)
+                .max_by_key(|it| days(it))
                 .map(age)
                 .unwrap_or_default(),
         }
@@ -157,8 +164,16 @@ pub fn refusals(audit: &Audit, room: Room) -> Folded<Refusal> {
     Folded::first(room.rows, refusals)
 }
 
-pub fn is_gain(finding: &Finding) -> bool {
-    finding.rule == "permission-widened"
+/// "Error" and "warning" are kept for what `check` reports, and the summary counts.
+fn label(lifetime: &Lifetime) -> &'static str {
+    let finding = &lifetime.finding;
+    if lifetime.gain {
+        "gain"
+    } else if rules::is_about_change(finding.rule) {
+        "change"
+    } else {
+        finding.severity.name()
+    }
 }
 
 pub fn commit_of(event: &Option<Event>) -> Option<&str> {
@@ -186,11 +201,20 @@ pub fn gist(group: &[&Lifetime]) -> String {
     }
 }
 
-/// The days of a finding from before the window are counted from its start, so there were more.
+pub fn days(lifetime: &Lifetime) -> i64 {
+    lifetime.age_days.unwrap_or(lifetime.days_open)
+}
+
+/// Where its origin is not known, the days are counted from the window's start, so there were more.
 pub fn age(lifetime: &Lifetime) -> String {
-    match (lifetime.days_open, &lifetime.introduced) {
-        (days, None) => format!("{days}+ days"),
-        (0, Some(_)) => "under a day".to_owned(),
-        (days, Some(_)) => count(days as usize, "day"),
+    lifetime
+        .age_days
+        .map_or_else(|| format!("{}+ days", lifetime.days_open), in_days)
+}
+
+pub fn in_days(days: i64) -> String {
+    match days {
+        ..=0 => "under a day".to_owned(),
+        _ => count(days as usize, "day"),
     }
 }

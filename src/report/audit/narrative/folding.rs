@@ -18,6 +18,11 @@ pub struct Room {
 }
 
 impl Room {
+    /// They can come by the thousand, though each is a record of its own.
+    pub fn exceptions(self) -> usize {
+        self.rows.saturating_mul(3)
+    }
+
     pub const UNLIMITED: Self = Self {
         rows: usize::MAX,
         names: usize::MAX,

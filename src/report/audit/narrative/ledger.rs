@@ -1,15 +1,19 @@
 //! The permission ledger by commit, with like entries on one line, and the changes of policy.
 
 use super::{
+    access,
     folding::{Folded, Room, grouped, listed},
     stamp::{Stamp, day},
 };
 use crate::{
+    check::ChangeRow,
     harness,
-    history::{Audit, Change, PermissionChange},
-    model::Capabilities,
+    history::{Audit, Change, Event, PermissionChange, PolicyChange},
+    model::{Capabilities, Capability},
     report::{clipped, count},
 };
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::cmp::Reverse;
 
@@ -17,9 +21,9 @@ use std::cmp::Reverse;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Weight {
-    /// Bypassed approval, or write or shell for an existing agent.
+    /// Bypassed approval, weakened confinement, or writing or running what was denied.
     Grave,
-    /// Any other gain to an existing agent.
+    /// Any other gain to an existing actor.
     Gain,
     Loss,
     /// An addition, a removal or a pure rename.
@@ -50,7 +54,7 @@ pub struct LedgerCommit {
     pub lines: Vec<LedgerLine>,
 }
 
-/// What one commit did alike to one or more agents.
+/// What one commit did alike to one or more actors.
 #[derive(Serialize)]
 pub struct LedgerLine {
     pub weight: Weight,
@@ -59,6 +63,8 @@ pub struct LedgerLine {
     /// The harness's title, or "role".
     pub harness: &'static str,
     pub agents: String,
+    /// Requests that show it; empty if there are none.
+    pub examples: String,
     pub entries: Vec<LedgerEntry>,
 }
 
@@ -66,32 +72,61 @@ pub struct LedgerLine {
 pub struct LedgerEntry {
     pub agent: String,
     pub path: String,
-    /// What it has after the commit, or had until it was removed.
+    /// What it has after the commit, or had until it was removed; or its change of access.
     pub holds: String,
 }
 
 #[derive(Serialize)]
 pub struct PolicyEntry {
     pub day: String,
-    /// `None` for the expiry of an exception from before the window.
+    /// `None` for the expiry of an exception whose commit is not known.
     pub stamp: Option<Stamp>,
     pub kind: String,
     pub description: String,
     pub is_loosening: bool,
 }
 
+/// All that one commit changed.
+struct Changes<'a> {
+    event: &'a Event,
+    entries: Vec<&'a PermissionChange>,
+    rows: Vec<&'a ChangeRow>,
+}
+
+impl<'a> Changes<'a> {
+    fn of(event: &'a Event) -> Self {
+        Self {
+            event,
+            entries: Vec::new(),
+            rows: Vec::new(),
+        }
+    }
+}
+
 /// The commits that are folded away hold only losses and routine, unless `room.gains` ran out.
 pub fn commits(audit: &Audit, room: Room) -> Folded<LedgerCommit> {
-    let entries = audit
+    let mut by_commit: IndexMap<&str, Changes> = IndexMap::new();
+    for entry in audit
         .permission_changes
         .iter()
-        .filter(|entry| !entry.generated);
-    let mut groups = grouped(entries, |entry| &entry.event.commit);
-    groups.reverse();
-    groups.sort_by_key(|group| Reverse(group[0].event.date));
+        .filter(|entry| !entry.generated)
+    {
+        let changes = by_commit
+            .entry(&entry.event.commit)
+            .or_insert_with(|| Changes::of(&entry.event));
+        changes.entries.push(entry);
+    }
+    for row in &audit.access_changes {
+        let changes = by_commit
+            .entry(&row.event.commit)
+            .or_insert_with(|| Changes::of(&row.event));
+        changes.rows.push(&row.change);
+    }
+    let mut groups: Vec<Changes> = by_commit.into_values().rev().collect();
+    groups.sort_by_key(|changes| Reverse(changes.event.date));
     let commits: Vec<LedgerCommit> = groups
         .into_iter()
-        .map(|group| commit(group, room))
+        .map(|changes| commit(changes, room))
         .collect();
 
     let mut by_weight: Vec<usize> = (0..commits.len()).collect();
@@ -115,8 +150,36 @@ pub fn commits(audit: &Audit, room: Room) -> Folded<LedgerCommit> {
     }
 }
 
-fn commit(entries: Vec<&PermissionChange>, room: Room) -> LedgerCommit {
-    let stamp = Stamp::from(&entries[0].event);
+fn commit(
+    Changes {
+        event,
+        entries,
+        rows,
+    }: Changes,
+    room: Room,
+) -> LedgerCommit {
+    // The rows of a capability that came or went are that line's examples, and no lines of their own.
+    let mut moved: FxHashMap<&str, Capabilities> = FxHashMap::default();
+    for entry in entries.iter().filter(|entry| is_to_existing_agent(entry)) {
+        let so_far = moved.entry(&entry.agent).or_default();
+        *so_far = *so_far | entry.gained | entry.lost;
+    }
+    let mut explained: FxHashMap<&str, Vec<&ChangeRow>> = FxHashMap::default();
+    let mut others = Vec::new();
+    for row in rows {
+        let capability = row.action.and_then(Capability::of);
+        let has_moved = |name: &&str| {
+            moved
+                .get(name)
+                .zip(capability)
+                .is_some_and(|(moved, it)| moved.has(it))
+        };
+        match access::agent(row).filter(has_moved) {
+            Some(name) => explained.entry(name).or_default().push(row),
+            None => others.push(row),
+        }
+    }
+
     let alike = grouped(entries, |entry| {
         let difference = is_to_existing_agent(entry).then_some((entry.gained, entry.lost));
         (
@@ -126,16 +189,35 @@ fn commit(entries: Vec<&PermissionChange>, room: Room) -> LedgerCommit {
             difference,
         )
     });
-    let mut lines: Vec<LedgerLine> = alike.iter().map(|group| line(group, room)).collect();
+    let mut lines = Vec::new();
+    for group in &alike {
+        let own = explained
+            .get(&*group[0].agent)
+            .into_iter()
+            .flatten()
+            .copied();
+        let is_same_harness = |row: &&ChangeRow| {
+            group[0]
+                .harness
+                .is_none_or(|harness| harness == row.harness)
+        };
+        let by_action = grouped(own.filter(is_same_harness), |row| row.action);
+        let one_of_each: Vec<&ChangeRow> = by_action.iter().map(|rows| rows[0]).collect();
+        lines.push(line(group, access::examples(&one_of_each, room), room));
+    }
+    lines.extend(access::lines(others, room));
     lines.sort_by_key(|line| line.weight);
-    LedgerCommit { stamp, lines }
+    LedgerCommit {
+        stamp: Stamp::from(event),
+        lines,
+    }
 }
 
 fn is_to_existing_agent(entry: &PermissionChange) -> bool {
     matches!(entry.change, Change::Changed | Change::Renamed)
 }
 
-fn line(group: &[&PermissionChange], room: Room) -> LedgerLine {
+fn line(group: &[&PermissionChange], examples: String, room: Room) -> LedgerLine {
     let weight = Weight::of(group[0]);
     let names = if weight == Weight::Grave && is_to_existing_agent(group[0]) {
         room.gains
@@ -155,6 +237,7 @@ fn line(group: &[&PermissionChange], room: Room) -> LedgerLine {
         action: action(group),
         harness: group[0].harness.map_or("role", harness::title),
         agents: listed(group.iter().map(|entry| name(entry)), names),
+        examples,
         entries: entries.collect(),
     }
 }
@@ -221,8 +304,16 @@ fn holdings(group: &[&PermissionChange]) -> String {
     }
 }
 
+/// Exceptions have a room of their own, so that they crowd nothing else out.
 pub fn policy(audit: &Audit, room: Room) -> Folded<PolicyEntry> {
-    let entries = audit.policy_changes.iter().rev().map(|change| PolicyEntry {
+    let mut exceptions = 0;
+    let has_room = |change: &&PolicyChange| {
+        let is_exception = change.kind.starts_with("exception-");
+        exceptions += usize::from(is_exception);
+        !is_exception || exceptions <= room.exceptions()
+    };
+    let newest_first = audit.policy_changes.iter().rev().filter(has_room);
+    let entries = newest_first.take(room.records).map(|change| PolicyEntry {
         day: day(change.effective),
         stamp: change.event.as_ref().map(Stamp::from),
         kind: change.kind.replace('-', " "),
@@ -235,5 +326,9 @@ pub fn policy(audit: &Audit, room: Room) -> Folded<PolicyEntry> {
         ]
         .contains(&change.kind),
     });
-    Folded::first(room.records, entries)
+    let shown: Vec<PolicyEntry> = entries.collect();
+    Folded {
+        hidden: audit.policy_changes.len() - shown.len(),
+        shown,
+    }
 }

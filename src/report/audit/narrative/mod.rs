@@ -1,6 +1,7 @@
 //! The audit as every format for people tells it: grouped, ordered, folded and put into words.
 //! Its strings still hold users' text as it was written, so each format must escape them.
 
+mod access;
 mod attention;
 mod exceptions;
 mod findings;
@@ -9,6 +10,7 @@ mod ledger;
 mod overview;
 mod personas;
 mod stamp;
+mod trend;
 
 pub use attention::Concern;
 pub use findings::Episode;
@@ -16,8 +18,9 @@ pub use folding::{Folded, Room};
 pub use ledger::Weight;
 pub use overview::share;
 pub use stamp::Stamp;
+pub use trend::MonthRow;
 
-use crate::history::{Audit, Month};
+use crate::history::Audit;
 use exceptions::Excused;
 use findings::{Refusal, RuleTally};
 use ledger::{LedgerCommit, PolicyEntry};
@@ -31,6 +34,9 @@ pub struct Narrative<'a> {
     pub overview: Overview,
     pub open_errors: Folded<Concern>,
     pub standing_gains: Folded<Concern>,
+    pub lowered_rules: Folded<Concern>,
+    /// What to say if the three lists above are empty.
+    pub all_clear: Option<String>,
     /// Newest first, like the two lists after it.
     pub ledger: Folded<LedgerCommit>,
     pub policy: Folded<PolicyEntry>,
@@ -41,7 +47,7 @@ pub struct Narrative<'a> {
     /// All but drift.
     pub episodes: Folded<Episode>,
     /// Oldest first; the earliest are folded.
-    pub months: Folded<&'a Month>,
+    pub months: Folded<MonthRow<'a>>,
     pub personas: Folded<PersonaCard>,
 }
 
@@ -49,21 +55,16 @@ impl<'a> Narrative<'a> {
     pub fn new(audit: &'a Audit, room: Room) -> Self {
         let (open_errors, standing_gains) = attention::concerns(audit, room);
         let (drift, episodes) = findings::episodes(audit, room);
-        // The months before the first agent say nothing.
-        let first_month = audit
-            .months
-            .iter()
-            .position(|month| month.agents + month.introduced + month.fixed > 0);
-        let mut months = Folded::first(
-            room.records,
-            audit.months[first_month.unwrap_or(0)..].iter().rev(),
-        );
-        months.shown.reverse();
+        let lowered_rules = attention::lowered_rules(audit, room);
+        let is_clear =
+            open_errors.is_empty() && standing_gains.is_empty() && lowered_rules.is_empty();
         Self {
             notices: &audit.notices,
             overview: Overview::new(audit),
             open_errors,
             standing_gains,
+            lowered_rules,
+            all_clear: is_clear.then(|| attention::all_clear(audit)),
             ledger: ledger::commits(audit, room),
             policy: ledger::policy(audit, room),
             refusals: findings::refusals(audit, room),
@@ -71,7 +72,7 @@ impl<'a> Narrative<'a> {
             rules: findings::tallies(audit),
             drift,
             episodes,
-            months,
+            months: trend::months(audit, room),
             personas: Folded::first(
                 room.records,
                 audit.personas.iter().map(|it| PersonaCard::new(it, room)),

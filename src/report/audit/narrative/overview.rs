@@ -6,6 +6,7 @@ use crate::{
     report::count,
 };
 use serde::Serialize;
+use std::collections::HashSet;
 
 #[derive(Serialize)]
 pub struct Overview {
@@ -42,7 +43,7 @@ impl Overview {
             count(summary.warnings, "warning"),
             count(summary.notes, "note")
         );
-        let turnover = format!("errors and warnings, with {} fixed", summary.fixed);
+        let turnover = format!("errors, warnings and changes, with {} fixed", summary.fixed);
         Self {
             title: format!("Agent audit of {}", audit.repository),
             window: format!(
@@ -54,18 +55,22 @@ impl Overview {
             ),
             is_complete: audit.complete,
             figures: vec![
-                figure("Agents", summary.agents.to_string(), growth(summary)),
+                figure("Agents", summary.share.agents.to_string(), growth(summary)),
                 figure(
                     "Compliant",
-                    share(summary.compliant_percent),
+                    share(summary.share.compliant_percent),
                     compliance(summary),
                 ),
+                Figure {
+                    is_alarming: summary.share.compliant_components < summary.share.components,
+                    ..figure(
+                        "All components",
+                        share(summary.share.compliant_components_percent),
+                        components(audit),
+                    )
+                },
                 problem("Open errors", summary.errors, milder),
-                problem(
-                    "Standing gains",
-                    summary.gains,
-                    "gained by existing agents, and not accepted".to_owned(),
-                ),
+                problem("Standing gains", summary.gains, gains(audit)),
                 figure("Introduced", summary.introduced.to_string(), turnover),
             ],
         }
@@ -79,11 +84,11 @@ pub fn share(percent: Option<f64>) -> String {
 
 fn growth(summary: &Summary) -> String {
     match summary.agents_before {
-        before if before == summary.agents => "as at the start".to_owned(),
+        before if before == summary.share.agents => "as at the start".to_owned(),
         0 => "none at the start".to_owned(),
         before => format!(
             "{} from {before}",
-            if summary.agents > before {
+            if summary.share.agents > before {
                 "up"
             } else {
                 "down"
@@ -93,7 +98,10 @@ fn growth(summary: &Summary) -> String {
 }
 
 fn compliance(summary: &Summary) -> String {
-    let change = match (summary.compliant_percent_before, summary.compliant_percent) {
+    let change = match (
+        summary.compliant_percent_before,
+        summary.share.compliant_percent,
+    ) {
         (_, None) => return "no agents to judge".to_owned(),
         (None, _) => String::new(),
         (Some(before), Some(now)) if before == now => "; unchanged".to_owned(),
@@ -105,8 +113,53 @@ fn compliance(summary: &Summary) -> String {
             )
         }
     };
+    let elsewhere = match summary.errors {
+        errors @ 1.. if summary.share.compliant == summary.share.agents => {
+            format!("; but {} elsewhere", count(errors, "open error"))
+        }
+        _ => String::new(),
+    };
     format!(
-        "{} of {} with no error{change}",
-        summary.compliant, summary.agents
+        "{} of {} with no error{change}{elsewhere}",
+        summary.share.compliant, summary.share.agents
     )
+}
+
+/// The share of components, and all that both shares leave out.
+fn components(audit: &Audit) -> String {
+    let Summary { share, gains, .. } = &audit.summary;
+    let mut left_out = Vec::new();
+    if *gains > 0 {
+        left_out.push("standing gains".to_owned());
+    }
+    if !audit.lowered_rules.is_empty() {
+        left_out.push(format!(
+            "{} turned down",
+            count(audit.lowered_rules.len(), "rule")
+        ));
+    }
+    if !audit.complete {
+        left_out.push("history that could not be read".to_owned());
+    }
+    let counted = format!(
+        "{} of {} compliant",
+        share.compliant_components, share.components
+    );
+    match &left_out[..] {
+        [] => counted,
+        _ => format!("{counted}; the shares leave out {}", left_out.join(" and ")),
+    }
+}
+
+fn gains(audit: &Audit) -> String {
+    const UNIT: &str = "capabilities gained or guards removed";
+    let standing = audit
+        .findings
+        .iter()
+        .filter(|it| it.gain && it.fixed.is_none() && it.accepted.is_none());
+    let files: HashSet<&str> = standing.map(|it| &*it.finding.path).collect();
+    match files.len() {
+        0 => format!("{UNIT}, and not accepted"),
+        files => format!("{UNIT} in {}, and not accepted", count(files, "file")),
+    }
 }
