@@ -2,13 +2,14 @@
 
 use super::{
     access_changes::{AccessChange, Actor, Sides},
+    comparison::Comparison,
     load::findings,
     loosening::Difference,
     unit::{Holder, UnitId},
 };
 use crate::{
     access::{Action, Answer, Changed, Direction, Gap, Request},
-    document::{Quote, Span, Text},
+    document::{Quote, Source, Span, Text},
     model::{Capabilities, Capability, Finding, project_of_role, sha256_of_parts},
     rules::{Gainer, Kind, Site, Subject, Widening},
 };
@@ -79,6 +80,46 @@ fn is_of_role(change: &AccessChange) -> bool {
         .is_some_and(|holder| holder.is_generated() && is_in_output(holder))
 }
 
+/// What an agent has beyond the one whose name it takes by being renamed.
+fn over_namesakes<'a>(sides: &Sides<'a>, holder: &Holder<'a>) -> Capabilities {
+    let over = |comparison: &Comparison<'a>| {
+        comparison
+            .earlier(holder)?
+            .filter(|before| before.name != holder.name)?;
+        let mut namesakes = comparison.parent.holders_named(
+            holder.harness()?,
+            &holder.agent().project,
+            holder.name,
+        );
+        Some(holder.stated() - namesakes.next()?.stated())
+    };
+    let over_each = sides
+        .parents
+        .iter()
+        .map(|comparison| over(comparison).unwrap_or_default());
+    over_each.reduce(|all, each| all & each).unwrap_or_default()
+}
+
+/// The settings file to blame for a change that no line explains, as when a default gives way.
+fn edited_settings<'a>(sides: &Sides<'a>, change: &AccessChange) -> Option<&'a Source> {
+    let parent = sides.parents.first()?.parent;
+    let is_edited =
+        |path: &str| parent.snapshot().files.get(path) != sides.child.snapshot().files.get(path);
+    if cause(change).is_some() || change.holder.is_some_and(|holder| is_edited(holder.path)) {
+        return None;
+    }
+    let Actor {
+        harness, project, ..
+    } = &change.actor;
+    let resolutions = [sides.child, parent]
+        .into_iter()
+        .filter_map(|side| side.resolutions.get(harness, project));
+    let mut sources = resolutions
+        .flat_map(|it| &it.settings)
+        .map(|settings| &*settings.source);
+    sources.find(|source| is_edited(&source.path))
+}
+
 /// For each holder the capabilities that it gained; a role's outputs count towards the role.
 fn capabilities<'a>(sides: &Sides<'a>) -> Vec<(Holder<'a>, Capabilities)> {
     let holders = sides.changed_holders();
@@ -112,7 +153,9 @@ fn capabilities<'a>(sides: &Sides<'a>) -> Vec<(Holder<'a>, Capabilities)> {
                 .filter(|_| holder.is_definition());
             (
                 holder,
-                sides.gained(&holder) | through_outputs.copied().unwrap_or_default(),
+                sides.gained(&holder)
+                    | over_namesakes(sides, &holder)
+                    | through_outputs.copied().unwrap_or_default(),
             )
         });
     gained.filter(|(_, gained)| !gained.is_empty()).collect()
@@ -169,26 +212,35 @@ pub fn gains(sides: &Sides, changes: &[AccessChange]) -> Vec<Gain> {
     }
     all.extend(declarations(sides));
 
-    // A line that is still there may widen one action and gain another; one that went is one cause.
-    let covered = |change: &AccessChange| {
-        cause(change).map(|cause| (change.change.action().filter(|_| !cause.2), cause))
+    // A line that is still there may widen one action and gain another. One that went is one cause,
+    // and so is one that `sync` wrote.
+    let reach = |change: &AccessChange| {
+        let cause = cause(change)?;
+        let is_gone = cause.2;
+        Some((
+            change
+                .change
+                .action()
+                .filter(|_| !is_gone && !is_of_role(change)),
+            cause,
+        ))
     };
     let covered: FxHashSet<_> = explained
         .iter()
-        .filter_map(|change| covered(change))
+        .filter_map(|change| reach(change))
         .collect();
     rest.retain(|change| {
-        cause(change).is_none_or(|cause| {
-            !covered.contains(&(change.change.action().filter(|_| !cause.2), cause))
-        }) && !is_unenforced(change)
+        reach(change).is_none_or(|it| !covered.contains(&it)) && !is_unenforced(change)
     });
     rest.sort_by_key(|it| {
         (
             it.is_borrowed,
             !it.change.weakens_guard,
             it.change.direction,
+            cause(it).is_none(),
         )
     });
+    let mut of_files = FxHashSet::default();
     let (mut causes, mut of_roles, mut reported) = (
         FxHashSet::default(),
         FxHashSet::default(),
@@ -197,6 +249,14 @@ pub fn gains(sides: &Sides, changes: &[AccessChange]) -> Vec<Gain> {
     reported.extend(by_unit.keys().map(|(unit, _)| *unit));
     for change in rest {
         let unit = change.holder.map(|holder| holder.identity().0);
+        // What no line explains is news once for each file and action, and a doubt once for each file.
+        let kind =
+            Some(change.change.action()).filter(|_| change.change.direction == Direction::Wider);
+        let line = change.change.now.as_ref().or(change.change.was.as_ref());
+        let file = line
+            .map(Quote::path)
+            .or(edited_settings(sides, change).map(|source| &*source.path));
+        let is_first_in_file = file.is_none_or(|file| of_files.insert((file, kind)));
         let is_first = match (unit, cause(change)) {
             // What another harness makes of the file is only news if its own has none.
             (Some(unit), _) if change.is_borrowed && reported.contains(&unit) => false,
@@ -204,7 +264,7 @@ pub fn gains(sides: &Sides, changes: &[AccessChange]) -> Vec<Gain> {
                 of_roles.insert((unit, change.change.action()))
             }
             (_, Some(cause)) => causes.insert(cause),
-            _ => true,
+            _ => is_first_in_file,
         };
         if is_first {
             reported.extend(unit);
@@ -266,12 +326,14 @@ fn widening(sides: &Sides, found: &AccessChange) -> Vec<Gain> {
         (Some((agent, role)), ..) => (agent.site(), Some(role.span_of_tools(actor.harness))),
         (_, Some(now), _) => (Site::of(&now.source), Some(now.span.clone())),
         (_, _, Some(was)) => (Site::file(was.path(), &gone), None),
-        _ => (
-            holder.map_or(Site::file(&actor.project, &gone), |holder| {
-                holder.agent().site()
-            }),
-            Some(0..0),
-        ),
+        _ => {
+            let in_settings = edited_settings(sides, found).map(Site::of);
+            let site = in_settings.or(holder.map(|holder| holder.agent().site()));
+            (
+                site.unwrap_or(Site::file(&actor.project, &gone)),
+                Some(0..0),
+            )
+        }
     };
     site.harness = role.is_none().then_some(actor.harness);
     // A line in an agent's own file is that agent's; one in the settings is nobody's.

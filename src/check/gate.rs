@@ -95,10 +95,13 @@ pub fn step<T>(
     let repository = lasting(Repository::open(folder)?);
     let mut viewer = lasting(Viewer::new(&repository, options)?);
     let (child, parents) = views(&mut viewer, against, pending)?;
-    if !parents.is_empty()
-        && parents.iter().all(|(_, parent)| parent.is_same(&child))
-        && matches!(against, Against::Parents)
-    {
+    // A faulty configuration may have lost the keys that say what the inputs are.
+    child.config_file.validate()?;
+    // The shortcut that each step takes, taken for all of them at once. The other callers report
+    // how many agents there are, and so need the files read in any case.
+    let has_same_inputs =
+        !parents.is_empty() && parents.iter().all(|(_, parent)| parent.is_same(&child));
+    if has_same_inputs && matches!(against, Against::Parents) {
         tracing::debug!("skipped: nothing that we read has changed");
         return Ok(None);
     }

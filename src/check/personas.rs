@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     document::{self, Text},
+    model::Severity,
     persona::{Archetypes, aiox, copy, report},
     rules::{Agent, Cast, DocumentKind, Kind, Site, Subject},
     snapshot::File,
@@ -50,7 +51,13 @@ impl PersonaChecks {
             .collect();
         let read = self.aiox.all(&jobs, |(path, file), ()| {
             let (text, fault) = pass.reader.text(file);
-            let aiox = aiox::read(path, &text)?;
+            let Some(aiox) = aiox::read(path, &text) else {
+                // Nothing shows that a file which can't be read is no agent.
+                let fault = fault.filter(|_| text.is_empty())?;
+                let name = document::stem(path).to_owned();
+                let agent = Agent::new(name, path.clone(), text.into(), Kind::Unknown(Vec::new()));
+                return Some(Examined::new(agent, Some(fault)));
+            };
             Some(Examined::new(
                 Agent::new(
                     aiox.persona.id.clone(),
@@ -89,7 +96,10 @@ impl PersonaChecks {
                 let Some((path, file)) = source else {
                     return Default::default();
                 };
-                let text = pass.reader.text(file).0.with_unified_line_ends();
+                let text = match read_text(pass, path, file) {
+                    Ok(text) => text,
+                    Err(findings) => return (Arc::default(), findings),
+                };
                 let (archetypes, remarks) = Archetypes::parse(&text);
                 (
                     archetypes.into(),
@@ -134,12 +144,13 @@ impl PersonaChecks {
         let jobs = pass.jobs(|class| class.document).into_iter();
         let jobs: Vec<_> = jobs.map(|(file, kind)| ((file, setting), kind)).collect();
         let documents = self.documents.all(&jobs, |((path, file), _), kind| {
-            check_document(
-                path,
-                &pass.reader.text(file).0.with_unified_line_ends(),
-                *kind,
-                &cast,
-            )
+            match read_text(pass, path, file) {
+                Ok(text) => check_document(path, &text, *kind, &cast),
+                Err(findings) => Checked {
+                    findings,
+                    has_reports: false,
+                },
+            }
         });
         all.extend(
             documents
@@ -199,6 +210,19 @@ impl PersonaChecks {
             .flat_map(|found| found.iter().cloned())
             .collect()
     }
+}
+
+/// A file that grants nothing, or a warning if none of it can be read.
+fn read_text(pass: &Pass, path: &str, file: &File) -> Result<Text, Findings> {
+    let (text, fault) = pass.reader.text(file);
+    let Some(fault) = fault.filter(|_| text.is_empty()) else {
+        return Ok(text.with_unified_line_ends());
+    };
+    let mut warnings = findings(&Subject::Unreadable(Site::file(path, &text), &fault));
+    for warning in &mut warnings {
+        Arc::make_mut(warning).severity = Severity::Warning;
+    }
+    Err(warnings)
 }
 
 fn check_document(path: &str, text: &Text, kind: DocumentKind, cast: &Cast) -> Checked {

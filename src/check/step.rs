@@ -263,7 +263,10 @@ impl Step {
             .into_iter()
             .filter(Difference::loosens)
             .collect();
-        each.for_each(|other| looser.retain(|difference| other.contains(difference)));
+        for other in each {
+            let other: FxHashSet<String> = other.iter().map(Difference::to_string).collect();
+            looser.retain(|difference| other.contains(&difference.to_string()));
+        }
         if looser.is_empty() {
             return Vec::new();
         }
@@ -318,6 +321,14 @@ fn rises_over(parent: &Assessment, child: &Assessment) -> bool {
         .iter()
         .any(|holder| !sides.gained(holder).is_empty())
         || !sides.changes(Extent::Rises).is_empty()
+        || new_findings(&sides)
+            .iter()
+            .any(|finding| states_a_rise(finding))
+}
+
+/// Whether the finding is itself a rise, also where the assumptions leave every answer as it was.
+fn states_a_rise(finding: &Finding) -> bool {
+    finding.rule == "approval-bypass"
 }
 
 fn is_named_again(finding: &Finding) -> bool {
@@ -405,13 +416,22 @@ fn new_findings(sides: &Sides) -> Findings {
             None => finding.clone(),
         }
     };
-    let is_new = |index: &usize| {
-        earlier
-            .iter()
-            .all(|(inherited, _)| inherited[*index].is_none())
-    };
+    let lacks = |parent: usize, index: usize| earlier[parent].0[index].is_none();
+    let mut is_new: Vec<bool> = (0..all.len())
+        .map(|index| (0..earlier.len()).all(|parent| lacks(parent, index)))
+        .collect();
+    // A merge must not bring back a rise that one side has taken away since the merge base.
+    for (pair, base) in &sides.bases {
+        let old = base.parent.findings_of(is_wanted);
+        let in_base = Inheritance::new(base, child, &old, &all).inherited;
+        for (index, finding) in all.iter().enumerate() {
+            let was_taken_away =
+                in_base[index].is_some() && pair.iter().any(|parent| lacks(*parent, index));
+            is_new[index] |= was_taken_away && states_a_rise(finding);
+        }
+    }
     (0..all.len())
-        .filter(is_new)
+        .filter(|index| is_new[*index])
         .map(|index| renumbered(&all[index]))
         .collect()
 }

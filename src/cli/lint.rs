@@ -6,7 +6,7 @@ use crate::{
     check::{ConfigFile, Spec, Verdict, read_named},
     error::Result,
     model::{Config, Severity, Target, project_of_role},
-    prose, report,
+    prose, report, snapshot::Repository,
 };
 use serde_json::json;
 use std::{
@@ -20,6 +20,11 @@ pub struct Arguments {
     spec: PathBuf,
 }
 
+fn is_below_git_folder(folder: &Path) -> bool {
+    let folder = folder.canonicalize().unwrap_or(folder.to_owned());
+    folder.ancestors().any(|above| above.join(".git").exists())
+}
+
 /// Checks one role, with the configuration of the repository if there is one, and prints its
 /// findings beside the report.
 pub fn check_spec(
@@ -28,10 +33,12 @@ pub fn check_spec(
     targets: Option<Vec<Target>>,
 ) -> Result<(Spec, Verdict)> {
     context.format(&[Format::Json])?;
-    let root = crate::snapshot::Repository::find(context.folder())
-        .ok()
-        .flatten()
-        .and_then(|repository| repository.root().ok().map(Path::to_owned));
+    // This command works without git; but where git fails in a repository, its core must not go unseen.
+    let repository = match Repository::find(context.folder()) {
+        Err(_) if !is_below_git_folder(context.folder()) => None,
+        found => found?,
+    };
+    let root = repository.and_then(|repository| repository.root().ok().map(Path::to_owned));
     let config_file = ConfigFile::of_folder(
         root.as_deref().unwrap_or(context.folder()),
         &context.options,

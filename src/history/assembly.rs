@@ -1,7 +1,7 @@
 //! Puts the audit together from what the walk found.
 
 use super::{
-    Audit, Event, Lifetime, LoweredRule, PolicyChange, Share, Summary, Window,
+    audit::{Audit, Event, Lifetime, LoweredRule, PolicyChange, Share, Summary},
     exceptions::exceptions,
     lifetimes::Life,
     months::{Calendar, turnover},
@@ -9,6 +9,7 @@ use super::{
     personas,
     selection::Selection,
     walk::{Found, Route, walk},
+    window::Window,
 };
 use crate::{
     check::{self, Difference, Judge, Options, Viewer},
@@ -169,12 +170,7 @@ fn lifetimes(route: Route, found: &Found, since: Timestamp) -> Vec<Lifetime> {
 
 /// Those of the window, with each exception that ended in it, which takes no commit.
 fn policy_changes(window: &Window, found: &Found) -> Vec<PolicyChange> {
-    let added = found
-        .policy_changes
-        .iter()
-        .filter(|change| change.kind == "exception-added");
-    let added: FxHashMap<&str, &PolicyChange> =
-        added.map(|change| (&*change.about, change)).collect();
+    let added = found.exceptions_added();
     let mut changes = found.policy_changes.clone();
     let exceptions = found
         .end

@@ -1,6 +1,9 @@
 //! How much of one commit has nothing wrong with it.
 
-use super::{Share, percent, walk::State};
+use super::{
+    audit::{Share, percent},
+    lifetimes::State,
+};
 use crate::{
     check::{Assessment, Gained, Judge},
     model::{Finding, Severity},

@@ -34,6 +34,13 @@ pub struct Alive {
     pub gains: Vec<Standing>,
 }
 
+/// A commit's files, judged.
+#[derive(Clone)]
+pub struct State {
+    pub assessment: Arc<Assessment>,
+    pub alive: Arc<Alive>,
+}
+
 /// A commit against its parents.
 pub struct Advance<'a> {
     pub commit: usize,

@@ -1,7 +1,11 @@
 //! The figures of each month. They rest on all of the history before its end, so no window changes them.
 
 use super::{
-    Effect, Event, Month, Move, Window, compliance::Compliance, lifetimes::Life, walk::Route,
+    audit::{Effect, Event, Month, Move},
+    compliance::Compliance,
+    lifetimes::Life,
+    walk::Route,
+    window::Window,
 };
 use crate::{check::Judge, model::Severity};
 use jiff::{Timestamp, civil::Date};

@@ -1,6 +1,6 @@
 //! When each commit reached the audited branch, however wrong some of their dates are.
 
-use super::Window;
+use super::window::Window;
 use crate::snapshot::{Commit, Oid};
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;

@@ -2,11 +2,12 @@
 //! at the first commit whatever the window, since only its commit shows a gain that still stands.
 
 use super::{
-    AccessChange, Event, PermissionChange, PolicyChange, RefusedCommit, Window,
+    audit::{AccessChange, Event, PermissionChange, PolicyChange, RefusedCommit},
     compliance::{self, Compliance},
     ledger,
-    lifetimes::{Advance, Alive, Lifetimes},
+    lifetimes::{Advance, Lifetimes, State},
     selection::Selection,
+    window::Window,
 };
 use crate::{
     check::{
@@ -21,13 +22,6 @@ use std::sync::{Arc, mpsc};
 
 /// How many commits are listed ahead of the one being judged.
 const LISTED_AHEAD: usize = 16;
-
-/// A commit's files, judged.
-#[derive(Clone)]
-pub struct State {
-    pub assessment: Arc<Assessment>,
-    pub alive: Arc<Alive>,
-}
 
 /// What a walk goes over.
 #[derive(Clone, Copy)]

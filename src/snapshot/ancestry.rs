@@ -27,21 +27,6 @@ impl Repository {
         boundary.map(|id| self.parse_id(id)).collect()
     }
 
-    /// The ancestors of `tip` that made the file at `path` what it is, the latest first.
-    pub fn commits_touching(&self, tip: Oid, path: &str) -> Result<Vec<Oid>> {
-        let listed = self.output(&[
-            "rev-list",
-            "--topo-order",
-            &tip.to_string(),
-            "--",
-            &format!(":(top,literal){path}"),
-        ])?;
-        String::from_utf8_lossy(&listed)
-            .lines()
-            .map(|id| self.parse_id(id.as_bytes()))
-            .collect()
-    }
-
     /// Those of `commits` that are no ancestor of another, each once and in their order.
     pub fn latest_of(&self, commits: Vec<Oid>) -> Result<Vec<Oid>> {
         if commits.len() < 2 {

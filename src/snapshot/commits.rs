@@ -1,6 +1,6 @@
 //! The commit graph.
 
-use super::repository::Repository;
+use super::{error::ReadError, file::File, repository::Repository};
 use crate::error::{Error, Result};
 use git2::Oid;
 use jiff::Timestamp;
@@ -80,24 +80,51 @@ impl Repository {
     }
 
     /// A file as staged, then as each of the last `limit` commits that changed it left it.
-    pub fn versions(&self, path: &str, limit: usize) -> impl Iterator<Item = Vec<u8>> {
-        let listed = self
-            .output(&[
-                "rev-list",
+    pub fn versions(
+        &self,
+        path: &str,
+        limit: usize,
+    ) -> Result<impl Iterator<Item = Result<Vec<u8>, ReadError>>> {
+        let pathspec = format!(":(top,literal){path}");
+        let mut ids = Vec::new();
+        let staged = self.output(&["ls-files", "-z", "--stage", "--", &pathspec])?;
+        for record in staged.split(|byte| *byte == 0) {
+            ids.extend(
+                record
+                    .split(|byte| *byte == b' ')
+                    .nth(1)
+                    .map(|id| self.parse_id(id))
+                    .transpose()?,
+            );
+        }
+        let mut trees = Vec::new();
+        if self.has_commits() {
+            let listed = self.output(&[
+                "log",
+                "--no-show-signature",
+                "--no-follow",
+                "--format=%T",
                 &format!("-{limit}"),
                 "HEAD",
                 "--",
-                &format!(":(top,literal){path}"),
-            ])
-            .unwrap_or_default();
-        let commits: Vec<String> = std::iter::once("")
-            .chain(String::from_utf8_lossy(&listed).lines())
-            .map(str::to_owned)
-            .collect();
-        commits.into_iter().filter_map(move |commit| {
-            self.output(&["cat-file", "blob", &format!("{commit}:{path}")])
-                .ok()
-        })
+                &pathspec,
+            ])?;
+            for id in listed
+                .split(|byte| *byte == b'\n')
+                .filter(|id| !id.is_empty())
+            {
+                trees.push(self.parse_id(id)?);
+            }
+        }
+        let committed = trees
+            .into_iter()
+            .filter_map(move |tree| self.at_tree(Some(tree)).file(path).transpose());
+        let files = ids
+            .into_iter()
+            .map(|id| Ok(File::blob(id)))
+            .chain(committed);
+        let store = self.head().store();
+        Ok(files.map(move |file| store.read(&file?, usize::MAX)))
     }
 
     /// The commits whose parents a shallow clone left out. If this list can't be read, git

@@ -176,25 +176,33 @@ impl Job<'_> {
     }
 
     /// The version of the role that the record lists this output for.
-    fn base(&self, writer: &Writer, lock: &Lock, now: &Version) -> Option<Version> {
-        let recorded = lock.digest_of(&self.file.path)?;
-        let repository = self.tree.repository.iter();
-        let committed =
-            repository.flat_map(|repository| repository.versions(&self.agent.path, MAX_VERSIONS));
-        let texts = std::iter::once(Text::clone(&self.agent.text))
-            .chain(writer.synced_copies(&self.agent.project, &self.agent.name))
-            .chain(committed.map(|bytes| Text::decode(&bytes).0));
-        let versions = texts.filter_map(|text| self.version(&text));
-        let mut newest_stored = None;
-        for (index, version) in versions.enumerate() {
-            if version.sha256 == recorded {
-                return Some(version);
-            } else if index == 1 {
-                newest_stored = Some(version);
+    fn base(&self, writer: &Writer, lock: &Lock, now: &Version) -> Result<Option<Version>> {
+        let Some(recorded) = lock.digest_of(&self.file.path) else {
+            return Ok(None);
+        };
+        let repository = self.tree.repository.as_ref();
+        let committed = repository
+            .map(|it| it.versions(&self.agent.path, MAX_VERSIONS))
+            .transpose()?;
+        let committed = committed
+            .into_iter()
+            .flatten()
+            .map(|bytes| bytes.map(|bytes| Text::decode(&bytes).0));
+        let at_hand = std::iter::once(Text::clone(&self.agent.text))
+            .chain(writer.synced_copies(&self.agent.project, &self.agent.name));
+        let mut others = Vec::new();
+        for text in at_hand.map(Ok).chain(committed) {
+            match self.version(&text?) {
+                Some(version) if version.sha256 == recorded => return Ok(Some(version)),
+                version if others.len() < 2 => others.extend(version),
+                _ => {}
             }
         }
         // If only the configuration changed, no version has the recorded digest.
-        newest_stored.filter(|stored| stored.role.digest() == now.role.digest())
+        let newest_stored = others.into_iter().nth(1);
+        Ok(newest_stored.filter(|stored| {
+            stored.role.digest() == now.role.digest()
+        }))
     }
 
     fn merged_role(&self, writer: &Writer, allow_widening: bool) -> Result<Draft<'_>> {
@@ -212,7 +220,7 @@ impl Job<'_> {
             .as_ref()
             .filter(|lock| lock.wrote(&self.file.path));
         let recorded = record
-            .map(|lock| self.base(writer, lock, &now).ok_or_else(not_found))
+            .map(|lock| self.base(writer, lock, &now)?.ok_or_else(not_found))
             .transpose()?;
         // A file that `sync` never wrote is no edit of any version, so its text replaces the role's.
         let base = recorded.as_ref().unwrap_or(&now);

@@ -132,11 +132,17 @@ impl<'a> Merge<'a> {
     }
 
     /// The file in the index, then in each commit that changed it, newest first.
-    fn history(&self, path: &str) -> impl Iterator<Item = Text> {
-        let repository = self.tree.repository.iter();
-        let versions =
-            repository.flat_map(move |repository| repository.versions(path, MAX_VERSIONS));
-        versions.map(|bytes| Text::decode(&bytes).0)
+    /// `None` if they can't all be read, which proves nothing and so leaves the file as it is.
+    fn history(&self, path: &str) -> Option<Vec<Text>> {
+        let versions = self
+            .tree
+            .repository
+            .as_ref()?
+            .versions(path, MAX_VERSIONS)
+            .ok()?;
+        versions
+            .map(|bytes| Some(Text::decode(&bytes.ok()?).0))
+            .collect()
     }
 
     /// Whether each of `texts` is made of what `sync` wrote. A squash keeps no name for the other
@@ -152,8 +158,8 @@ impl<'a> Merge<'a> {
         let path = job.record_path();
         let current = record_of(self.snapshot, job.project, job.slug).unwrap_or_default();
         are_mixed(&compiled)
-            || self.history(&path).any(|text| {
-                let earlier = Lock::parse(job.project, &text).unwrap_or_default();
+            || self.history(&path).iter().flatten().any(|text| {
+                let earlier = Lock::parse(job.project, text).unwrap_or_default();
                 compiled.extend(earlier.text_of(&file.path));
                 compiled.extend(current.text_with_prompt_of(&earlier, &file.path));
                 are_mixed(&compiled)
@@ -168,7 +174,8 @@ impl<'a> Merge<'a> {
             return false;
         };
         let own_part = |text: Text| file.harness.own_part(&text, file.entry.as_deref()).ok()?;
-        let mut versions = self.history(&file.path).map_while(own_part).peekable();
+        let history = self.history(&file.path).unwrap_or_default();
+        let mut versions = history.into_iter().map_while(own_part).peekable();
         let is_as_added = versions.peek().is_some() && versions.all(|version| version == found);
         is_as_added && self.are_compiled(job, file, &[found.to_owned()], vec![recorded])
     }

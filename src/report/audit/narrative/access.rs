@@ -2,7 +2,7 @@
 
 use super::{
     folding::{Room, grouped, listed},
-    ledger::{LedgerEntry, LedgerLine, Weight},
+    line::{LedgerEntry, LedgerLine, Weight},
 };
 use crate::{
     access::{Action, Answer, Direction},
