@@ -131,12 +131,11 @@ fn in_yaml(
         {
             text.to_owned()
         }
-        (AdditionKind::Item, Some(list)) if !list.items().is_empty() => edit::put_item(
+        (AdditionKind::Item, Some(list)) if !list.items().is_empty() => edit::add_items(
             text,
             keys.at(above)?,
             key,
-            &emit::safe_json(&value.to_string()),
-            None,
+            &[emit::safe_json(&value.to_string())],
         ),
         (AdditionKind::Item, Some(other)) if !other.is_list() && !other.is_null() => return None,
         (AdditionKind::Item, _) => {

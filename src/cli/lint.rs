@@ -6,7 +6,8 @@ use crate::{
     check::{ConfigFile, Spec, Verdict, read_named},
     error::Result,
     model::{Config, Severity, Target, project_of_role},
-    prose, report, snapshot::Repository,
+    prose, report,
+    snapshot::Repository,
 };
 use serde_json::json;
 use std::{

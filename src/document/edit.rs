@@ -29,7 +29,12 @@ fn splice(text: &str, span: Span, with: &str) -> String {
 }
 
 fn is_bracketed(text: &str, node: &Node) -> bool {
-    text[node.span.start..].starts_with(['{', '[']) && !node.is_null()
+    // A list with dashes that is not indented starts where its first item does.
+    let starts_with_item = node
+        .items()
+        .first()
+        .is_some_and(|item| item.span.start == node.span.start);
+    text[node.span.start..].starts_with(['{', '[']) && !node.is_null() && !starts_with_item
 }
 
 /// Sets the value at the end of `route`, making the maps on the way. `map` was parsed from `text`.
@@ -100,51 +105,71 @@ fn append_to_block(text: &str, map: &Node, lines: &str) -> String {
     splice(text, end..end, lines)
 }
 
-/// Puts `item`, one line of YAML, in the list under `key`: in place of `replaces`, or at the end.
-pub fn put_item(text: &str, map: &Node, key: &str, item: &str, replaces: Option<&Node>) -> String {
+/// Puts one line of YAML in the place of each of these items of a list.
+pub fn replace_items(text: &str, mut replacements: Vec<(&Node, String)>) -> String {
+    replacements.sort_by_key(|(old, _)| old.span.start);
+    let (mut edited, mut done) = (String::new(), 0);
+    for (old, line) in replacements {
+        edited += &text[done..old.span.start];
+        edited += &line;
+        done = text[..old.span.end].trim_end().len();
+    }
+    edited + &text[done..]
+}
+
+/// Adds `items`, each one line of YAML, to the end of the list under `key`.
+pub fn add_items(text: &str, map: &Node, key: &str, items: &[String]) -> String {
+    if items.is_empty() {
+        return text.to_owned();
+    }
+    let in_brackets = items.join(", ");
+    let with_dashes = |indent: &str| {
+        items
+            .iter()
+            .map(|item| format!("{indent}- {item}\n"))
+            .collect::<String>()
+    };
     let entry = map.entry(key);
-    match (
-        replaces,
-        entry,
-        entry.and_then(|entry| entry.node.items().last()),
-    ) {
-        (Some(old), _, _) => splice(
+    match (entry, entry.and_then(|entry| entry.node.items().last())) {
+        (Some(list), Some(last)) if is_bracketed(text, &list.node) => splice(
             text,
-            old.span.start..text[..old.span.end].trim_end().len(),
-            item,
+            last.span.end..last.span.end,
+            &format!(", {in_brackets}"),
         ),
-        (_, Some(list), Some(last)) if is_bracketed(text, &list.node) => {
-            splice(text, last.span.end..last.span.end, &format!(", {item}"))
-        }
-        (_, Some(list), Some(last)) => {
+        (Some(list), Some(last)) => {
             let dash = text[..list.node.items()[0].span.start].trim_end().len() - 1;
             let end = line_end(text, &last.span);
             splice(
                 text,
                 end..end,
-                &format!("{}- {item}\n", &text[line_start(text, dash)..dash]),
+                &with_dashes(&text[line_start(text, dash)..dash]),
             )
         }
-        (_, Some(empty), None) if is_bracketed(text, map) => {
-            splice(text, empty.node.span.clone(), &format!("[{item}]"))
+        (Some(empty), None) if is_bracketed(text, map) => {
+            splice(text, empty.node.span.clone(), &format!("[{in_brackets}]"))
         }
-        (_, None, None) if is_bracketed(text, map) => splice(
+        (None, _) if is_bracketed(text, map) => splice(
             text,
             map.span.start + 1..map.span.start + 1,
-            &format!("{key}: [{item}], "),
+            &format!("{key}: [{in_brackets}], "),
         ),
-        (_, Some(empty), None) => {
-            let (end, value_end) = (
-                line_end(text, &empty.span()),
-                empty.span().end.max(empty.key_span.end + 1),
-            );
+        (Some(empty), None) => {
+            let end = line_end(text, &empty.span());
+            let value_end = empty.span().end.max(empty.key_span.end + 1);
             let comment = text[value_end.min(end)..end].trim_end();
             splice(
                 text,
                 empty.key_span.start..end,
-                &format!("{key}:{comment}\n  - {item}\n"),
+                &format!("{key}:{comment}\n{}", with_dashes("  ")),
             )
         }
-        (_, None, _) => append_to_block(text, map, &format!("{key}:\n  - {item}\n")),
+        (None, _) => {
+            let end = if map.is_map() {
+                line_end(text, &map.span)
+            } else {
+                text.len()
+            };
+            splice(text, end..end, &format!("{key}:\n{}", with_dashes("  ")))
+        }
     }
 }

@@ -2,14 +2,15 @@
 
 use super::writer::{Writer, replace};
 use crate::{
-    check::{self, Against, Judge, WorkTree},
-    document::{Node, Text, edit, emit, parse_data},
+    check::{self, Against, ConfigFile, Judge, Options, WorkTree},
+    document::{MAX_FILE_BYTES, Node, Text, edit, emit, parse_data},
     error::{Error, Result},
-    harness,
-    model::{Config, Finding, Names, Severity},
-    rules,
+    history,
+    model::{Finding, Severity},
 };
+use indexmap::IndexSet;
 use jiff::civil::Date;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Why some findings are acceptable, and for how long.
 pub struct Excuse<'a> {
@@ -25,16 +26,29 @@ pub fn accept(
     base: Option<&str>,
 ) -> Result<Vec<Finding>> {
     excuse.validate()?;
-    let known = known_findings(tree, base)?;
-    let named = |typed: &String| {
-        let fingerprint = typed.trim().to_lowercase();
-        // One that is protected in any of the views is protected.
-        let same = known
+    let fingerprints: IndexSet<String> = fingerprints
+        .iter()
+        .map(|typed| typed.trim().to_lowercase())
+        .collect();
+    let mut known = known_findings(tree, base)?;
+    // One that is protected in any of the views is protected.
+    known.sort_by_key(|finding| !finding.can_accept);
+    let with_fingerprint = |finding: Finding| (finding.fingerprint.clone(), finding);
+    let mut known: FxHashMap<String, Finding> = known.into_iter().map(with_fingerprint).collect();
+    // Only the history shows a gain that is already committed.
+    if let Some(repository) = &tree.repository
+        && fingerprints
             .iter()
-            .filter(|finding| finding.fingerprint == fingerprint);
-        same.min_by_key(|finding| finding.can_accept).cloned().ok_or_else(|| {
+            .any(|fingerprint| !known.contains_key(fingerprint))
+    {
+        for gain in history::standing_gains(repository, &tree.options)? {
+            known.entry(gain.fingerprint.clone()).or_insert(gain);
+        }
+    }
+    let named = |fingerprint: &String| {
+        known.remove(fingerprint).ok_or_else(|| {
             Error::new(format!("no finding has the fingerprint `{fingerprint}`"))
-                .help("copy it from `persona-audit check`; for a gain that is already committed, add `--base REV`")
+                .help("copy it from `persona-audit check` or the audit; for one that `check --base REV` shows, add `--base REV`")
         })
     };
     let findings = fingerprints.iter().map(named).collect::<Result<Vec<_>>>()?;
@@ -134,35 +148,70 @@ fn record(tree: &WorkTree, findings: &[Finding], excuse: &Excuse) -> Result<()> 
         );
         return Err(Error::new(message).help(&protected.help));
     }
-    let names = Names {
-        targets: harness::targets(),
-        rules: rules::ids(),
-    };
-    let mut text = file.text.clone();
-    for finding in findings {
-        let root =
-            parse_data(&file.path, &text).map_err(|fault| fault.into_error(&file.path, &text))?;
-        let is_it = |item: &&Node| {
-            let fingerprint = item.get("fingerprint").and_then(Node::scalar);
-            fingerprint.is_some_and(|old| old.eq_ignore_ascii_case(&finding.fingerprint))
-        };
-        let earlier = root.items_at(&["accepted"]).iter().find(is_it);
-        let entry = excuse.entry(finding);
-        text = Text::new(edit::put_item(&text, &root, "accepted", &entry, earlier));
-        let (config, faults) = Config::parse(&file.path, &text, &names);
-        if !faults.is_empty() || config.accepted.of(&finding.fingerprint).next().is_none() {
-            return Err(Error::new(format!(
-                "the layout of {} can't be edited safely",
-                file.path
-            ))
-            .help(format!("add `{entry}` under `accepted` by hand")));
-        }
-    }
+    let text = with_entries(file, findings, excuse)?;
     let bytes = file.text.encode_like(&text);
     match &tree.options.config {
         Some(named) => replace(&named.canonicalize().unwrap_or(named.clone()), &bytes, true)
             .map_err(|error| Error::file("write", named, error)),
         None => Writer::under(&tree.root)?.write_durably(&file.path, &bytes),
+    }
+}
+
+/// The configuration's text with an entry for each finding, in the place of any that it had.
+fn with_entries(file: &ConfigFile, findings: &[Finding], excuse: &Excuse) -> Result<Text> {
+    let parse = |text: &Text| {
+        parse_data(&file.path, text).map_err(|fault| fault.into_error(&file.path, text))
+    };
+    let root = parse(&file.text)?;
+    let mut earlier: FxHashMap<String, &Node> = FxHashMap::default();
+    for item in root.items_at(&["accepted"]).iter().rev() {
+        let fingerprint = item.get("fingerprint").and_then(Node::scalar);
+        earlier.extend(fingerprint.map(|fingerprint| (fingerprint.to_lowercase(), item)));
+    }
+    let (mut renewed, mut added, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+    for finding in findings
+        .iter()
+        .filter(|finding| seen.insert(&finding.fingerprint))
+    {
+        match earlier.get(&finding.fingerprint) {
+            Some(old) => renewed.push((*old, excuse.entry(finding))),
+            None => added.push(excuse.entry(finding)),
+        }
+    }
+    let text = Text::new(edit::replace_items(&file.text, renewed));
+    let text = Text::new(edit::add_items(&text, &parse(&text)?, "accepted", &added));
+
+    // Read as it will be read, which also holds it to the limit on a file's size.
+    let ConfigFile { config, faults, .. } = ConfigFile::new(
+        &file.path,
+        Ok(text.as_bytes().to_vec()),
+        &Options::default(),
+    );
+    let limit = faults
+        .iter()
+        .find(|fault| fault.over_limit)
+        .map(|fault| fault.message.clone());
+    let too_large = || format!("it would be past the limit of {} MiB", MAX_FILE_BYTES >> 20);
+    if let Some(limit) = limit.or((text.len() > MAX_FILE_BYTES).then(too_large)) {
+        return Err(Error::new(format!(
+            "{} has no room for more exceptions: {limit}",
+            file.path
+        ))
+        .help("remove those that excuse nothing, or turn the rule down under `rules`"));
+    }
+    let is_lost = |finding: &&Finding| {
+        !faults.is_empty() || config.accepted.of(&finding.fingerprint).next().is_none()
+    };
+    match findings.iter().find(is_lost) {
+        None => Ok(text),
+        Some(lost) => Err(Error::new(format!(
+            "the layout of {} can't be edited safely",
+            file.path
+        ))
+        .help(format!(
+            "add `{}` under `accepted` by hand",
+            excuse.entry(lost)
+        ))),
     }
 }
 

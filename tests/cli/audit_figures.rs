@@ -61,10 +61,7 @@ fn a_gain_stands_until_it_is_removed_or_accepted() {
         .as_str()
         .unwrap();
     repo.run(&[]).says(&format!("persona-audit accept {shell}"));
-    repo.write(
-        CONFIG,
-        format!("accepted: [{{fingerprint: '{shell}', reason: Meant}}]\n"),
-    );
+    repo.run(&["accept", shell, "--reason", "Meant"]).exits(0);
     on(&repo, "05-05");
     on(repo.write(SETTINGS, denying), "06-05");
     for (month, gains) in [("02", 3), ("04", 2), ("05", 1), ("06", 0)] {

@@ -159,7 +159,7 @@ fn check_base_reports_what_the_branch_adds() {
         .as_str()
         .unwrap()
         .to_owned();
-    repo.run(&["accept", &gain, "--reason", "Runs the linter"])
+    repo.run(&["accept", "012345678901", "--reason", "Runs the linter"])
         .exits(2)
         .says("--base");
     repo.run(&[

@@ -184,3 +184,38 @@ fn a_closed_pipe_changes_no_verdict() {
         );
     }
 }
+
+#[test]
+fn accept_takes_many_fingerprints_at_once_and_names_the_limit() {
+    let repo = Repo::folder();
+    let orders: String = (0..5)
+        .map(|number| format!("Run `make step{number}`.\n"))
+        .collect();
+    let findings = repo
+        .write(AGENT, agent("reviewer", "Read") + &orders)
+        .findings(&[]);
+    let fingerprints: Vec<&str> = findings[..5]
+        .iter()
+        .map(|it| it["fingerprint"].as_str().unwrap())
+        .collect();
+    let accept =
+        |some: &[&str], reason: &str| repo.run(&[&["accept", "--reason", reason], some].concat());
+    accept(&fingerprints[1..4], "At first").exits(0);
+    accept(&[&fingerprints[..], &fingerprints[..1]].concat(), "Renewed").exits(0);
+    let config = repo.read("persona-audit.yaml");
+    assert_eq!(
+        (config.matches("Renewed").count(), config.lines().count()),
+        (5, 6)
+    );
+    assert_eq!(repo.problems(&[]), [""; 0]);
+
+    let full: String = (0..5_000)
+        .map(|number| format!("- {{fingerprint: f{number}, reason: a}}\n"))
+        .collect();
+    let full = format!("accepted:\n{full}");
+    repo.write("persona-audit.yaml", &full);
+    accept(&fingerprints[..1], "One more")
+        .exits(2)
+        .says("limit of 5000");
+    assert_eq!(repo.read("persona-audit.yaml"), full);
+}

@@ -357,7 +357,7 @@ fn a_roles_gain_is_refused_once_on_the_role_and_stands_until_accepted() {
     let fingerprints = found[..5]
         .iter()
         .map(|finding| finding["fingerprint"].as_str().unwrap());
-    let accept: Vec<&str> = ["accept", "--base", "HEAD^", "--reason", "Builds"]
+    let accept: Vec<&str> = ["accept", "--reason", "Builds"]
         .into_iter()
         .chain(fingerprints)
         .collect();

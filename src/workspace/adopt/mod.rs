@@ -200,9 +200,7 @@ impl Job<'_> {
         }
         // If only the configuration changed, no version has the recorded digest.
         let newest_stored = others.into_iter().nth(1);
-        Ok(newest_stored.filter(|stored| {
-            stored.role.digest() == now.role.digest()
-        }))
+        Ok(newest_stored.filter(|stored| stored.role.digest() == now.role.digest()))
     }
 
     fn merged_role(&self, writer: &Writer, allow_widening: bool) -> Result<Draft<'_>> {
