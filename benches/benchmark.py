@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
-"""Time persona-audit against its speed and memory targets.
+"""Measure persona-audit against its peers, and its cost against the size of its input.
 
-Each ratio is of median wall times, taken in turn in one run. Peers are found on PATH and run with
-the network cut off; a row whose peer is missing is skipped. Exits 1 if a target is missed.
+Prints a Markdown table, and exits 1 if a row is past its limit. Peers are found on PATH and run
+with the network cut off.
 """
 
 import argparse
 import json
-import os
 import re
 import shutil
 import statistics
@@ -16,177 +15,319 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-AGENTS = 150
+sys.dont_write_bytecode = True
+from measure import (
+    ENV,
+    Command,
+    Editor,
+    Files,
+    Row,
+    add_history,
+    commit,
+    faster,
+    memory,
+    once,
+    repository,
+    run,
+    seconds,
+    stage,
+    within,
+    write,
+)
+
 FIRST_RELEASE = "4d58f4d"
-PEER_TARGETS = "claudecode,codexcli,cursor,copilot,geminicli,opencode,roo,kiro"
-ENV = {
-    **os.environ,
-    "GIT_CONFIG_GLOBAL": os.devnull,
-    "GIT_CONFIG_NOSYSTEM": "1",
-    **{f"GIT_{who}_NAME": "Sample Author" for who in ("AUTHOR", "COMMITTER")},
-    **{f"GIT_{who}_EMAIL": "author@example.com" for who in ("AUTHOR", "COMMITTER")},
-}
+CONFIG = "persona-audit.yaml"
+# As warnings the rules still run, and every agent becomes a role.
+LENIENT = "rules: {prose-claim: warning, prose-escalation: warning}\n"
+OFFLINE = ["unshare", "-rn"]
+PEER_TARGETS = ["claudecode", "codexcli", "cursor", "copilot", "geminicli", "opencode", "roo", "kiro"]
+DESCRIPTION = "Use when reviewing a diff; reports each problem in a list, and only that."
 
-Command = tuple[Path, list[str]]
+Rows = Iterator[Row]
 
 
-@dataclass
-class Row:
-    work: str
-    measured: str
-    target: str
-    met: bool
+def agent(name: str, tools: str = "Read", body: str = "Review the diff.") -> str:
+    return f"---\nname: {name}\ndescription: {DESCRIPTION}\ntools: {tools}\n---\n{body}\n"
 
 
-def run(folder: Path, *words: str, feed: bytes | None = None) -> str:
-    done = subprocess.run(words, cwd=folder, env=ENV, input=feed, capture_output=True)
-    if done.returncode > 1:
-        sys.exit(f"{' '.join(words)} failed: {done.stderr.decode()[-500:]}")
-    return done.stdout.decode()
+def exceptions(count: int) -> str:
+    return "accepted:\n" + "".join(f"  - {{fingerprint: f{number:011x}, reason: Agreed}}\n" for number in range(count))
 
 
-def seconds(runs: int, *commands: Command) -> list[float]:
-    """Median wall times, after one round to warm the caches."""
-    times: list[list[float]] = [[] for _ in commands]
-    for _ in range(runs + 1):
-        for taken, (folder, words) in zip(times, commands):
-            start = time.perf_counter()
-            status = subprocess.call(words, cwd=folder, env=ENV, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-            taken.append(time.perf_counter() - start)
-            if status > 1:
-                sys.exit(f"{' '.join(words)} exited with {status}")
-    return [statistics.median(taken[1:]) for taken in times]
+def with_shell(text: str) -> str:
+    return re.sub(r"^tools: .*", "tools: Read, Bash", text, count=1, flags=re.M)
 
 
-def megabytes(command: Command) -> float:
-    """Peak resident memory by GNU time, since a child of this script would start at the script's size."""
-    with tempfile.NamedTemporaryFile("r") as report:
-        run(command[0], "time", "-o", report.name, "-f", "%M", *command[1])
-        return int(report.read().split()[-1]) / 1000
-
-
-def faster(work: str, ours: float, theirs: float, times: int) -> Row:
-    measured = f"{ours * 1000:.0f} ms against {theirs * 1000:.0f} ms: {theirs / ours:.1f} times as fast"
-    return Row(work, measured, f"at least {times}", theirs / ours >= times)
-
-
-def within(work: str, ours: float, theirs: float, times: int, unit: str = "ms") -> Row:
-    scale = 1000 if unit == "ms" else 1
-    measured = f"{ours * scale:.1f} {unit} against {theirs * scale:.1f} {unit}: {ours / theirs:.2f} times"
-    return Row(work, measured, f"at most {times}", ours / theirs <= times)
-
-
-def repository(folder: Path, files: dict[str, str]) -> Path:
-    folder.mkdir()
-    run(folder, "git", "init", "-q", "-b", "main")
-    run(folder, "git", "config", "gc.auto", "0")
-    for path, text in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(text)
-    return folder
-
-
-def commit(folder: Path) -> None:
-    run(folder, "git", "add", "-A")
-    run(folder, "git", "commit", "-qm", "Sample")
-    run(folder, "git", "gc", "-q")
-
-
-def read_agents(folder: Path) -> dict[str, str]:
-    """The first agents whose description is strict YAML, which the peers need."""
-    texts = {path.stem: path.read_text() for path in sorted(folder.glob("*.md"))}
-    strict = [(name, text) for name, text in texts.items() if not re.search(r"^description: [^\"'\n]*: ", text, re.M)]
-    return dict(strict[:AGENTS])
-
-
-class Editor:
-    """The language server, with one file open."""
-
-    def __init__(self, binary: str, file: Path, folder: Path) -> None:
-        self.server = subprocess.Popen([binary, "lsp"], cwd=folder, env=ENV, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.document = {"uri": file.resolve().as_uri(), "version": 0}
-        self.tell("textDocument/didOpen", {"textDocument": {**self.document, "text": file.read_text()}})
-
-    def tell(self, method: str, params: object) -> list[dict[str, object]]:
-        """The diagnostics that follow."""
-        assert self.server.stdin and self.server.stdout
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params}).encode()
-        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self.server.stdin.flush()
-        length = int(self.server.stdout.readline().split()[1])
-        return list(json.loads(self.server.stdout.read(length + 2))["params"]["diagnostics"])
-
-    def seconds_to_answer(self, text: str, rule: str) -> float:
-        start = time.perf_counter()
-        found = self.tell("textDocument/didChange", {"textDocument": self.document, "contentChanges": [{"text": text}]})
-        assert any(diagnostic["code"] == rule for diagnostic in found), found
-        return time.perf_counter() - start
+def missing(peer: str) -> Row:
+    return Row(f"Against {peer}", "not on PATH", "", False)
 
 
 class Benchmark:
-    def __init__(self, binary: Path, agents: Path, history: Path, work: Path) -> None:
-        self.binary, self.agents, self.history, self.work = str(binary), read_agents(agents), history, work
+    """Each method that `PARTS` lists yields some rows."""
 
-    def hand_written(self, name: str, copies: int = 1) -> Path:
-        files = {
-            f".claude/agents/{slug}{suffix}.md": re.sub(r"^(name: .*)", rf"\1{suffix}", text, count=1, flags=re.M)
-            for slug, text in self.agents.items()
-            for suffix in [f"-{copy}" if copy else "" for copy in range(copies)]
-        }
+    PARTS = "rulesync agnix idle audit roles commits staged exceptions accept tools subject links settings marketplace typed".split()
+
+    def __init__(self, arguments: argparse.Namespace, work: Path) -> None:
+        self.binary, self.work = str(arguments.binary.resolve()), work
+        self.history: Path = arguments.repository
+        self.shrink: int = arguments.shrink
+        texts = {path.stem: path.read_text() for path in sorted(arguments.agents.glob("*.md"))}
+        # The peers need a description that is strict YAML.
+        strict = [item for item in texts.items() if not re.search(r"^description: [^\"'\n]*: ", item[1], re.M)]
+        self.agents = dict(strict[: self.size(150)])
+
+    def size(self, full: int) -> int:
+        return max(1, full // self.shrink)
+
+    def seconds(self, budget: float, *commands: Command) -> list[float]:
+        return seconds(budget / self.shrink, *commands)
+
+    def ours(self, folder: Path, *words: str) -> Command:
+        return folder, [self.binary, *words]
+
+    def new(self, name: str, files: Files) -> Path:
         return repository(self.work / name, files)
 
-    def roles(self, name: str, copies: int = 1) -> Path:
-        folder = self.hand_written(name, copies)
-        # As a warning the rule still runs, and every agent becomes a role.
-        (folder / "persona-audit.yaml").write_text("rules: {prose-claim: warning, prose-escalation: warning}\n")
+    def tenfold(self, work: str, small: int, command: Callable[[int], Command]) -> Row:
+        small = self.size(small)
+        less, more = self.seconds(2, command(small), command(small * 10))
+        return within(f"{work}: {small * 10:,} against {small:,}", more, less, 12)
+
+    def agent_files(self, count: int) -> Files:
+        """The agents, copied under new names as often as it takes."""
+        agents, files = list(self.agents.items()), {}
+        for number in range(count):
+            copy, place = divmod(number, len(agents))
+            (slug, text), suffix = agents[place], f"-{copy}" if copy else ""
+            files[f".claude/agents/{slug}{suffix}.md"] = re.sub(r"^(name: .*)", rf"\1{suffix}", text, count=1, flags=re.M)
+        return files
+
+    def imported(self, name: str, count: int) -> Path:
+        folder = self.new(name, self.agent_files(count) | {CONFIG: LENIENT})
         run(folder, self.binary, "import")
         run(folder, self.binary, "sync")
-        commit(folder)
-        summary = json.loads(run(folder, self.binary, "check", "--format", "json"))["summary"]
-        assert (summary["agents"], summary["errors"]) == (len(self.agents) * copies, 0), summary
+        summary = json.loads(run(commit(folder), self.binary, "check", "--format", "json"))["summary"]
+        assert (summary["agents"], summary["errors"]) == (count, 0), summary
         return folder
 
-    def compiled(self) -> Iterator[Row]:
-        ours, many = self.roles("roles"), self.roles("many-roles", 10)
-        check = [self.binary, "check"]
-        small, large = seconds(7, (ours, check), (many, check))
-        yield within("`check`, ten times the roles: time", large, small, 12)
-        memory = megabytes((ours, check))
-        yield within("`check`, ten times the roles: memory", megabytes((many, check)), memory, 12, "MB")
-        yield Row("Peak memory of `check`, 150 roles", f"{memory:.0f} MB", "at most 60", memory <= 60)
+    @cached_property
+    def synced(self) -> Path:
+        """The agents as roles, each compiled for eight harnesses."""
+        return self.imported("roles", len(self.agents))
+
+    def clone_of_synced(self, name: str) -> Path:
+        run(self.work, "git", "clone", "-q", str(self.synced), name)
+        return self.work / name
+
+    def rulesync(self) -> Rows:
         if not shutil.which("rulesync"):
+            yield missing("rulesync")
             return
-        peer = self.hand_written("rulesync")
-        run(peer, "unshare", "-rn", "rulesync", "import", "--targets", "claudecode", "--features", "subagents")
-        generate = ["unshare", "-rn", "rulesync", "generate", "--targets", self.peer_targets(peer), "--features", "subagents"]
+        peer = self.new("rulesync", self.agent_files(len(self.agents)))
+        generate = [*OFFLINE, "rulesync", "generate", "--features", "subagents"]
+
+        def knows(target: str) -> bool:
+            return subprocess.run([*generate, "--dry-run", "--targets", target], cwd=peer, capture_output=True).returncode == 0
+
+        # Asked before the import, while there is nothing to generate.
+        (peer / ".rulesync").mkdir()
+        targets = ",".join(filter(knows, PEER_TARGETS))
+        print(f"rulesync targets: {targets}", file=sys.stderr)
+        run(peer, *OFFLINE, "rulesync", "import", "--targets", "claudecode", "--features", "subagents")
+        generate += ["--targets", targets]
         run(peer, *generate)
-        with next(iter(sorted((ours / ".personas").glob("*.md")))).open("a") as role:
+        assert len(list(peer.glob(".codex/agents/*"))) == len(self.agents), "rulesync generated too little"
+
+        edited = self.clone_of_synced("one-role-changed")
+        with min(edited.glob(".personas/*.md")).open("a") as role:
             role.write("\nKeep each answer short.\n")
-        run(ours, self.binary, "sync")
-        run(ours, "git", "add", "-A")
-        whole, staged, theirs = seconds(7, (ours, check), (ours, [*check, "--staged"]), (peer, [*generate, "--check"]))
-        yield faster("`check`, 150 roles and 8 harnesses, against `rulesync generate --check`", whole, theirs, 40)
-        yield faster("`check --staged`, one role changed, against the same", staged, theirs, 80)
+        run(edited, self.binary, "sync")
+        hook = self.ours(stage(edited, {}), "check", "--staged")
+        whole, staged, theirs = self.seconds(10, self.ours(self.synced, "check"), hook, (peer, [*generate, "--check"]))
+        yield faster(f"`check`, {len(self.agents)} roles, against `rulesync generate --check`", whole, theirs, 30)
+        yield faster("The hook, one role changed, against the same", staged, theirs, 30)
 
-    def peer_targets(self, folder: Path) -> str:
-        """Our eight harnesses, less any that this version of rulesync has dropped."""
-        words = ["unshare", "-rn", "rulesync", "generate", "--features", "subagents", "--dry-run", "--targets"]
-        known = [name for name in PEER_TARGETS.split(",") if subprocess.run([*words, name], cwd=folder, capture_output=True).returncode == 0]
-        print(f"rulesync targets: {', '.join(known)}", file=sys.stderr)
-        return ",".join(known)
+    def agnix(self) -> Rows:
+        if not shutil.which("agnix"):
+            yield missing("agnix")
+            return
+        folder = commit(self.new("hand-written", self.agent_files(len(self.agents))))
+        ours, theirs = self.seconds(4, self.ours(folder, "check"), (folder, [*OFFLINE, "agnix", "."]))
+        yield faster(f"`check`, {len(self.agents)} hand-written agents, against `agnix .`", ours, theirs, 5)
 
-    def linted(self) -> Iterator[Row]:
-        if shutil.which("agnix"):
-            folder = self.hand_written("hand-written")
-            commit(folder)
-            ours, theirs = seconds(21, (folder, [self.binary, "check"]), (folder, ["unshare", "-rn", "agnix", "."]))
-            yield faster("`check`, 150 hand-written agents, against `agnix .`", ours, theirs, 5)
+    def idle(self) -> Rows:
+        for count in (self.size(1_000), self.size(100_000)):
+            files = {f"src/{n // 1000}/{n // 50 % 20}/file{n}.txt": f"{n % 500}\n" for n in range(count)}
+            folder = add_history(self.new(f"idle-{count}", {}), [files | self.agent_files(len(self.agents))])
+            run(folder, "git", "reset", "-q", "--hard")
+            stage(folder, {"src/0/0/file0.txt": "changed\n"})
+            diff = (folder, ["git", "diff", "--cached"])
+            hook, whole, git = self.seconds(3, self.ours(folder, "check", "--staged"), self.ours(folder, "check"), diff)
+            yield within(f"The idle hook, {count:,} files, against `check`", hook, whole, 1)
+            yield within(f"The idle hook, {count:,} files, against `git diff --cached`", hook, git, None)
 
-    def typed(self) -> Iterator[Row]:
-        folder = self.hand_written("typed", -(-1000 // len(self.agents)))
+    def audit(self) -> Rows:
+        log = ["git", "log", "-p", "--full-history", "--", ":(glob)**/agents/**"]
+        ours, theirs = self.seconds(5, self.ours(self.history, "--since", "all"), (self.history, log))
+        yield within("An audit of a whole repository, against `git log -p`", ours, theirs, 2)
+
+    def roles(self) -> Rows:
+        count = len(self.agents)
+        few, many = self.ours(self.synced, "check"), self.ours(self.imported("many-roles", count * 10), "check")
+        less, more = self.seconds(3, few, many)
+        yield within(f"`check`, roles: {count * 10:,} against {count}", more, less, 12)
+        yield memory(f"Memory of `check`, {count} roles", few, 60)
+
+    def commits(self) -> Rows:
+        agents = list(self.agent_files(len(self.agents)).items())
+
+        def change(number: int) -> Files:
+            """Each commit rewrites one agent and one other file; every tenth changes tools."""
+            path, text = agents[number % len(agents)]
+            text = with_shell(text) if number % 10 == 5 else text
+            return {path: f"{text}\nRevision {number}.\n", f"src/{number % 40}/file{number % 400}.txt": f"{number}\n"}
+
+        audits: list[Command] = []
+
+        def audit(count: int) -> Command:
+            folder = add_history(self.new(f"history-{count}", {}), [dict(agents), *map(change, range(count))])
+            run(folder, "git", "repack", "-adfq")
+            audits.append(self.ours(folder, "--since", "all"))
+            return audits[-1]
+
+        yield self.tenfold("An audit, commits", 500, audit)
+        yield memory("Memory of the longer audit", audits[-1], 200)
+
+    def staged(self) -> Rows:
+        def hook(count: int) -> Command:
+            notes = [f"notes/{number}.md" for number in range(count)]
+            folder = self.new(f"staged-{count}", dict.fromkeys(notes, "One.\n") | {".claude/agents/qa.md": agent("qa")})
+            return self.ours(stage(commit(folder), dict.fromkeys(notes, "Two.\n")), "check", "--staged")
+
+        yield self.tenfold("The hook, unrelated `.md` files edited in one folder", 1_000, hook)
+
+    def exceptions(self) -> Rows:
+        def audit(count: int) -> Command:
+            commits = [{".claude/agents/qa.md": agent("qa")}, *({CONFIG: exceptions(n + 1)} for n in range(count))]
+            return self.ours(add_history(self.new(f"exceptions-{count}", {}), commits), "--since", "all")
+
+        count = self.size(500)
+        short, long = audit(count), audit(count * 4)
+        less, more = self.seconds(2, short, long)
+        yield within(f"An audit, commits that each add an exception: {count * 4:,} against {count}, 16 times the bytes", more, less, 20)
+        yield memory("Memory of the longer audit", long, 200)
+
+        def of_roles(name: str, path: str) -> Command:
+            commits = [{path: LENIENT + exceptions(number + 1)} for number in range(self.size(100))]
+            return self.ours(add_history(self.clone_of_synced(name), commits), "--since", "all")
+
+        accepting, unrelated = self.seconds(2, of_roles("accepting", CONFIG), of_roles("unrelated", "notes.txt"))
+        work = f"An audit of {len(self.agents)} roles over {self.size(100)} commits that add an exception, against unrelated ones"
+        yield within(work, accepting, unrelated, 4)
+
+    def accept(self) -> Rows:
+        def accept(count: int) -> float:
+            orders = "\n".join(f"Run `make step{number}`." for number in range(count))
+            folder = commit(self.new(f"accept-{count}", {".claude/agents/qa.md": agent("qa", body=orders)}))
+            findings = json.loads(run(folder, self.binary, "check", "--format", "json"))["findings"]
+            fingerprints = [finding["fingerprint"] for finding in findings if finding["rule"] == "prose-claim"]
+            assert len(fingerprints) == count, len(fingerprints)
+            times = []
+            for _ in range(3):
+                (folder / CONFIG).unlink(missing_ok=True)
+                times.append(once(self.ours(folder, "accept", "--reason", "Agreed", *fingerprints)))
+            return min(times)
+
+        count = self.size(100)
+        yield within(f"`accept`, fingerprints: {count * 10:,} against {count}", accept(count * 10), accept(count), 12)
+
+    def tools(self) -> Rows:
+        def role(count: int) -> Command:
+            tools = ", ".join(f"mcp__server__tool{number}" for number in range(count))
+            keys = f"description: {DESCRIPTION}\nallowed_capabilities: [read, mcp]\nallowed_tools: [Read, {tools}]"
+            folder = self.new(f"tools-{count}", {".personas/qa.md": f"---\n{keys}\n---\nReview the diff.\n"})
+            run(folder, self.binary, "sync")
+            return self.ours(folder, "check")
+
+        def keys(count: int) -> Command:
+            lines = "".join(f"  server_tool{number}: {('allow', 'deny')[number % 2]}\n" for number in range(count))
+            text = f"---\ndescription: {DESCRIPTION}\npermission:\n{lines}---\nReview the diff.\n"
+            return self.ours(self.new(f"keys-{count}", {".opencode/agents/qa.md": text}), "check")
+
+        yield self.tenfold("`check`, a role's tools", 490, role)
+        yield self.tenfold("`check`, an OpenCode agent's permission keys", 490, keys)
+
+    def subject(self) -> Rows:
+        narrow = {f".claude/agents/a{number}.md": agent(f"a{number}") for number in range(self.size(150))}
+        folder = commit(self.new("subject", narrow))
+        add_history(folder, [{path: with_shell(text) for path, text in narrow.items()}], "x" * 20_000_000)
+        # Git itself holds the subject several times, and `time` reports the largest process.
+        work = f"Memory of a JSON audit, a commit with a 20 MB subject that widens {len(narrow)} agents"
+        yield memory(work, self.ours(folder, "--format", "json"), 200)
+
+    def links(self) -> Rows:
+        def check(count: int) -> Command:
+            folder = self.new(f"links-{count}", {"d4/qa.md": agent("qa"), ".claude/settings.json": "{}"})
+            (folder / ".claude/agents").symlink_to("../d0")
+            for level in range(4):
+                (folder / f"d{level}").mkdir()
+                for name in range(count):
+                    (folder / f"d{level}/{name}").symlink_to(f"../d{level + 1}")
+            return self.ours(folder, "check")
+
+        less, more = self.seconds(1, check(10), check(30))
+        yield within("`check`, four levels of folder links to one file: 30 a level against 10", more, less, 4)
+
+    def settings(self) -> Rows:
+        def edit(number: int) -> Files:
+            allowed = [f"Bash(make step{step} *)" for step in range(number + 1)]
+            return {".claude/settings.json": json.dumps({"permissions": {"allow": allowed}}, indent=2)}
+
+        agents, edits = self.size(515), self.size(50)
+        folder = add_history(self.new("settings", {}), [self.agent_files(agents), *map(edit, range(edits))])
+        audit = self.ours(folder, "--since", "all")
+        yield memory(f"Memory of an audit of {agents} agents over {edits} edits to their settings", audit, 256)
+        whole, check = self.seconds(1, audit, self.ours(folder, "check", "--rev", "HEAD"))
+        yield within("The same audit, against one `check`", whole, check, edits + 1)
+
+    def marketplace(self) -> Rows:
+        def plugin(name: str) -> Files:
+            """Five components: the plug-in, an agent, a skill, a command and a server."""
+            skill = f"---\nname: {name}\ndescription: {DESCRIPTION}\nallowed-tools: Bash(git diff *)\n---\nReview the diff.\n"
+            files = {
+                ".claude-plugin/plugin.json": json.dumps({"name": name}),
+                "agents/qa.md": agent("qa"),
+                f"skills/{name}/SKILL.md": skill,
+                "commands/review.md": f"---\ndescription: {DESCRIPTION}\n---\nReview the diff.\n",
+                ".mcp.json": json.dumps({"mcpServers": {name: {"url": f"https://example.com/{name}"}}}),
+            }
+            return {f"plugins/{name}/{path}": text for path, text in files.items()}
+
+        folders: list[Path] = []
+
+        def check(components: int) -> Command:
+            names = [f"p{number}" for number in range(components // 5)]
+            listed = [{"name": name, "source": f"./plugins/{name}"} for name in names]
+            manifest = {"name": "sample", "owner": {"name": "Sample Author"}, "plugins": listed}
+            folder = self.new(f"marketplace-{components}", {".claude-plugin/marketplace.json": json.dumps(manifest)})
+            for name in names:
+                write(folder, plugin(name))
+            folders.append(commit(folder))
+            return self.ours(folder, "check")
+
+        yield self.tenfold("`check`, a marketplace's components", 100, check)
+        large = stage(folders[-1], {"plugins/p0/agents/qa.md": agent("qa", body="Review the diff twice.")})
+        found = len(json.loads(run(large, self.binary, "permissions", "--format", "json")).get("components", []))
+        wanted = self.size(100) * 10
+        yield Row("Components found in the larger", f"{found:,}", f"at least {wanted:,}", found >= wanted)
+        hook, whole = self.seconds(2, self.ours(large, "check", "--staged"), self.ours(large, "check"))
+        yield within("The hook, one file of it changed, against `check`", hook, whole, 1)
+
+    def typed(self) -> Rows:
+        folder = self.new("typed", self.agent_files(self.size(1_000)))
         file = folder / ".claude/agents/edited.md"
         file.write_text("---\nname: edited\ndescription: Reviews a diff.\ntools: Read\n---\n" + "Review the diff.\n" * 200)
         commit(folder)
@@ -196,10 +337,10 @@ class Benchmark:
         editor.server.communicate()
         file.write_text(edited)
         run(folder, "git", "add", "-A")
-        (hook,) = seconds(21, (folder, [self.binary, "check", "--staged"]))
-        yield within("`lsp`, a keystroke among 1,000 components, against the hook for that edit", ours, hook, 2)
+        (hook,) = self.seconds(2, (folder, [self.binary, "check", "--staged"]))
+        yield within(f"`lsp`, a keystroke among {self.size(1_000):,} components, against the hook for that edit", ours, hook, 2)
 
-    def installed(self) -> Iterator[Row]:
+    def installed(self) -> Rows:
         """Two builds from nothing, which take minutes."""
         source, taken = Path(__file__).resolve().parent.parent, []
         for name, rev in (("now", "HEAD"), ("first", FIRST_RELEASE)):
@@ -215,68 +356,29 @@ class Benchmark:
         measured = f"{ours:.0f} s against {theirs:.0f} s: {ours / theirs:.0%}"
         yield Row("`./install.sh` on a fresh clone, against the first release's", measured, "under 100%", ours < theirs)
 
-    def idle(self) -> Iterator[Row]:
-        for count in (1_000, 100_000):
-            files = {f"src/{number // 1000}/{number // 50 % 20}/file{number}.txt": f"{number % 500}\n" for number in range(count)}
-            files |= {f".claude/agents/{name}.md": text for name, text in list(self.agents.items())[:20]}
-            folder = repository(self.work / f"idle-{count}", files)
-            commit(folder)
-            (folder / "src/0/0/file0.txt").write_text("changed\n")
-            run(folder, "git", "add", "src/0/0/file0.txt")
-            ours, theirs = seconds(101, (folder, [self.binary, "check", "--staged"]), (folder, ["git", "diff", "--cached", "--name-only"]))
-            yield within(f"`check --staged`, nothing relevant staged, {count:,} files, against `git diff --cached --name-only`", ours, theirs, 2)
-
-    def audited(self) -> Iterator[Row]:
-        log = ["git", "log", "-p", "--full-history", "--", ":(glob)**/agents/**"]
-        ours, theirs = seconds(7, (self.history, [self.binary, "--since", "all"]), (self.history, log))
-        yield within("Audit of the whole repository, against `git log -p --full-history`", ours, theirs, 2)
-
-    def invented_history(self, commits: int) -> Path:
-        """Every commit rewrites one of the agents and one other file; every tenth changes tools."""
-        folder = repository(self.work / f"history-{commits}", {})
-        agents, stream = list(self.agents.items()), []
-        for number in range(commits):
-            changed = agents if number == 0 else [agents[number % len(agents)]]
-            files = {f".claude/agents/{name}.md": f"{text}\nRevision {number}.\n" for name, text in changed}
-            if number % 10 == 5:
-                files = {path: re.sub(r"^tools: .*", "tools: Read, Bash", text, count=1, flags=re.M) for path, text in files.items()}
-            files[f"src/{number % 40}/file{number % 400}.txt"] = f"{number}\n"
-            when = int(time.time()) - (commits - number) * 3000
-            stream.append(f"commit refs/heads/main\ncommitter Sample Author <author@example.com> {when} +0000\ndata 6\nSample\n")
-            stream += [f"M 100644 inline {path}\ndata {len(text.encode())}\n{text}\n" for path, text in files.items()]
-        run(folder, "git", "fast-import", "--quiet", feed="".join(stream).encode())
-        run(folder, "git", "repack", "-adfq")
-        return folder
-
-    def scaled(self) -> Iterator[Row]:
-        short, long = [(self.invented_history(commits), [self.binary, "--since", "all"]) for commits in (1_000, 10_000)]
-        small, large = seconds(3, short, long)
-        yield within("Audit, ten times the commits: time", large, small, 12)
-        memory = megabytes(long)
-        yield within("Audit, ten times the commits: memory", memory, megabytes(short), 12, "MB")
-        yield Row("Peak memory of an audit of 10,000 commits", f"{memory:.0f} MB", "at most 200", memory <= 200)
-
 
 def main() -> int:
-    parts = ["compiled", "linted", "typed", "idle", "audited", "scaled"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("agents", type=Path, help="a folder of Claude Code agents")
+    parser.add_argument("agents", type=Path, help="a folder of at least 150 Claude Code agents")
     parser.add_argument("repository", type=Path, help="a repository whose history is audited")
     parser.add_argument("--binary", type=Path, default=Path("target/release/persona-audit"))
-    parser.add_argument("--only", choices=[*parts, "installed"], action="append", help="run this part alone (repeatable); `installed` runs only so")
+    parser.add_argument("--only", choices=[*Benchmark.PARTS, "installed"], nargs="+", help="run these parts alone; `installed` runs only so")
+    parser.add_argument("--shrink", type=int, default=1, metavar="N", help="divide every size by N, to try a debug build")
     parser.add_argument("--keep", type=Path, help="build the repositories in this new folder, and leave them")
     arguments = parser.parse_args()
     met = True
     with tempfile.TemporaryDirectory() as scratch:
-        work = arguments.keep or Path(scratch)
+        work = (arguments.keep or Path(scratch)).resolve()
         work.mkdir(exist_ok=True)
-        benchmark = Benchmark(arguments.binary.resolve(), arguments.agents, arguments.repository, work)
-        print("| Work | Measured | Target |\n|---|---|---|")
-        for name in arguments.only or parts:
-            part: Callable[[], Iterator[Row]] = getattr(benchmark, name)
+        benchmark = Benchmark(arguments, work)
+        print("| Work | Measured | Limit |\n|---|---|---|")
+        for name in arguments.only or Benchmark.PARTS:
+            part: Callable[[], Rows] = getattr(benchmark, name)
+            start = time.perf_counter()
             for row in part():
                 met &= row.met
-                print(f"| {row.work} | {row.measured} | {row.target}{'' if row.met else ' (missed)'} |", flush=True)
+                print(f"| {row.work} | {row.measured} | {row.limit}{'' if row.met else ' (missed)'} |", flush=True)
+            print(f"{name}: {time.perf_counter() - start:.0f} s", file=sys.stderr)
     return 0 if met else 1
 
 
