@@ -102,7 +102,7 @@ impl<'a> Sandbox<'a> {
         grants
     }
 
-    /// What the profiles say of single paths. The more specific path wins.
+    /// What the profiles say of single paths. A deny by glob wins, and then the more specific path.
     fn listed_paths(&self) -> Vec<Grant> {
         let mut listed: IndexMap<Pattern, (usize, Stated)> = IndexMap::new();
         for profile in self.profiles.iter().rev() {
@@ -113,10 +113,10 @@ impl<'a> Sandbox<'a> {
                 .chain(in_project)
             {
                 if let Some(targets) = targets(path.key).filter(|_| path.node.as_str().is_some()) {
-                    let length = if path.key.starts_with(':') {
-                        0
-                    } else {
-                        path.key.trim_start_matches("./").len()
+                    let length = match path.node.as_str() {
+                        _ if path.key.starts_with(':') => 0,
+                        Some("deny" | "none") if path.key.contains('*') => usize::MAX,
+                        _ => path.key.trim_start_matches("./").len(),
                     };
                     listed.insert(targets, (length, path));
                 }
