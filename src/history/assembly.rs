@@ -7,6 +7,7 @@ use super::{
     months::{Calendar, turnover},
     notices::Notices,
     personas,
+    remote::Remote,
     selection::Selection,
     walk::{Found, Route, walk},
     window::Window,
@@ -84,6 +85,11 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
             .to_string_lossy()
             .into_owned(),
         rev: rev.to_owned(),
+        remote: Remote::of(repository),
+        branch: branch(repository, rev),
+        commit: selection
+            .tip_at(window.until)
+            .map(|tip| commits[tip].id.to_string()),
         since,
         until: window.until,
         commits: selection
@@ -124,6 +130,20 @@ pub fn standing_gains(repository: &Repository, options: &Options) -> Result<Vec<
     let mut open = audit(repository, &request)?.findings;
     open.retain(|it| it.fixed.is_none() && rules::is_about_change(it.finding.rule));
     Ok(open.into_iter().map(|it| it.finding).collect())
+}
+
+fn branch(repository: &Repository, rev: &str) -> Option<String> {
+    let name = repository
+        .output(&[
+            "rev-parse",
+            "--verify",
+            "--abbrev-ref",
+            "--end-of-options",
+            rev,
+        ])
+        .ok()?;
+    let name = String::from_utf8_lossy(&name).trim().to_owned();
+    (!name.is_empty() && name != "HEAD").then_some(name)
 }
 
 /// Those that were open at some time in the window.

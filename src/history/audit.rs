@@ -1,5 +1,6 @@
 //! The finished audit. Its serialised form is the JSON report, so fields are only ever added.
 
+use super::remote::Remote;
 use crate::{
     check::{ChangeRow, Row},
     model::{Capabilities, Finding, Severity, Target},
@@ -16,6 +17,12 @@ pub struct Audit {
     pub repository: String,
     /// The revision as it was typed.
     pub rev: String,
+    /// `origin`, if it is on a host.
+    pub remote: Option<Remote>,
+    /// The branch that `rev` names, if any.
+    pub branch: Option<String>,
+    /// The full id of the last commit by the window's end.
+    pub commit: Option<String>,
     /// For `all`, the date of the first commit.
     pub since: Timestamp,
     pub until: Timestamp,
@@ -46,6 +53,15 @@ pub struct Audit {
     pub permissions: Vec<Row>,
     /// Empty in a repository with no personas.
     pub personas: Vec<PersonaReview>,
+}
+
+impl Audit {
+    /// What people call the repository.
+    pub fn name(&self) -> &str {
+        self.remote
+            .as_ref()
+            .map_or(&self.repository, |remote| &remote.name)
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

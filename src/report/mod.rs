@@ -8,6 +8,7 @@ mod columns;
 pub mod findings;
 pub mod fixes;
 mod markdown;
+mod page;
 pub mod permissions;
 pub mod rules;
 mod terminal;

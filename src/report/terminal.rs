@@ -46,3 +46,8 @@ pub fn clipped(text: &str, length: usize) -> String {
         |(end, _)| format!("{}…", text[..end].trim_end()),
     )
 }
+
+/// "97.3%", "100%", or a dash for a share of nothing.
+pub fn share(percent: Option<f64>) -> String {
+    percent.map_or_else(|| "-".to_owned(), |percent| format!("{percent}%"))
+}

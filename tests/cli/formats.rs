@@ -153,12 +153,15 @@ fn the_page_escapes_users_text_and_asks_for_nothing_else() {
         "<script>alert",
         "\" onmouseover",
         "<link",
-        "href=",
         "url(",
         "@import",
     ] {
         assert!(!page.contains(foreign), "{foreign}");
     }
+    assert_eq!(
+        page.matches("href=").count(),
+        page.matches("href=\"#").count()
+    );
 }
 
 #[test]
@@ -398,15 +401,23 @@ fn policy_changes_and_exceptions_show_in_every_format() {
         format!("rules: {{fluff: off}}\n{accepted}\n"),
     )
     .commit();
-    for format in ["text", "markdown", "html"] {
+    let in_text = [
+        ["Finding lifetimes", "By month"],
+        ["Needs attention", "Permission ledger"],
+    ];
+    let on_page = [
+        ["<h2>Fixed, accepted", "<footer"],
+        ["<h2>Needs a decision", "<h2>Who widened"],
+    ];
+    for (format, [settled, open]) in [("text", in_text), ("markdown", in_text), ("html", on_page)] {
         let report = audit(&repo, &["--format", format]);
         assert!(report.contains("fluff went from note to off"), "{report}");
         assert!(
-            section(&report, "Finding lifetimes", "By month").contains("Agreed in review"),
+            section(&report, settled[0], settled[1]).contains("Agreed in review"),
             "{report}"
         );
         assert!(
-            !section(&report, "Needs attention", "Permission ledger").contains("approval-bypass"),
+            !section(&report, open[0], open[1]).contains("approval-bypass"),
             "{report}"
         );
     }

@@ -20,7 +20,7 @@ pub struct Chart<'a> {
 struct Point<'a> {
     month: &'a Month,
     x: f64,
-    /// From the top. `None` in a month with no agents.
+    /// From the top. `None` in a month with no components.
     y: Option<f64>,
     introduced_height: f64,
     fixed_height: f64,
@@ -28,11 +28,11 @@ struct Point<'a> {
 }
 
 impl<'a> Chart<'a> {
-    /// `None` if there never was an agent.
+    /// `None` if there never was a component.
     pub fn new(months: &[&'a Month]) -> Option<Self> {
         let lowest = months
             .iter()
-            .filter_map(|month| month.share.compliant_percent)
+            .filter_map(|month| month.share.compliant_components_percent)
             .reduce(f64::min)?;
         let floor = [90, 80, 50]
             .into_iter()
@@ -50,7 +50,7 @@ impl<'a> Chart<'a> {
             x: rounded(step * (index as f64 + 0.5)),
             y: month
                 .share
-                .compliant_percent
+                .compliant_components_percent
                 .map(|share| rounded((100.0 - share) * 100.0 / (100 - floor) as f64)),
             introduced_height: height(month.introduced),
             fixed_height: height(month.fixed),

@@ -1,46 +1,31 @@
-//! The audit as one page that needs nothing else. Nothing is left out: the page folds and filters by itself.
+//! The audit as a page. Nothing is left out: the page folds and filters by itself.
 
+mod actors;
 mod chart;
-mod matrix;
 
-use super::narrative::{Narrative, Room, share};
+use super::narrative::{Narrative, Room};
 use crate::{
-    error::{Error, Result},
+    error::Result,
     history::Audit,
-    report::printable,
+    report::{
+        count,
+        page::{self, Template},
+    },
 };
-use minijinja::{Environment, UndefinedBehavior, Value, context, value::Serde};
-use sha2::{Digest as _, Sha256};
+use serde_json::json;
 
-/// Their names end in `.html`, which turns escaping on.
-const TEMPLATES: [(&str, &str); 5] = [
+const TEMPLATES: [Template; 7] = [
     ("page.html", include_str!("page.html")),
-    ("parts.html", include_str!("parts.html")),
+    ("rows.html", include_str!("rows.html")),
+    ("attention.html", include_str!("attention.html")),
     ("trend.html", include_str!("trend.html")),
-    ("records.html", include_str!("records.html")),
+    ("actors.html", include_str!("actors.html")),
     ("personas.html", include_str!("personas.html")),
+    ("records.html", include_str!("records.html")),
 ];
-const STYLE: &str = concat!(include_str!("page.css"), include_str!("auras.css"));
-const SCRIPT: &str = include_str!("filter.js");
+const STYLE: &str = concat!(include_str!("audit.css"), include_str!("auras.css"));
 
 pub fn html(audit: &Audit) -> Result<String> {
-    render(audit).map_err(|error| Error::new(format!("could not make the page: {error:#}")))
-}
-
-fn render(audit: &Audit) -> Result<String, minijinja::Error> {
-    let mut environment = Environment::new();
-    environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_syntax(
-        minijinja::syntax::SyntaxConfig::builder()
-            .trim_blocks(true)
-            .lstrip_blocks(true)
-            .build()?,
-    );
-    environment.add_filter("share", share);
-    environment.add_filter("code_parts", code_parts);
-    for (name, source) in TEMPLATES {
-        environment.add_template(name, source)?;
-    }
     let narrative = Narrative::new(
         audit,
         Room {
@@ -48,58 +33,31 @@ fn render(audit: &Audit) -> Result<String, minijinja::Error> {
             ..Room::UNLIMITED
         },
     );
-    let mut data = serde_json::json!({
+    let months: Vec<_> = narrative
+        .months
+        .shown
+        .iter()
+        .map(|row| row.figures)
+        .collect();
+    let data = json!({
+        "heading": {"name": audit.name(), "period": narrative.overview.period, "verdict": verdict(audit)},
+        "forge": audit.remote.as_ref().and_then(|remote| remote.forge.as_ref()),
+        "tip": audit.commit,
+        "chart": chart::Chart::new(&months),
+        "actors": actors::Actors::new(audit),
         "narrative": narrative,
-        "chart": chart::Chart::new(&narrative.months.shown.iter().map(|row| row.figures).collect::<Vec<_>>()),
-        "matrix": matrix::Matrix::new(&audit.permissions),
     });
-    make_printable(&mut data);
-    // A browser hashes the script with line feeds, however this file was checked out.
-    let script = SCRIPT.replace('\r', "");
-    environment.get_template("page.html")?.render(context! {
-        narrative => Value::from(Serde(&data["narrative"])),
-        chart => Value::from(Serde(&data["chart"])),
-        matrix => Value::from(Serde(&data["matrix"])),
-        version => env!("CARGO_PKG_VERSION"),
-        style => Value::from_safe_string(STYLE.to_owned()),
-        script_hash => Value::from_safe_string(base64(&Sha256::digest(&script))),
-        script => Value::from_safe_string(script),
-    })
+    page::render(&TEMPLATES, STYLE, data)
 }
 
-/// Escaping stops mark-up, but not characters that hide or reorder the text around them.
-fn make_printable(value: &mut serde_json::Value) {
-    match value {
-        serde_json::Value::String(text) => *text = printable(text).into_owned(),
-        serde_json::Value::Array(items) => items.iter_mut().for_each(make_printable),
-        serde_json::Value::Object(fields) => fields.values_mut().for_each(make_printable),
-        _ => {}
-    }
-}
-
-/// Prose and `code` by turns; all prose if the backticks do not pair up.
-fn code_parts(text: &str) -> Vec<String> {
-    let parts: Vec<String> = text.split('`').map(str::to_owned).collect();
-    if parts.len() % 2 == 1 {
-        parts
-    } else {
-        vec![text.to_owned()]
-    }
-}
-
-fn base64(bytes: &[u8]) -> String {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let quartets = bytes.chunks(3).flat_map(|chunk| {
-        let bits = (0..3).fold(0, |bits, index| {
-            bits << 8 | usize::from(*chunk.get(index).unwrap_or(&0))
-        });
-        (0..4).map(move |index| {
-            if index > chunk.len() {
-                '='
-            } else {
-                char::from(DIGITS[bits >> (18 - 6 * index) & 63])
-            }
-        })
-    });
-    quartets.collect()
+/// `None` if nothing needs a decision.
+fn verdict(audit: &Audit) -> Option<String> {
+    let tallies = [
+        (audit.summary.errors, "open error"),
+        (audit.summary.gains, "standing gain"),
+        (audit.lowered_rules.len(), "lowered rule"),
+    ];
+    let open = tallies.into_iter().filter(|(number, _)| *number > 0);
+    let parts: Vec<String> = open.map(|(number, noun)| count(number, noun)).collect();
+    (!parts.is_empty()).then(|| format!("To decide: {}", parts.join(", ")))
 }

@@ -95,5 +95,6 @@ fn entry(row: &ChangeRow) -> LedgerEntry {
         agent: actor(row),
         path: format!("{}:{}", row.path, row.line),
         holds: parts.join(": "),
+        is_gone: row.direction == Direction::Narrower,
     }
 }

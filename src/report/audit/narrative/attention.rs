@@ -1,7 +1,7 @@
 //! What needs attention now: errors that are still open, gains that still stand, and rules that are turned down.
 
 use super::{
-    findings,
+    findings::{self, Instance},
     folding::{Folded, Room, grouped, listed},
     stamp::Stamp,
 };
@@ -28,6 +28,7 @@ pub struct Concern {
     pub introduced: Option<Stamp>,
     /// What to do.
     pub help: String,
+    pub findings: Vec<Instance>,
 }
 
 /// The errors and the gains, each with the worst first and then the oldest.
@@ -127,7 +128,7 @@ fn way_out(gains: &[&Lifetime]) -> String {
             "undo it, or run `persona-audit accept {} --reason TEXT`",
             fingerprints.join(" ")
         ),
-        _ => "undo it, or run `persona-audit accept` with the fingerprints that `--verbose` lists"
+        _ => "undo it, or run `persona-audit accept` with the fingerprints that the page or `--verbose` lists"
             .to_owned(),
     }
 }
@@ -155,6 +156,7 @@ pub fn lowered_rules(audit: &Audit, room: Room) -> Folded<Concern> {
             is_grave: *usual == Severity::Error,
             age: days.map_or("an unknown time".to_owned(), findings::in_days),
             introduced: event.as_ref().map(Stamp::from),
+            findings: Vec::new(),
             help: format!("take `{rule}` out of `rules`, and accept each finding that is meant"),
         }
     };
@@ -192,5 +194,6 @@ fn concern(group: &[&Lifetime], what: String, room: Room) -> Concern {
         age: findings::age(group[0]),
         introduced: group[0].origin.as_ref().map(Stamp::from),
         help: clipped(&group[0].finding.help, 300),
+        findings: group.iter().copied().map(Instance::from).collect(),
     }
 }

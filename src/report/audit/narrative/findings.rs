@@ -29,6 +29,8 @@ pub struct Episode {
     pub accepted: Option<String>,
     /// As in "12 days".
     pub age: String,
+    /// Neither fixed, accepted nor a note.
+    pub is_open_problem: bool,
     pub findings: Vec<Instance>,
 }
 
@@ -39,6 +41,25 @@ pub struct Instance {
     pub place: String,
     pub message: String,
     pub fingerprint: String,
+    /// For a change, the commit in which `place` holds.
+    pub changed_in: Option<String>,
+}
+
+impl From<&Lifetime> for Instance {
+    fn from(lifetime: &Lifetime) -> Self {
+        let finding = &lifetime.finding;
+        let change = lifetime
+            .origin
+            .as_ref()
+            .filter(|_| rules::is_about_change(finding.rule));
+        Self {
+            agent: finding.agent.clone(),
+            place: format!("{}:{}", finding.path, finding.line),
+            message: finding.message.clone(),
+            fingerprint: finding.fingerprint.clone(),
+            changed_in: change.map(|event| event.commit.clone()),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -99,12 +120,6 @@ pub fn episodes(audit: &Audit, room: Room) -> (Folded<Episode>, Folded<Episode>)
 
 fn episode(group: &[&Lifetime], room: Room) -> Episode {
     let first = group[0];
-    let instances = group.iter().map(|Lifetime { finding, .. }| Instance {
-        agent: finding.agent.clone(),
-        place: format!("{}:{}", finding.path, finding.line),
-        message: finding.message.clone(),
-        fingerprint: finding.fingerprint.clone(),
-    });
     Episode {
         severity: first.finding.severity,
         label: label(first),
@@ -115,7 +130,10 @@ fn episode(group: &[&Lifetime], room: Room) -> Episode {
         fixed: first.fixed.as_ref().map(Stamp::from),
         accepted: first.accepted.as_ref().map(|reason| clipped(reason, 200)),
         age: age(first),
-        findings: instances.collect(),
+        is_open_problem: first.finding.severity != Severity::Note
+            && first.fixed.is_none()
+            && first.accepted.is_none(),
+        findings: group.iter().copied().map(Instance::from).collect(),
     }
 }
 

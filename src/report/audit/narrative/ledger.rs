@@ -176,6 +176,7 @@ fn line(group: &[&PermissionChange], examples: String, room: Room) -> LedgerLine
     let entries = group.iter().map(|entry| LedgerEntry {
         agent: name(entry),
         path: entry.path.clone(),
+        is_gone: entry.change == Change::Removed,
         holds: match entry.change {
             Change::Removed => format!("had {}", entry.lost),
             _ => format!("has {}", entry.capabilities),

@@ -56,4 +56,6 @@ pub struct LedgerEntry {
     pub path: String,
     /// What it has after the commit, or had until it was removed; or its change of access.
     pub holds: String,
+    /// Whether the commit may no longer have the file.
+    pub is_gone: bool,
 }

@@ -17,7 +17,6 @@ pub use attention::Concern;
 pub use findings::Episode;
 pub use folding::{Folded, Room};
 pub use line::Weight;
-pub use overview::share;
 pub use stamp::Stamp;
 pub use trend::MonthRow;
 

@@ -3,7 +3,7 @@
 use super::stamp::day;
 use crate::{
     history::{Audit, Summary},
-    report::count,
+    report::{count, terminal::share},
 };
 use serde::Serialize;
 use std::collections::HashSet;
@@ -11,6 +11,8 @@ use std::collections::HashSet;
 #[derive(Serialize)]
 pub struct Overview {
     pub title: String,
+    /// The first day and the last.
+    pub period: String,
     /// The days, the commits and the revision.
     pub window: String,
     pub is_complete: bool,
@@ -44,15 +46,15 @@ impl Overview {
             count(summary.notes, "note")
         );
         let turnover = format!("errors, warnings and changes, with {} fixed", summary.fixed);
+        let period = format!("{} to {}", day(audit.since), day(audit.until));
         Self {
-            title: format!("Agent audit of {}", audit.repository),
+            title: format!("Agent audit of {}", audit.name()),
             window: format!(
-                "{} to {}, {} on {}",
-                day(audit.since),
-                day(audit.until),
+                "{period}, {} on {}",
                 count(audit.commits, "commit"),
-                audit.rev
+                audit.branch.as_ref().unwrap_or(&audit.rev)
             ),
+            period,
             is_complete: audit.complete,
             figures: vec![
                 figure("Agents", summary.share.agents.to_string(), growth(summary)),
@@ -75,11 +77,6 @@ impl Overview {
             ],
         }
     }
-}
-
-/// "97.3%", "100%", or a dash for a share of nothing.
-pub fn share(percent: Option<f64>) -> String {
-    percent.map_or_else(|| "-".to_owned(), |percent| format!("{percent}%"))
 }
 
 fn growth(summary: &Summary) -> String {

@@ -2,12 +2,11 @@
 
 use super::{
     folding::{Folded, Room},
-    share,
     stamp::{Stamp, day},
 };
 use crate::{
     history::PersonaReview,
-    report::{clipped, count},
+    report::{clipped, count, terminal::share},
 };
 use serde::Serialize;
 

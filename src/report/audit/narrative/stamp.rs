@@ -10,6 +10,8 @@ const COMMIT_ID_LENGTH: usize = 9;
 /// Who did something, when, and in which commit.
 #[derive(Serialize)]
 pub struct Stamp {
+    /// The full id, of which `commit` is the start.
+    pub id: String,
     pub commit: String,
     pub day: String,
     pub author: String,
@@ -19,6 +21,7 @@ pub struct Stamp {
 impl From<&Event> for Stamp {
     fn from(event: &Event) -> Self {
         Self {
+            id: event.commit.clone(),
             commit: event.commit.chars().take(COMMIT_ID_LENGTH).collect(),
             day: day(event.date),
             author: clipped(&event.author, 60),

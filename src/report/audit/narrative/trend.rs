@@ -3,10 +3,12 @@
 use super::{
     findings::commit_of,
     folding::{Folded, Room, grouped, listed},
-    overview,
     stamp::Stamp,
 };
-use crate::history::{Audit, Effect, Month, Move};
+use crate::{
+    history::{Audit, Effect, Month, Move},
+    report::terminal,
+};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -29,7 +31,7 @@ impl MonthRow<'_> {
         [
             share.agents.to_string(),
             share.compliant.to_string(),
-            overview::share(share.compliant_percent),
+            terminal::share(share.compliant_percent),
             share.components.to_string(),
             share.compliant_components.to_string(),
             introduced.to_string(),
