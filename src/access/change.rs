@@ -1,6 +1,7 @@
 //! A difference between two accesses.
 
 use super::{
+    autorun::{Autorun, Script},
     decision::{Access, Confinement, Hold},
     pattern::{self, Pattern},
     request::{Action, Answer, Request},
@@ -28,6 +29,18 @@ pub struct Change {
     pub now: Option<Quote>,
     /// Whether a deny, an ask, a limit on paths or commands, or a confinement gave way.
     pub weakens_guard: bool,
+    /// Set where the action is `start`.
+    pub start: Option<Box<Start>>,
+}
+
+/// An autorun that came, went or differs.
+#[derive(Clone, Debug)]
+pub struct Start {
+    pub autorun: Autorun,
+    /// Whether the other side starts it too, asked or not.
+    pub is_on_both_sides: bool,
+    /// A script of its own, if that is all that differs.
+    pub edited: Option<Script>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

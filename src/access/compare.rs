@@ -4,8 +4,9 @@ use super::{
     change::{Change, Changed, Direction, Gap},
     decision::{Access, Hold},
     grant::Grant,
-    request::{Action, Answer, Request},
+    request::{Action, Answer},
     rises::{Merged, Rise, rises},
+    starts::started,
 };
 
 /// What `after` lets through, or may, that `before` does not, and that no side in `merged` made.
@@ -25,6 +26,7 @@ pub fn widenings(before: &Access, after: &Access, merged: &[Merged]) -> Vec<Chan
             (known.action(), known.direction, &known.was, &known.now)
                 == (change.action(), change.direction, &change.was, &change.now)
                 && known.weakens_guard >= change.weakens_guard
+                && change.start.is_none()
         };
         if !changes.iter().any(is_repeat) {
             changes.push(change);
@@ -75,6 +77,7 @@ fn reversed(change: Change) -> Change {
         was: change.now,
         now: change.was,
         weakens_guard: false,
+        start: change.start,
     }
 }
 
@@ -97,6 +100,7 @@ fn of_rise(action: Action, rise: Rise, before: &Access, after: &Access) -> Chang
         was,
         now: now.or(quote(rise.successor)),
         weakens_guard: rise.weakens_guard,
+        start: None,
         what: Changed::Answer {
             action,
             before: answer(before, rise.lower),
@@ -104,30 +108,6 @@ fn of_rise(action: Action, rise: Rise, before: &Access, after: &Access) -> Chang
             example: rise.example,
         },
     }
-}
-
-fn started<'a>(
-    before: &'a Access,
-    after: &'a Access,
-    merged: &'a [Merged],
-) -> impl Iterator<Item = Change> {
-    after.autoruns.iter().filter_map(|autorun| {
-        let example = Request::new(Action::Start, &autorun.target);
-        let ask = |access: &Access| access.decide(&example).bounds;
-        let (was, is) = (ask(before), ask(after));
-        (is.is_above(was) && !merged.iter().any(|merged| merged.made(is, ask))).then(|| Change {
-            direction: Direction::Wider,
-            what: Changed::Answer {
-                action: Action::Start,
-                example: Some(example.clone()),
-                before: was.answer(),
-                after: is.answer(),
-            },
-            was: None,
-            now: Some(autorun.quote.clone()),
-            weakens_guard: false,
-        })
-    })
 }
 
 fn unconfined<'a>(
@@ -180,6 +160,7 @@ fn unconfined<'a>(
     gaps.into_iter().map(|(gap, was, now)| Change {
         direction: Direction::Wider,
         weakens_guard: gap.lets.is_none(),
+        start: None,
         what: Changed::Confinement(gap),
         was,
         now,

@@ -1,6 +1,7 @@
 //! An actor's access, and its answer to one request.
 
 use super::{
+    autorun::Autorun,
     command_line::{self, CommandLine},
     grant::{Grant, Layer, first_match},
     request::{Action, Answer, Bounds, Request},
@@ -66,22 +67,6 @@ impl Default for Shell {
     }
 }
 
-/// What a harness starts or connects to with no model call.
-#[derive(Clone, Debug)]
-pub struct Autorun {
-    pub kind: AutorunKind,
-    /// Its command line or address.
-    pub target: String,
-    pub answer: Answer,
-    pub quote: Quote,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AutorunKind {
-    Hook,
-    Server,
-}
-
 pub const SANDBOX: &str = "the sandbox";
 
 /// Something that holds allowed requests in, or a way out of it.
@@ -131,7 +116,11 @@ impl<'a> Decision<'a> {
     pub fn because(&self) -> Vec<&'a Quote> {
         let quotes = self.grants.iter().filter_map(|grant| grant.quote.as_ref());
         let mut quotes: Vec<&Quote> = quotes
-            .chain(self.autoruns.iter().map(|autorun| &autorun.quote))
+            .chain(
+                self.autoruns
+                    .iter()
+                    .flat_map(|it| it.because.iter().chain([&it.quote])),
+            )
             .collect();
         quotes.dedup();
         quotes

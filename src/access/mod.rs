@@ -2,11 +2,13 @@
 //! harness and no file.
 
 mod automaton;
+mod autorun;
 mod backtracking;
 mod change;
 mod command_line;
 mod compare;
 mod decision;
+mod downloads;
 mod examples;
 mod grant;
 mod limit;
@@ -15,12 +17,13 @@ mod reach;
 mod request;
 mod rises;
 mod search;
+mod starts;
 
-pub use change::{Change, Changed, Direction, Gap};
+pub use autorun::{Autorun, AutorunKind, Script};
+pub use change::{Change, Changed, Direction, Gap, Start};
 pub use compare::{narrowings, widenings};
-pub use decision::{
-    Access, Autorun, AutorunKind, Confinement, Hold, Redirection, SANDBOX, Shell, Splitting,
-};
+pub use decision::{Access, Confinement, Hold, Redirection, SANDBOX, Shell, Splitting};
+pub use downloads::{runs_download, unpinned_package};
 pub use grant::{Grant, Layer};
 pub use limit::{Excess, Limit, Signature};
 pub use pattern::Pattern;

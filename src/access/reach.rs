@@ -71,6 +71,25 @@ impl Access {
         true
     }
 
+    /// The grants from files that decide some request, and that no other overrides altogether.
+    pub fn stated_grants(&self) -> Vec<&Grant> {
+        let decides = |grant: &&Grant| {
+            let mut requests = examples::made_from(grant).chain(examples::usual(grant.action));
+            requests.any(|request| {
+                self.decide(&request)
+                    .grants
+                    .iter()
+                    .any(|it| std::ptr::eq(*it, *grant))
+            })
+        };
+        let all = Action::GRANTED
+            .into_iter()
+            .flat_map(|action| self.grants(action));
+        all.filter(|grant| grant.quote.is_some())
+            .filter(decides)
+            .collect()
+    }
+
     /// An allowed command that does what `request` asks, where no sandbox would stop it.
     pub fn way_round(&self, request: &Request) -> Option<Request> {
         let target = shlex::try_quote(&request.target).ok()?;

@@ -1,5 +1,6 @@
 //! The question, and its answer.
 
+use crate::document::secrets;
 use serde::Serialize;
 use std::fmt;
 
@@ -66,6 +67,16 @@ impl Request {
             _ => target.to_owned(),
         };
         Self { action, target }
+    }
+}
+
+impl Request {
+    /// As it may be shown: with stars in place of credentials.
+    pub fn shown(&self) -> Self {
+        Self {
+            action: self.action,
+            target: secrets::masked(&self.target).into_owned(),
+        }
     }
 }
 

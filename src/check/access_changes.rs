@@ -1,38 +1,19 @@
 //! Compare: how each actor's access differs from what it was.
 
 use super::{
+    actor::Actor,
     assessment::Assessment,
     comparison::Comparison,
     unit::{Holder, Unit},
 };
 use crate::{
     access::{self, Access, Action, Answer, Change, Changed, Direction, Merged},
-    harness::{self, Harness, Reading},
+    harness::{Kind, Reading},
     model::{Capabilities, Target},
 };
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, LazyLock},
-};
+use std::sync::{Arc, LazyLock};
 
 static NOTHING: LazyLock<Access> = LazyLock::new(Access::none);
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Actor {
-    pub harness: Target,
-    pub project: String,
-    /// `None` for the session.
-    pub agent: Option<String>,
-}
-
-impl Actor {
-    /// As `--as` takes it.
-    pub fn name(&self) -> String {
-        self.agent
-            .as_ref()
-            .map_or("session".to_owned(), |name| format!("agent:{name}"))
-    }
-}
 
 pub struct AccessChange<'a> {
     pub actor: Actor,
@@ -42,7 +23,22 @@ pub struct AccessChange<'a> {
     pub is_borrowed: bool,
     /// Whether the agent itself came or went.
     pub is_whole_agent: bool,
+    /// Where a skill's own file approves more, all that it newly approves; together that is one cause.
+    pub approvals: Option<Arc<[String]>>,
     pub change: Change,
+}
+
+impl AccessChange<'_> {
+    pub(super) fn new(actor: Actor, change: Change) -> Self {
+        Self {
+            actor,
+            holder: None,
+            is_borrowed: false,
+            is_whole_agent: false,
+            approvals: None,
+            change,
+        }
+    }
 }
 
 /// Which changes are wanted. The rules need only the rises.
@@ -55,7 +51,7 @@ pub enum Extent {
 }
 
 /// An earlier access, and those of each other side of a merge with its base.
-type Earlier = (Arc<Access>, Vec<(Arc<Access>, Option<Arc<Access>>)>);
+pub(super) type Earlier = (Arc<Access>, Vec<(Arc<Access>, Option<Arc<Access>>)>);
 
 /// A snapshot against its parents. In a merge, `bases` holds for each two parents their merge bases.
 pub struct Sides<'a> {
@@ -161,6 +157,7 @@ impl<'a> Sides<'a> {
 
     pub fn changes(&self, extent: Extent) -> Vec<AccessChange<'a>> {
         let mut all = self.of_sessions(extent);
+        all.extend(self.of_invoked(extent));
         let holders = self.changed_holders();
         let in_use: Vec<Target> = match holders.iter().any(|holder| !holder.borrowed.is_empty()) {
             true => self
@@ -180,7 +177,7 @@ impl<'a> Sides<'a> {
         all
     }
 
-    fn compare(
+    pub(super) fn compare(
         &self,
         after: &Access,
         before: &dyn Fn(usize) -> Option<Earlier>,
@@ -202,7 +199,12 @@ impl<'a> Sides<'a> {
                 found.extend(access::narrowings(&before, after, &merged));
             }
             // What rises over both parents is one change.
-            found.retain(|change| changes.iter().all(|known| known.what != change.what));
+            found.retain(|change| {
+                changes.iter().all(|known| {
+                    known.what != change.what
+                        || known.now != change.now && change.example().is_none()
+                })
+            });
             changes.extend(found);
         }
         changes
@@ -244,19 +246,29 @@ impl<'a> Sides<'a> {
                 true if extent == Extent::WithWholeAgents && !is_borrowed => {
                     one_for_each_action(access::widenings(&NOTHING, &reading.access, &[]))
                 }
-                true => Vec::new(),
+                // A new agent is no gain, but what starts with it is news.
+                true if is_borrowed || self.parents.is_empty() => Vec::new(),
+                true => {
+                    let unstarted = Access {
+                        autoruns: Vec::new(),
+                        ..Access::clone(&reading.access)
+                    };
+                    access::widenings(&unstarted, &reading.access, &[])
+                }
                 false => self.compare(&reading.access, &before, extent),
             };
-            let actor = Actor {
-                harness: reading.harness,
-                project: holder.agent().project.clone(),
-                agent: Some(holder.name.to_owned()),
-            };
+            let actor = Actor::new(
+                reading.harness,
+                &holder.agent().project,
+                Kind::Agent,
+                holder.name,
+            );
             all.extend(changes.into_iter().map(|change| AccessChange {
                 actor: actor.clone(),
                 holder: Some(*holder),
                 is_borrowed,
-                is_whole_agent: is_new,
+                is_whole_agent: is_new && extent == Extent::WithWholeAgents,
+                approvals: None,
                 change,
             }));
         }
@@ -278,9 +290,7 @@ impl<'a> Sides<'a> {
         let harness = self
             .child
             .view
-            .discovery
-            .classify(holder.path)
-            .agent_of()
+            .agent_of(holder.path)
             .filter(|_| !holder.is_readable() && is_first)?;
         let is_edited = |comparison: &Comparison| {
             comparison.parent.snapshot().files.get(holder.path)
@@ -293,20 +303,23 @@ impl<'a> Sides<'a> {
             after: Answer::Unknown,
         };
         self.parents.iter().all(is_edited).then(|| AccessChange {
-            actor: Actor {
-                harness: harness.id(),
-                project: holder.agent().project.clone(),
-                agent: Some(holder.name.to_owned()),
-            },
+            actor: Actor::new(
+                harness.id(),
+                &holder.agent().project,
+                Kind::Agent,
+                holder.name,
+            ),
             holder: Some(*holder),
             is_borrowed: false,
             is_whole_agent: true,
+            approvals: None,
             change: Change {
                 direction: Direction::Unknown,
                 what,
                 was: None,
                 now: None,
                 weakens_guard: false,
+                start: None,
             },
         })
     }
@@ -331,11 +344,12 @@ impl<'a> Sides<'a> {
             let Some(reading) = holder.reading else {
                 continue;
             };
-            let actor = Actor {
-                harness: reading.harness,
-                project: holder.agent().project.clone(),
-                agent: Some(holder.name.to_owned()),
-            };
+            let actor = Actor::new(
+                reading.harness,
+                &holder.agent().project,
+                Kind::Agent,
+                holder.name,
+            );
             let changes =
                 one_for_each_action(access::narrowings(&reading.access, &NOTHING, &[])).into_iter();
             all.extend(changes.map(|change| AccessChange {
@@ -343,95 +357,12 @@ impl<'a> Sides<'a> {
                 holder: Some(*holder),
                 is_borrowed: false,
                 is_whole_agent: true,
+                approvals: None,
                 change,
             }));
         }
         all
     }
-
-    fn of_sessions(&self, extent: Extent) -> Vec<AccessChange<'a>> {
-        let assessments = self
-            .parents
-            .iter()
-            .map(|comparison| comparison.parent)
-            .chain([self.child]);
-        let places: BTreeSet<&(Target, String)> = assessments
-            .flat_map(|assessment| assessment.resolutions.0.keys())
-            .collect();
-        let mut all = Vec::new();
-        for (id, project) in places
-            .into_iter()
-            .filter(|(_, project)| self.child.snapshot().has_folder(project))
-        {
-            let Some(harness) = harness::named(id) else {
-                continue;
-            };
-            let access = |side: &Comparison| {
-                Some(Arc::new(side.parent.session(
-                    harness,
-                    earlier_project(side.parent, self.child, harness, project),
-                )))
-            };
-            let before =
-                |index: usize| Some((access(&self.parents[index])?, self.others(index, access)));
-            let mut changes = self.compare(&self.child.session(harness, project), &before, extent);
-            let settings = |side: &'a Assessment| {
-                side.resolutions
-                    .get(id, project)
-                    .map_or(&[][..], |it| &it.settings)
-            };
-            let earlier = self
-                .parents
-                .first()
-                .map_or(&[][..], |first| settings(first.parent));
-            for change in &mut changes {
-                super::first_edit::attribute(change, earlier, settings(self.child));
-            }
-            let changes = changes.into_iter();
-            let actor = Actor {
-                harness: id,
-                project: project.clone(),
-                agent: None,
-            };
-            all.extend(changes.map(|change| AccessChange {
-                actor: actor.clone(),
-                holder: None,
-                is_borrowed: false,
-                is_whole_agent: false,
-                change,
-            }));
-        }
-        all
-    }
-}
-
-/// Where a project stood in `parent`. A new folder with settings may be one that went.
-fn earlier_project<'a>(
-    parent: &'a Assessment,
-    child: &Assessment,
-    harness: &dyn Harness,
-    project: &'a str,
-) -> &'a str {
-    if parent.snapshot().has_folder(project) {
-        return project;
-    }
-    let texts = |assessment: &Assessment, project: &str| {
-        let settings = assessment
-            .resolutions
-            .get(harness.id(), project)
-            .into_iter()
-            .flat_map(|it| &it.settings);
-        settings
-            .map(|settings| settings.source.text.to_string())
-            .collect::<Vec<_>>()
-    };
-    let gone = parent
-        .resolutions
-        .0
-        .keys()
-        .filter(|(id, folder)| *id == harness.id() && !child.snapshot().has_folder(folder));
-    let likeliest = gone.max_by_key(|(_, folder)| texts(parent, folder) == texts(child, project));
-    likeliest.map_or(project, |(_, folder)| folder)
 }
 
 fn one_for_each_action(mut changes: Vec<Change>) -> Vec<Change> {

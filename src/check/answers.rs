@@ -1,12 +1,12 @@
 //! May this actor do this?
 
-use super::{access_changes::Actor, assessment::Assessment, unit::Holder};
+use super::{actor::Actor, assessment::Assessment, unit::Holder};
 use crate::{
     access::{Access, Action, Answer, Request},
     document::closest,
     error::{Error, Result},
-    harness::{self, HARNESSES, Reading},
-    model::Target,
+    harness::{self, HARNESSES, Harness, Kind, Reading},
+    model::{Line, Target},
 };
 use serde::Serialize;
 
@@ -14,7 +14,7 @@ use serde::Serialize;
 pub struct Asked<'a> {
     /// By default, each that is in use.
     pub harness: Option<Target>,
-    /// `session`, `agent:NAME` or `*`.
+    /// `session`, `*`, or a kind and a name, as in `agent:NAME`.
     pub actor: &'a str,
     /// The folder that the question is asked in, from the repository's root.
     pub folder: &'a str,
@@ -35,20 +35,9 @@ pub struct Reply {
     pub way_round: Option<Request>,
 }
 
-#[derive(Serialize)]
-pub struct Line {
-    pub path: String,
-    pub line: usize,
-    pub text: String,
-}
-
 fn reply(actor: Actor, access: &Access, loaded: bool, request: &Request) -> Reply {
     let decision = access.decide(request);
-    let because = decision.because().into_iter().map(|quote| Line {
-        path: quote.path().to_owned(),
-        line: quote.line(),
-        text: quote.text(),
-    });
+    let because = decision.because().into_iter().map(Line::from);
     Reply {
         harness: actor.harness,
         actor: actor.name(),
@@ -65,8 +54,8 @@ fn reply(actor: Actor, access: &Access, loaded: bool, request: &Request) -> Repl
 /// The project that a folder belongs to: the nearest at or above it that has a harness's files.
 fn project_of<'a>(assessment: &'a Assessment, folder: &str) -> &'a str {
     let resolved = assessment
-        .resolutions
-        .0
+        .parts
+        .of_sessions
         .keys()
         .map(|(_, project)| project.as_str());
     let projects = resolved.chain(
@@ -102,93 +91,178 @@ pub fn answers(assessment: &Assessment, request: &Request, asked: &Asked) -> Res
     if harnesses.is_empty() {
         harnesses = HARNESSES.to_vec();
     }
-    let project = project_of(assessment, asked.folder);
-    let mut replies = Vec::new();
-    if matches!(asked.actor, "session" | "*") {
-        let request = from_project(request, asked.folder, project);
-        let actor = |harness: Target| Actor {
-            harness,
-            project: project.to_owned(),
-            agent: None,
-        };
-        replies.extend(harnesses.iter().map(|harness| {
+    let question = Question {
+        assessment,
+        request,
+        harnesses,
+        folder: asked.folder,
+        project: project_of(assessment, asked.folder),
+    };
+    let (kind, name) = match asked.actor.split_once(':') {
+        _ if asked.actor == "session" => return Ok(question.of_sessions()),
+        _ if asked.actor == "*" => {
+            let invoked = Kind::INVOKED
+                .into_iter()
+                .flat_map(|kind| question.of_invoked(kind, None));
+            return Ok(question
+                .of_sessions()
+                .into_iter()
+                .chain(question.of_agents(None))
+                .chain(invoked)
+                .collect());
+        }
+        Some((kind, name)) => {
+            let known = Kind::INVOKED
+                .into_iter()
+                .chain([Kind::Agent])
+                .find(|known| known.name().eq_ignore_ascii_case(kind));
+            let help =
+                "write `session`, `agent:NAME`, `skill:NAME`, `command:NAME`, `ci_job:NAME` or '*'";
+            (
+                known.ok_or_else(|| {
+                    Error::new(format!("`{}` is no actor", asked.actor)).help(help)
+                })?,
+                name,
+            )
+        }
+        None => (Kind::Agent, asked.actor),
+    };
+    let replies = match kind {
+        Kind::Agent => question.of_agents(Some(name)),
+        _ => question.of_invoked(kind, Some(name)),
+    };
+    if replies.is_empty() {
+        Err(no_such_actor(assessment, kind, name))
+    } else {
+        Ok(replies)
+    }
+}
+
+struct Question<'a> {
+    assessment: &'a Assessment,
+    request: &'a Request,
+    harnesses: Vec<&'static dyn Harness>,
+    folder: &'a str,
+    /// The project that `folder` belongs to.
+    project: &'a str,
+}
+
+impl Question<'_> {
+    fn of_sessions(&self) -> Vec<Reply> {
+        let request = from_project(self.request, self.folder, self.project);
+        let of_one = |harness: &&dyn Harness| {
+            let session = self.assessment.session(*harness, self.project);
             reply(
-                actor(harness.id()),
-                &assessment.session(*harness, project),
+                Actor::session(harness.id(), self.project),
+                &session,
                 true,
                 &request,
             )
-        }));
-    }
-    let wanted = match asked.actor.split_once(':') {
-        _ if asked.actor == "session" => return Ok(replies),
-        _ if asked.actor == "*" => None,
-        Some(("agent", name)) => Some(name),
-        Some(_) => {
-            return Err(Error::new(format!("`{}` is no actor", asked.actor))
-                .help("write `session`, `agent:NAME` or '*'"));
-        }
-        None => Some(asked.actor),
-    };
-    let units = assessment.agents().filter(|unit| {
-        wanted.is_none_or(|name| unit.agent().name == name || unit.fault().is_some())
-    });
-    let mut holders: Vec<Holder> = units
-        .flat_map(|unit| unit.holders())
-        .filter(|holder| wanted.is_none_or(|name| holder.name == name))
-        .collect();
-    if wanted.is_some()
-        && holders
-            .iter()
-            .any(|holder| holder.agent().project == project)
-    {
-        holders.retain(|holder| holder.agent().project == project);
-    }
-    for holder in &holders {
-        let actor = |harness: Target| Actor {
-            harness,
-            project: holder.agent().project.clone(),
-            agent: Some(holder.name.to_owned()),
         };
-        let is_asked = |id: Target| harnesses.iter().any(|harness| harness.id() == id);
-        let request = from_project(request, asked.folder, &holder.agent().project);
-        if !holder.is_readable() {
-            let owner = assessment
-                .view
-                .discovery
-                .classify(holder.path)
-                .agent_of()
-                .filter(|owner| is_asked(owner.id()));
-            replies.extend(owner.map(|owner| unknown(actor(owner.id()), holder, &request)));
-            continue;
+        self.harnesses.iter().map(of_one).collect()
+    }
+
+    /// The session's hooks and servers go on while another actor is active.
+    fn reply(&self, actor: Actor, access: &Access, loaded: bool, request: &Request) -> Reply {
+        let session = (request.action == Action::Start).then(|| {
+            self.assessment
+                .access_of(&Actor::session(actor.harness, &actor.project))
+        });
+        match session.flatten() {
+            Some(mut both) => {
+                both.autoruns.extend(access.autoruns.iter().cloned());
+                reply(actor, &both, loaded, request)
+            }
+            None => reply(actor, access, loaded, request),
         }
-        let is_shadowed = |reading: &Reading| {
-            assessment
-                .holders_named(reading.harness, &holder.agent().project, holder.name)
-                .next()
-                .is_some()
-        };
-        let borrowed = holder
-            .borrowed
-            .iter()
-            .filter(|reading| reading.loaded && !is_shadowed(reading));
-        for reading in holder
-            .reading
-            .into_iter()
-            .chain(borrowed)
-            .filter(|reading| is_asked(reading.harness))
+    }
+
+    /// A harness that only takes another's skill for its text gives it the session's access.
+    fn of_invoked(&self, kind: Kind, wanted: Option<&str>) -> Vec<Reply> {
+        let mut replies = Vec::new();
+        let all = self.assessment.parts.invoked();
+        for invoked in
+            all.filter(|it| it.part.kind == kind && wanted.is_none_or(|name| it.part.name == name))
         {
-            replies.push(reply(
-                actor(reading.harness),
-                &reading.access,
-                reading.loaded && !holder.unit.is_stopped,
-                &request,
-            ));
+            let (file, part) = (invoked.file, invoked.part);
+            let request = from_project(self.request, self.folder, &file.project);
+            for harness in &self.harnesses {
+                let access = match harness.id() {
+                    id if id == invoked.harness().id() => {
+                        invoked.access(&self.assessment.resolutions)
+                    }
+                    id if !file.is_in_plugin && file.claim.format.also_read_by.contains(&id) => {
+                        self.assessment.session(*harness, &file.project)
+                    }
+                    _ => continue,
+                };
+                replies.push(self.reply(
+                    Actor::new(harness.id(), &file.project, kind, &part.name),
+                    &access,
+                    part.loaded,
+                    &request,
+                ));
+            }
         }
+        replies
     }
-    match wanted.filter(|_| replies.is_empty()) {
-        Some(name) => Err(no_such_agent(assessment, name, !holders.is_empty())),
-        None => Ok(replies),
+
+    fn of_agents(&self, wanted: Option<&str>) -> Vec<Reply> {
+        let (assessment, project) = (self.assessment, self.project);
+        let mut replies = Vec::new();
+        let units = assessment.agents().filter(|unit| {
+            wanted.is_none_or(|name| unit.agent().name == name || unit.fault().is_some())
+        });
+        let mut holders: Vec<Holder> = units
+            .flat_map(|unit| unit.holders())
+            .filter(|holder| wanted.is_none_or(|name| holder.name == name))
+            .collect();
+        if wanted.is_some()
+            && holders
+                .iter()
+                .any(|holder| holder.agent().project == project)
+        {
+            holders.retain(|holder| holder.agent().project == project);
+        }
+        for holder in &holders {
+            let actor = |harness: Target| {
+                Actor::new(harness, &holder.agent().project, Kind::Agent, holder.name)
+            };
+            let is_asked = |id: Target| self.harnesses.iter().any(|harness| harness.id() == id);
+            let request = from_project(self.request, self.folder, &holder.agent().project);
+            if !holder.is_readable() {
+                let owner = assessment
+                    .view
+                    .agent_of(holder.path)
+                    .filter(|owner| is_asked(owner.id()));
+                replies.extend(owner.map(|owner| unknown(actor(owner.id()), holder, &request)));
+                continue;
+            }
+            let is_shadowed = |reading: &Reading| {
+                assessment
+                    .holders_named(reading.harness, &holder.agent().project, holder.name)
+                    .next()
+                    .is_some()
+            };
+            let borrowed = holder
+                .borrowed
+                .iter()
+                .filter(|reading| reading.loaded && !is_shadowed(reading));
+            for reading in holder
+                .reading
+                .into_iter()
+                .chain(borrowed)
+                .filter(|reading| is_asked(reading.harness))
+            {
+                replies.push(self.reply(
+                    actor(reading.harness),
+                    &reading.access,
+                    reading.loaded && !holder.unit.is_stopped,
+                    &request,
+                ));
+            }
+        }
+        replies
     }
 }
 
@@ -210,18 +284,24 @@ fn unknown(actor: Actor, holder: &Holder, request: &Request) -> Reply {
     }
 }
 
-fn no_such_agent(assessment: &Assessment, name: &str, exists: bool) -> Error {
-    if exists {
+fn no_such_actor(assessment: &Assessment, kind: Kind, name: &str) -> Error {
+    let components = assessment.components();
+    let names: Vec<&str> = components
+        .iter()
+        .filter(|it| it.kind == kind)
+        .map(|it| it.name.as_str())
+        .collect();
+    if names.contains(&name) {
         return Error::new(format!("that harness reads no file of `{name}`"))
             .help("leave `--harness` out; for a role, run `persona-audit sync` first");
     }
-    let names: Vec<&str> = assessment
-        .agents()
-        .map(|unit| unit.agent().name.as_str())
-        .collect();
-    let help = closest(name, &names).map_or(
+    let in_plugin = names
+        .iter()
+        .copied()
+        .find(|known| known.ends_with(&format!(":{name}")));
+    let help = in_plugin.or(closest(name, &names)).map_or(
         "`persona-audit permissions` lists them".to_owned(),
-        |meant| format!("did you mean `agent:{meant}`?"),
+        |meant| format!("did you mean `{}:{meant}`?", kind.name()),
     );
-    Error::new(format!("no agent is called `{name}`")).help(help)
+    Error::new(format!("no {} is called `{name}`", kind.words())).help(help)
 }

@@ -1,10 +1,12 @@
 //! What one snapshot holds, and what is wrong with it.
 
 use super::{
+    actor::Actor,
     config_file::ConfigFile,
     load::Findings,
     memo::Job,
     outputs::Outputs,
+    parts::Parts,
     personas::Personas,
     resolve::Resolutions,
     unit::{Holder, Unit},
@@ -12,11 +14,11 @@ use super::{
 };
 use crate::{
     access::Access,
-    harness::{HARNESSES, Harness, Projects},
+    harness::{self, HARNESSES, Harness, Kind, Projects},
     model::{Config, Target, sha256_of_parts},
     snapshot::Snapshot,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 pub struct Assessment {
@@ -24,6 +26,7 @@ pub struct Assessment {
     pub units: Vec<Unit>,
     /// Lock records whose role is gone, each under its slug.
     pub(super) orphans: Vec<(String, Arc<Job<Outputs>>)>,
+    pub(super) parts: Parts,
     pub(super) resolutions: Resolutions,
     pub personas: Personas,
     /// The findings that belong to no one agent.
@@ -126,37 +129,66 @@ impl Assessment {
             .agent
             .iter()
             .flat_map(|name| self.holders_named(harness.id(), project, name));
-        match taken.find_map(|holder| holder.reading.filter(|reading| reading.loaded)) {
-            Some(agent) => Access {
-                layers: agent.access.layers.clone(),
-                ..session.access
-            },
-            None => session.access,
+        let mut access = session.access;
+        if let Some(agent) =
+            taken.find_map(|holder| holder.reading.filter(|reading| reading.loaded))
+        {
+            access.layers = agent.access.layers.clone();
         }
+        self.parts
+            .complete(&mut access, harness, project, &self.resolutions);
+        access
+    }
+
+    /// The access of a session, a skill, a command or a job; `None` if there is no such actor.
+    pub fn access_of(&self, actor: &Actor) -> Option<Access> {
+        let Some((kind, name)) = &actor.active else {
+            return Some(self.session(harness::named(actor.harness)?, &actor.project));
+        };
+        let mut all = self.parts.invoked();
+        let its = all.find(|it| {
+            (
+                it.harness().id(),
+                &it.file.project,
+                it.part.kind,
+                &it.part.name,
+            ) == (actor.harness, &actor.project, *kind, name)
+        })?;
+        Some(its.access(&self.resolutions))
     }
 
     /// The harnesses that have a file of their own here, or that `targets` lists.
     pub fn harnesses_in_use(&self) -> Vec<&'static dyn Harness> {
-        let classes = self.view.discovery.classes(self.snapshot().files.keys());
-        let is_in_use = |harness: &&dyn Harness| {
-            let id = harness.id();
-            let mut settings = self
-                .resolutions
-                .0
-                .iter()
-                .filter(|((its, _), _)| *its == id)
-                .flat_map(|(_, it)| &it.settings);
-            let projects = self.config().projects.values().map(|config| &**config);
-            let mut listed = projects
-                .chain([self.config()])
-                .flat_map(|config| &config.targets);
-            listed.any(|targets| targets.contains(&id))
-                || settings.any(|settings| !settings.is_foreign)
-                || classes
-                    .iter()
-                    .any(|class| class.agent_of().is_some_and(|its| its.id() == id))
-        };
-        HARNESSES.iter().copied().filter(is_in_use).collect()
+        let claims = self
+            .view
+            .references
+            .claims
+            .all
+            .iter()
+            .map(|claimed| claimed.claim);
+        let with_agents = claims.filter(|claim| claim.format.kind == Kind::Agent);
+        let with_others = self
+            .parts
+            .files
+            .iter()
+            .filter(|file| file.is_own())
+            .map(|file| file.claim);
+        let mut in_use: FxHashSet<Target> = with_agents
+            .chain(with_others)
+            .map(|claim| claim.harness.id())
+            .collect();
+        let configs = self
+            .config()
+            .projects
+            .values()
+            .map(|config| &**config)
+            .chain([self.config()]);
+        in_use.extend(configs.flat_map(|config| &config.targets).flatten());
+        HARNESSES
+            .iter()
+            .copied()
+            .filter(|harness| in_use.contains(harness.id()))
+            .collect()
     }
 }
 

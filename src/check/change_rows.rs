@@ -7,6 +7,7 @@ use crate::{
     rules,
 };
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 #[derive(Clone, Serialize)]
@@ -29,6 +30,8 @@ pub struct ChangeRow {
     pub cause: String,
     /// The role that the agent is compiled from.
     pub role: Option<String>,
+    /// Whether the harness only opens a file that is another's.
+    pub borrowed: bool,
     /// How many further actors have the same change from the same line, where rows are folded.
     #[serde(skip_serializing_if = "is_zero")]
     pub inherited_by: usize,
@@ -78,7 +81,7 @@ impl From<&AccessChange<'_>> for ChangeRow {
             line: quote.map_or(1, |quote| quote.line()),
             direction: change.direction,
             action: change.action(),
-            example: change.example().cloned(),
+            example: change.example().map(Request::shown),
             before,
             after,
             confinement,
@@ -86,6 +89,7 @@ impl From<&AccessChange<'_>> for ChangeRow {
             role: holder
                 .filter(|holder| !holder.is_definition())
                 .map(|holder| holder.agent().path.to_string()),
+            borrowed: found.is_borrowed,
             inherited_by: 0,
         }
     }
@@ -94,14 +98,20 @@ impl From<&AccessChange<'_>> for ChangeRow {
 /// Wider ones first, and sessions before agents.
 pub fn change_rows(changes: &[AccessChange]) -> Vec<ChangeRow> {
     let mut rows: Vec<ChangeRow> = changes.iter().map(ChangeRow::from).collect();
-    rows.sort_by_key(|row| row.direction);
+    rows.sort_by_key(|row| (row.direction, row.borrowed));
     rows
 }
 
 /// One row for each cause, under the first actor that it reaches.
 pub fn folded(rows: Vec<ChangeRow>) -> Vec<ChangeRow> {
+    let place = |row: &ChangeRow| (row.path.clone(), row.line, row.direction, row.action);
+    let owned: FxHashSet<_> = rows.iter().filter(|row| !row.borrowed).map(place).collect();
     let mut causes: IndexMap<_, ChangeRow> = IndexMap::new();
-    for row in rows {
+    // What a harness borrows from another's file is not counted twice.
+    for row in rows
+        .into_iter()
+        .filter(|row| !row.borrowed || !owned.contains(&place(row)))
+    {
         let key = (
             row.harness,
             row.path.clone(),

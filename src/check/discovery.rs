@@ -61,6 +61,8 @@ pub struct Class {
     pub claims: Vec<Claim>,
     /// An ignore file that can cover an output or a lock record.
     pub is_ignore: bool,
+    /// A plug-in may have it, or it looks like the configuration of some tool.
+    is_of_note: bool,
     pub is_aiox: bool,
     pub may_be_copy: bool,
     pub is_vocabulary: bool,
@@ -84,6 +86,7 @@ impl Class {
         self.grants()
             || self.is_ignore
             || self.is_project_config
+            || self.is_of_note
             || self.is_aiox
             || self.may_be_copy
             || self.is_vocabulary
@@ -135,12 +138,34 @@ impl Discovery {
             is_lock: false,
             is_project_config: !is_dependency && role.is_none() && is_project_config(path),
             is_ignore: !is_dependency && document::file_name(path) == ".gitignore",
-            is_aiox: claims.is_empty() && aiox::is_source(path),
+
+            is_of_note: harness::may_be_in_plugin(path) || harness::why_unmodelled(path).is_some(),
+            is_aiox: claims.iter().all(|claim| claim.format.kind.is_prose())
+                && aiox::is_source(path),
             may_be_copy: copy::may_be_copy(path),
             is_vocabulary: Archetypes::is_file(path),
             document: self.document(path),
             claims,
         }
+    }
+
+    /// The weightiest kind of component that a link or a submodule at `path` could be or hold.
+    pub fn kind_behind(&self, path: &str) -> Option<Kind> {
+        let holds_role = ["", "/x.md", "/x.json"].iter().any(|inside| {
+            let class = self.classify(&format!("{path}{inside}"));
+            class.role.is_some() || class.is_lock
+        });
+        let is_named = self
+            .places
+            .agents
+            .iter()
+            .any(|(_, globs)| globs.may_match_below(path) || globs.matches(path));
+        let own = harness::claims(path)
+            .into_iter()
+            .map(|claim| claim.format.kind);
+        own.chain(harness::kinds_in_folder(path))
+            .chain((holds_role || is_named).then_some(Kind::Agent))
+            .min()
     }
 
     fn claims(&self, path: &str) -> Vec<Claim> {
@@ -151,9 +176,11 @@ impl Discovery {
             .iter()
             .find(|(_, globs)| globs.matches(path))
             .and_then(|(id, _)| harness::named(id));
-        if let Some(harness) =
-            named.filter(|_| claims.iter().all(|claim| claim.format.kind == Kind::Agent))
-        {
+        if let Some(harness) = named.filter(|_| {
+            claims
+                .iter()
+                .all(|claim| !claim.format.kind.shapes_session())
+        }) {
             claims = vec![Claim {
                 harness,
                 format: &harness.formats()[0],
@@ -207,16 +234,11 @@ impl Watch for Discovery {
         self.classify(path).matters()
     }
 
+    fn knows(&self, path: &str) -> bool {
+        self.classify(path).grants()
+    }
+
     fn routes(&self, path: &str) -> bool {
-        let holds_one = ["", "/x.md", "/agents/x.md", "/x.json", "/x.toml"]
-            .iter()
-            .any(|inside| self.classify(&format!("{path}{inside}")).grants());
-        holds_one
-            || harness::is_folder(path)
-            || self
-                .places
-                .agents
-                .iter()
-                .any(|(_, globs)| globs.may_match_below(path))
+        self.kind_behind(path).is_some() || harness::is_on_shelf(path)
     }
 }

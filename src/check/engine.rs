@@ -3,7 +3,7 @@
 use super::{
     assessment::Assessment,
     breaches::Breaches,
-    load::{Examined, Findings, findings},
+    load::{Examined, Findings, findings, unreadable},
     ownership::Ownership,
     pass::Pass,
     personas::PersonaChecks,
@@ -39,12 +39,12 @@ impl Engine {
 
     pub fn assess(&self, view: View) -> Assessment {
         let pass = Pass::new(&view, &self.missing);
-        let (settings_files, resolutions) = self.resolver.settings(&pass);
+        let (parts, resolutions) = self.resolver.parts(&pass);
         let roles = self.ownership.roles(&pass);
         let holdings = self.ownership.holdings(&pass, &roles);
         let hand_written =
             self.resolver
-                .hand_written(&pass, &holdings.owned(), settings_files, &resolutions);
+                .hand_written(&pass, &holdings.owned(), &parts, &resolutions);
 
         let (mut outputs, mut orphans) = (FxHashMap::default(), Vec::new());
         for (holding, job) in
@@ -72,7 +72,7 @@ impl Engine {
         let (personas, of_personas) = self.personas.check(&pass, &units);
         let general = [
             unreachable(&pass),
-            resolutions.findings(),
+            parts.findings(),
             project_config::faults(&view.config_file),
             holdings.clashes,
             of_team(&units, &view),
@@ -83,6 +83,7 @@ impl Engine {
             view,
             units,
             orphans,
+            parts,
             resolutions,
             personas,
             general,
@@ -96,20 +97,18 @@ impl Engine {
 
 /// Links and submodules that stand for a whole folder; a single file reports its own trouble.
 fn unreachable(pass: &Pass) -> Findings {
-    let is_folder =
-        |(_, file, class): &&(_, &crate::snapshot::File, Arc<super::discovery::Class>)| {
-            matches!(file.content, Content::Unreachable(_))
-                && class.role.is_none()
-                && class.claims.is_empty()
-        };
     let mut all = Findings::new();
-    for (path, file, _) in pass.files.iter().filter(is_folder) {
-        let (text, fault) = pass.reader.text(file);
-        all.extend(
-            fault
-                .iter()
-                .flat_map(|fault| findings(&Subject::Unreadable(Site::file(path, &text), fault))),
-        );
+    for (path, file, class) in &pass.files {
+        let is_folder = matches!(file.content, Content::Unreachable(_))
+            && class.role.is_none()
+            && pass.view.references.claims.on(path).is_empty();
+        if let Some(kind) = is_folder
+            .then(|| pass.view.unreachable_kind(path))
+            .flatten()
+            && let (text, Some(fault)) = pass.reader.text(file)
+        {
+            all.extend(unreadable(kind, Site::file(path, &text), &fault));
+        }
     }
     all
 }

@@ -1,7 +1,8 @@
 //! The findings about a change itself: what it lets an actor do that the actor could not.
 
 use super::{
-    access_changes::{AccessChange, Actor, Sides},
+    access_changes::{AccessChange, Sides},
+    actor::Actor,
     comparison::Comparison,
     load::findings,
     loosening::Difference,
@@ -263,6 +264,9 @@ pub fn gains(sides: &Sides, changes: &[AccessChange]) -> Vec<Gain> {
             (Some(unit), _) if is_of_role(change) => {
                 of_roles.insert((unit, change.change.action()))
             }
+            (_, Some((path, ..))) if change.approvals.is_some() => {
+                causes.insert((path, 0..0, false))
+            }
             (_, Some(cause)) => causes.insert(cause),
             _ => is_first_in_file,
         };
@@ -347,17 +351,29 @@ fn widening(sides: &Sides, found: &AccessChange) -> Vec<Gain> {
     if let Some(holder) = holder.filter(is_own) {
         (site.agent, site.owner) = (Some(holder.name), &holder.agent().path);
     }
-    let is_file_gone = !sides.child.snapshot().files.contains_key(site.path);
+    let is_file_gone = span.is_none() && !sides.child.snapshot().files.contains_key(site.path);
     let widening = Widening {
         site,
         span,
         change,
-        actor: actor.agent.as_deref(),
+        actor: actor
+            .active
+            .as_ref()
+            .map(|(kind, name)| (*kind, name.as_str())),
+        approvals: found.approvals.as_deref().unwrap_or_default(),
         harness: actor.harness,
         is_borrowed: found.is_borrowed,
         is_file_gone,
     };
     let what = match &change.what {
+        _ if let Some(start) = &change.start => {
+            let request = Request::new(Action::Start, &start.autorun.target);
+            Gained::Answer(
+                actor.clone(),
+                request,
+                start.autorun.answer.min(Answer::Allowed),
+            )
+        }
         Changed::Answer {
             example: Some(example),
             after,
@@ -368,7 +384,7 @@ fn widening(sides: &Sides, found: &AccessChange) -> Vec<Gain> {
     };
     let place =
         |quote: &Quote| [quote.span.start, quote.span.end].map(|at| quote.source.text.position(at));
-    let cause = if role.is_some() {
+    let cause = if role.is_some() || found.approvals.is_some() {
         Some([(0, 0), (usize::MAX, 0)])
     } else {
         change.now.as_ref().map(place)

@@ -1,12 +1,16 @@
 //! Load: one file becomes what it defines, whatever the other files say.
 
+use super::membership::Claimed;
 use crate::{
     compile::{Lock, LockError},
     document::{self, Fault, Source, Span, Text, salvage},
-    harness::{self, Claim, Component, Definition, Input, Kind as Loads, Referred, SharedFormat},
-    model::{Capabilities, Capability, Finding, Role, project_of_role},
+    harness::{
+        self, Claim, Component, Definition, Input, Kind as Loads, Ownership, Part, Referred,
+        SharedFormat,
+    },
+    model::{Capabilities, Capability, Finding, Role, Severity, project_of_role},
     persona::{self, Persona, aiox},
-    rules::{self, Agent, Kind, Subject},
+    rules::{self, Agent, Kind, Site, Subject},
 };
 use indexmap::IndexMap;
 use std::{
@@ -119,6 +123,8 @@ fn read_role(path: &str, text: &Text, capabilities: Option<Capabilities>) -> (Ro
 /// A harness's file as its format takes it.
 pub struct Loaded {
     pub claim: Claim,
+    pub path: Arc<str>,
+    pub is_in_plugin: bool,
     /// The folder that the harness is started in to find it.
     pub project: String,
     /// Its path from there, as the harness spells it.
@@ -128,15 +134,90 @@ pub struct Loaded {
     pub borrowed: Vec<Arc<Definition>>,
     /// The agents that a file which can't be read evidently states.
     pub meant: Vec<Arc<Definition>>,
+    /// Those of its components that are no agents.
+    pub findings: Findings,
+}
+
+impl Loaded {
+    pub fn parts(&self) -> impl Iterator<Item = &Arc<Part>> {
+        self.components
+            .iter()
+            .filter_map(|component| match component {
+                Component::Part(part) => Some(part),
+                _ => None,
+            })
+    }
+
+    /// Whether it shows its harness to be in use.
+    pub fn is_own(&self) -> bool {
+        let is_foreign = |component: &Component| matches!(component, Component::Settings(settings) if settings.is_foreign);
+        self.claim.format.ownership == Ownership::Own && !self.components.iter().all(is_foreign)
+    }
+
+    fn findings_of(&self, component: &Component) -> Findings {
+        let ownership = self.claim.format.ownership;
+        let harness = (ownership != Ownership::Shared).then_some(self.claim.harness.id());
+        let (subject, id) = match component {
+            Component::Agent(_) | Component::Unreadable(Loads::Agent, ..) => {
+                return Findings::new();
+            }
+            Component::Unreadable(..) if ownership == Ownership::Borrowed => {
+                return Findings::new();
+            }
+            Component::Unreadable(kind, source, fault) => {
+                return unreadable(*kind, Site::of(source), fault);
+            }
+            Component::Settings(settings) => (
+                Subject::Settings(
+                    Site {
+                        harness,
+                        ..Site::of(&settings.source)
+                    },
+                    settings,
+                ),
+                None,
+            ),
+            Component::Part(part) => (
+                Subject::Part(
+                    Site {
+                        harness,
+                        ..Site::of(&part.source)
+                    },
+                    part,
+                ),
+                Some(part).filter(|part| !matches!(part.kind, Loads::Hook | Loads::McpServer)),
+            ),
+        };
+        let id = id.map_or_else(
+            || format!("{}:{}", self.claim.format.kind.name(), self.name),
+            |part| part.id(),
+        );
+        let named = |finding| {
+            Arc::new(Finding {
+                component: Some(id.clone()),
+                ..finding
+            })
+        };
+        rules::check(&subject).into_iter().map(named).collect()
+    }
+}
+
+/// The finding on a file or a folder that is, or may hold, a component of this kind.
+pub fn unreadable(kind: Loads, site: Site, fault: &Fault) -> Findings {
+    let mut found = rules::check(&Subject::Unreadable(site, fault));
+    found
+        .iter_mut()
+        .filter(|_| kind.is_prose())
+        .for_each(|finding| finding.severity = Severity::Warning);
+    found.into_iter().map(Arc::new).collect()
 }
 
 /// One file of a harness, on its way in.
 pub struct Arrival<'a> {
-    pub claim: Claim,
+    pub claimed: &'a Claimed,
     pub source: Arc<Source>,
     /// Why its bytes are not text.
     pub fault: Option<Fault>,
-    pub is_link: bool,
     pub referred: &'a [(String, Referred)],
     /// The entries in it that belong to roles.
     pub generated: &'a [Span],
@@ -154,15 +235,20 @@ fn agents(components: Vec<Component>) -> impl Iterator<Item = Arc<Definition>> {
 impl Arrival<'_> {
     fn input<'a>(&'a self, source: &'a Arc<Source>) -> Input<'a> {
         Input {
-            is_link: self.is_link,
             referred: self.referred,
-            ..Input::new(self.claim.place(&self.source.path), source)
+            ..self.claimed.input(source)
         }
     }
 
     fn components(&self) -> Result<Vec<Component>, Fault> {
-        let (load, whole) = (self.claim.format.load, self.input(&self.source));
+        let (format, whole) = (self.claimed.claim.format, self.input(&self.source));
+        let load = |input: &Input| format.read(input);
         let mut components = match &self.fault {
+            // A harness reads on past a stray byte in a skill, and so do we.
+            Some(fault) if format.kind.is_prose() && !self.source.text.is_empty() => {
+                let unread = Component::Unreadable(format.kind, self.source.clone(), fault.clone());
+                load(&whole)?.into_iter().chain([unread]).collect()
+            }
             Some(_) if !self.source.text.is_empty() && whole.is_documentation() => Vec::new(),
             Some(fault) => return Err(fault.clone()),
             None if self.generated.is_empty() => load(&whole)?,
@@ -191,8 +277,10 @@ impl Arrival<'_> {
             is_borrowed: true,
             ..self.input(&self.source)
         };
-        let is_shared = self.claim.format.kind == Loads::Agent && !input.place.folder.is_empty();
+        let is_shared =
+            self.claimed.claim.format.kind == Loads::Agent && !input.place.folder.is_empty();
         let others = self
+            .claimed
             .claim
             .harness
             .facts()
@@ -207,9 +295,12 @@ impl Arrival<'_> {
     }
 
     pub fn load(&self) -> Loaded {
-        let (format, input) = (self.claim.format, self.input(&self.source));
+        let (format, input) = (self.claimed.claim.format, self.input(&self.source));
         let mut loaded = Loaded {
-            claim: self.claim,
+            claim: self.claimed.claim,
+            path: self.source.path.clone(),
+            is_in_plugin: input.plugin.is_some(),
+            findings: Findings::new(),
             project: input.place.project.to_owned(),
             name: input.place.name.to_owned(),
             components: Vec::new(),
@@ -234,13 +325,18 @@ impl Arrival<'_> {
                     self.source.clone(),
                     fault,
                 ));
-                loaded.meant = match (format.load)(&input) {
+                loaded.meant = match format.read(&input) {
                     _ if self.source.text.is_empty() => Vec::new(),
                     Ok(components) => agents(components).collect(),
                     Err(_) => (format.salvage)(&input).into_iter().map(Arc::new).collect(),
                 };
             }
         }
+        loaded.findings = loaded
+            .components
+            .iter()
+            .flat_map(|component| loaded.findings_of(component))
+            .collect();
         loaded
     }
 }

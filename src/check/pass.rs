@@ -2,6 +2,7 @@
 
 use super::{
     discovery::Class,
+    membership::Claimed,
     reader::{Missing, Reader},
     view::View,
 };
@@ -18,6 +19,14 @@ pub struct Pass<'a> {
     pub files: Vec<(&'a Arc<str>, &'a File, Arc<Class>)>,
 }
 
+fn is_read(view: &View, path: &str) -> bool {
+    let is_skipped = !view.terms.reads_excluded && view.terms.excludes(path);
+    if is_skipped {
+        tracing::debug!(path, "skipped: `exclude` covers it");
+    }
+    !is_skipped
+}
+
 impl<'a> Pass<'a> {
     pub fn new(view: &'a View, missing: &Missing) -> Self {
         let classes = view.discovery.classes(view.snapshot.files.keys());
@@ -27,21 +36,24 @@ impl<'a> Pass<'a> {
             .iter()
             .zip(classes)
             .map(|((path, file), class)| (path, file, class));
-        let is_read = |path: &str| {
-            let is_skipped = !view.terms.reads_excluded && view.terms.excludes(path);
-            if is_skipped {
-                tracing::debug!(path, "skipped: `exclude` covers it");
-            }
-            !is_skipped
-        };
         Self {
             view,
             reader: Reader {
                 store: view.snapshot.store.clone(),
                 missing: missing.clone(),
             },
-            files: files.filter(|(path, ..)| is_read(path)).collect(),
+            files: files.filter(|(path, ..)| is_read(view, path)).collect(),
         }
+    }
+
+    /// The harnesses' claims on the files that are to be read.
+    pub fn claims(&self) -> impl Iterator<Item = &'a Claimed> {
+        self.view
+            .references
+            .claims
+            .all
+            .iter()
+            .filter(|claimed| is_read(self.view, &claimed.path))
     }
 
     /// A job for each file for whose class `pick` gives something.

@@ -43,9 +43,10 @@ pub struct Personas {
 
 impl PersonaChecks {
     pub fn read_aiox(&self, pass: &Pass) -> Vec<Unit> {
-        let files = pass.files.iter().filter(|(_, _, class)| {
-            class.is_aiox && class.role.is_none() && class.claims.is_empty()
-        });
+        let files = pass
+            .files
+            .iter()
+            .filter(|(_, _, class)| class.is_aiox && class.role.is_none());
         let jobs: Vec<_> = files
             .map(|&(path, file, _)| ((path.clone(), file.clone()), ()))
             .collect();

@@ -1,10 +1,12 @@
 //! Resolve: a project's settings and its agents' files become access.
 
 use super::{
-    load::{Arrival, Examined, Findings, Loaded, SharedFile, findings},
+    load::{Arrival, Examined, Loaded, SharedFile},
+    membership::Claimed,
     memo::{Memo, Same},
-    pass::{Located, Pass},
-    references::Found,
+    parts::Parts,
+    pass::Pass,
+    references::{self, Named},
 };
 use crate::{
     document::{self, Span},
@@ -12,20 +14,20 @@ use crate::{
         self, Claim, Component, Definition, Kind as Loads, Project, Projects, Reading, Settings,
     },
     model::Target,
-    rules::{Agent, Kind, Site, Subject},
+    rules::{Agent, Kind},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{collections::BTreeMap, sync::Arc};
 
-/// The file, its harness, the files that it names, and the entries in it that belong to roles.
-type LoadKey = (Located, Target, Vec<(String, Found)>, Vec<Span>);
+/// The file, the files that it names, and the entries in it that belong to roles.
+type LoadKey = (Claimed, Named, Vec<Span>);
 
 /// A file's components, and the projects of its own harness and of those that borrow it.
 type AgentsKey = (Same<Loaded>, Vec<Option<Same<Resolution>>>);
 
 #[derive(Default)]
 pub struct Resolver {
-    settings_files: Memo<LoadKey, Loaded>,
+    other_files: Memo<LoadKey, Loaded>,
     agent_files: Memo<LoadKey, Loaded>,
     projects: Memo<Vec<Same<Loaded>>, Resolution>,
     agents: Memo<AgentsKey, Vec<Arc<Examined>>>,
@@ -35,7 +37,6 @@ pub struct Resolver {
 pub struct Resolution {
     pub project: Arc<dyn Project>,
     pub settings: Vec<Arc<Settings>>,
-    pub findings: Findings,
 }
 
 /// By harness and project.
@@ -57,34 +58,6 @@ impl Resolutions {
         });
         resolved.collect()
     }
-
-    /// Several harnesses read an editor's settings; one fault in the file is one finding.
-    pub fn findings(&self) -> Findings {
-        let mut seen = FxHashSet::default();
-        let mut by_registry: Vec<_> = self.0.iter().collect();
-        by_registry.sort_by_key(|((id, project), _)| {
-            (
-                project,
-                harness::HARNESSES
-                    .iter()
-                    .position(|harness| harness.id() == *id),
-            )
-        });
-        let all = by_registry
-            .into_iter()
-            .flat_map(|(_, resolved)| &resolved.findings);
-        all.filter(|found| {
-            seen.insert((
-                found.rule,
-                &found.path,
-                found.line,
-                found.column,
-                &found.evidence,
-            ))
-        })
-        .cloned()
-        .collect()
-    }
 }
 
 /// What roles own of the agents' files.
@@ -101,43 +74,45 @@ impl Resolver {
         is_wanted: impl Fn(&str, &Claim) -> bool,
         owned: Option<&Owned>,
     ) -> Vec<Arc<Loaded>> {
-        let mut jobs = Vec::new();
-        for (path, file, class) in &pass.files {
-            for claim in class.claims.iter().filter(|claim| is_wanted(path, claim)) {
-                let referred = pass.view.references.get(*path).cloned().unwrap_or_default();
+        let jobs = pass
+            .claims()
+            .filter(|claimed| is_wanted(&claimed.path, &claimed.claim))
+            .map(|claimed| {
+                let named = pass
+                    .view
+                    .references
+                    .named
+                    .get(&(claimed.path.clone(), claimed.claim.harness.id()));
                 let (shared, generated) = owned
-                    .and_then(|owned| owned.entries.get(&***path))
+                    .and_then(|owned| owned.entries.get(&*claimed.path))
                     .cloned()
                     .unzip();
-                let located = ((*path).clone(), (*file).clone());
-                jobs.push((
+                (
                     (
-                        located,
-                        claim.harness.id(),
-                        referred,
+                        claimed.clone(),
+                        named.cloned().unwrap_or_default(),
                         generated.unwrap_or_default(),
                     ),
-                    (*claim, shared),
-                ));
-            }
-        }
+                    shared,
+                )
+            });
         memo.all(
-            &jobs,
-            |((path, file), _, referred, generated), (claim, shared)| {
+            &jobs.collect::<Vec<_>>(),
+            |(claimed, named, generated), shared| {
                 let (source, fault) = match shared {
                     Some(shared) => (shared.source.clone(), shared.fault.clone()),
-                    None => pass.reader.source(path, file, claim.format.max_bytes),
+                    None => pass.reader.source(
+                        &claimed.path,
+                        &claimed.file,
+                        claimed.claim.format.max_bytes,
+                    ),
                 };
-                let referred: Vec<_> = referred
-                    .iter()
-                    .map(|(path, found)| (path.clone(), found.read(&pass.reader)))
-                    .collect();
+                let referred = &references::read(named, &pass.reader);
                 Arrival {
-                    claim: *claim,
+                    claimed,
                     source,
                     fault,
-                    is_link: file.is_link,
-                    referred: &referred,
+                    referred,
                     generated,
                 }
                 .load()
@@ -145,16 +120,16 @@ impl Resolver {
         )
     }
 
-    /// The settings files, which may define agents too, and the projects that they make.
-    pub fn settings(&self, pass: &Pass) -> (Vec<Arc<Loaded>>, Resolutions) {
+    /// Every file that is not one of agents, and the projects that the settings among them make.
+    pub fn parts(&self, pass: &Pass) -> (Parts, Resolutions) {
         let files = Self::load(
-            &self.settings_files,
+            &self.other_files,
             pass,
             |_, claim| claim.format.kind != Loads::Agent,
             None,
         );
         let mut by_project: BTreeMap<(Target, String), Vec<Same<Loaded>>> = BTreeMap::new();
-        for file in &files {
+        for file in files.iter().filter(|file| is_settings(file)) {
             by_project
                 .entry((file.claim.harness.id(), file.project.clone()))
                 .or_default()
@@ -166,17 +141,17 @@ impl Resolver {
             .unzip();
         let resolved = self.projects.all(&jobs, |files, ()| resolve_project(files));
         (
-            files,
+            Parts::new(files),
             Resolutions(places.into_iter().zip(resolved).collect()),
         )
     }
 
-    /// The agents that no role owns, from their own files and from `settings_files`.
+    /// The agents that no role owns, from their own files and from the settings.
     pub fn hand_written(
         &self,
         pass: &Pass,
         owned: &Owned,
-        settings_files: Vec<Arc<Loaded>>,
+        parts: &Parts,
         resolutions: &Resolutions,
     ) -> Vec<Arc<Examined>> {
         let is_free = |path: &str, claim: &Claim| {
@@ -184,7 +159,7 @@ impl Resolver {
         };
         let files = Self::load(&self.agent_files, pass, is_free, Some(owned))
             .into_iter()
-            .chain(settings_files);
+            .chain(parts.files.iter().filter(|file| is_settings(file)).cloned());
         let jobs = files.map(|file| {
             let facts = file.claim.harness.facts();
             let readers = std::iter::once(&facts.id).chain(facts.also_read_by);
@@ -203,38 +178,32 @@ impl Resolver {
     }
 }
 
+fn is_settings(file: &Loaded) -> bool {
+    file.claim.format.kind == Loads::Settings
+}
+
 /// `files` are all of one harness in one project.
 fn resolve_project(files: &[Same<Loaded>]) -> Resolution {
-    let harness = files[0].0.claim.harness;
-    let (mut all, mut settings) = (Findings::new(), Vec::new());
-    for (file, component) in files.iter().flat_map(|Same(file)| {
-        file.components
-            .iter()
-            .map(move |component| (file, component))
-    }) {
-        match component {
-            Component::Settings(read) => {
-                all.extend(findings(&Subject::Settings(
-                    Site::of(&read.source).in_harness(harness.id()),
-                    read,
-                )));
-                settings.push(read.clone());
+    let mut settings = Vec::new();
+    for Same(file) in files {
+        for component in &file.components {
+            match component {
+                Component::Settings(read) => settings.push(read.clone()),
+                Component::Unreadable(Loads::Settings, source, _) => {
+                    let name = if source.path == file.path {
+                        &file.name
+                    } else {
+                        &*source.path
+                    };
+                    settings.push(Arc::new(Settings::unreadable(source, name)));
+                }
+                _ => {}
             }
-            Component::Unreadable(Loads::Settings, source, fault) => {
-                all.extend(findings(&Subject::Unreadable(Site::of(source), fault)));
-                let is_itself = file.components.len() == 1;
-                settings.push(Arc::new(Settings::unreadable(
-                    source,
-                    if is_itself { &file.name } else { &source.path },
-                )));
-            }
-            _ => {}
         }
     }
     Resolution {
-        project: harness.resolve(&settings).into(),
+        project: files[0].0.claim.harness.resolve(&settings).into(),
         settings,
-        findings: all,
     }
 }
 
@@ -270,8 +239,7 @@ pub fn agents(file: &Loaded, projects: &Projects) -> Vec<Arc<Examined>> {
                 }
                 Some(Examined::new(in_project(agent), None))
             }
-            Component::Unreadable(Loads::Settings, ..) | Component::Settings(_) => None,
-            Component::Unreadable(_, source, fault) => {
+            Component::Unreadable(Loads::Agent, source, fault) => {
                 let name = document::stem(&source.path).to_owned();
                 let agent = Agent::new(
                     name,
@@ -281,6 +249,7 @@ pub fn agents(file: &Loaded, projects: &Projects) -> Vec<Arc<Examined>> {
                 );
                 Some(Examined::new(in_project(agent), Some(fault.clone())))
             }
+            _ => None,
         });
     examined.collect()
 }

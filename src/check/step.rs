@@ -337,12 +337,14 @@ fn is_named_again(finding: &Finding) -> bool {
 
 /// Whether a new error already names the cause of a gain.
 fn explains(finding: &Finding, gain: &Gain) -> bool {
-    if finding.severity != Severity::Error || finding.path != gain.finding.path {
+    let is_weighty = finding.severity == Severity::Error
+        || finding.rule == "approval-bypass" && gain.finding.severity != Severity::Error;
+    if !is_weighty || finding.path != gain.finding.path {
         return false;
     }
     let is_capability = matches!(gain.what, Gained::Capability(_));
     match finding.rule {
-        "approval-bypass" => {
+        "approval-bypass" | "remote-code" => {
             !is_capability
                 && gain.cause.is_some_and(|[start, end]| {
                     start <= (finding.end_line, finding.end_column)

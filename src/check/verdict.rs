@@ -14,6 +14,8 @@ pub struct Verdict {
     /// Those that an exception covers.
     pub accepted: Vec<Finding>,
     pub agents: usize,
+    /// How many other components were looked at, where that is all of them.
+    pub others: usize,
     /// What was judged.
     pub snapshot: Snapshot,
 }
@@ -53,6 +55,11 @@ impl Verdict {
         );
         Self {
             snapshot: assessment.snapshot().clone(),
+            others: assessment
+                .components()
+                .iter()
+                .filter(|it| it.kind != crate::harness::Kind::Agent)
+                .count(),
             ..verdict
         }
     }

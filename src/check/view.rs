@@ -10,6 +10,7 @@ use super::{
 use crate::{
     document::MAX_FILE_BYTES,
     error::Result,
+    harness::{self, Harness, Kind},
     model::{Capabilities, Config, Globs},
     snapshot::{File, Listing, ReadError, Repository, Revision, Snapshot},
 };
@@ -89,6 +90,36 @@ impl View {
 
     pub fn config(&self) -> &Config {
         &self.config_file.config
+    }
+
+    /// The harness whose file of agents this is.
+    pub fn agent_of(&self, path: &str) -> Option<&'static dyn Harness> {
+        let mut claims = self
+            .references
+            .claims
+            .on(path)
+            .iter()
+            .map(|claimed| claimed.claim);
+        claims
+            .find(|claim| claim.format.kind == Kind::Agent)
+            .map(|claim| claim.harness)
+    }
+
+    /// What may be hidden where a link or a submodule can't be followed.
+    pub(super) fn unreachable_kind(&self, path: &str) -> Option<Kind> {
+        let is_in = |root: &String| {
+            path.strip_prefix(root.as_str())
+                .and_then(|below| below.split('/').next())
+                .is_some_and(harness::is_on_shelf)
+        };
+        let in_plugin = self
+            .references
+            .claims
+            .roots
+            .iter()
+            .any(is_in)
+            .then_some(Kind::Skill);
+        self.discovery.kind_behind(path).or(in_plugin)
     }
 
     /// Whether the engine has the same inputs in both, and so nothing to do.

@@ -7,6 +7,7 @@ use super::{
     engine::Engine,
     gate::lasting,
     load::Arrival,
+    membership::Claimed,
     reader::decode,
     resolve,
     unit::Unit,
@@ -122,10 +123,15 @@ impl WorkTree {
             .find(|its| its.harness.id() == harness.id())
             .unwrap_or(claim);
         let loaded = Arrival {
-            claim,
+            claimed: &Claimed {
+                path: shown.into(),
+                file: File::on_disk(file),
+                claim,
+                member: None,
+            },
             source: Source::new(shown, text),
             fault,
-            is_link: false,
+
             referred: &[],
             generated: &[],
         }

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Ask this harness only, in place of each that is in use
     #[arg(long, value_name = "HARNESS", value_parser = context::target)]
     harness: Option<Target>,
-    /// `session`, `agent:NAME`, or '*' for every actor
+    /// `session`, `agent:NAME`, `skill:NAME`, `command:NAME`, `ci_job:NAME`, or '*' for every actor
     #[arg(long = "as", value_name = "ACTOR", default_value = "session")]
     actor: String,
     /// Ask about this commit in place of the work tree

@@ -202,7 +202,7 @@ fn text(verdict: &Verdict, is_hook: bool, verbose: bool) -> String {
             }
             out
         }
-        _ if verdict.agents == 0 && verdict.findings.is_empty() => {
+        _ if verdict.agents + verdict.others == 0 && verdict.findings.is_empty() => {
             "No agents found. `--agents HARNESS=GLOB` names other places to look.\n".to_owned()
         }
         _ => format!("{findings}{}\n", report::findings::summary(verdict)),

@@ -56,7 +56,7 @@ enum Command {
     Can(can::Arguments),
     /// Show every change of access, each with an example
     Diff(diff::Arguments),
-    /// Show what each agent really gets in each harness
+    /// Show what each session may do, what starts by itself, and what each agent really gets
     Permissions(permissions::Arguments),
     /// Compile roles, and write their outputs and lock records
     Sync(sync::Arguments),

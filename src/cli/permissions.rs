@@ -2,7 +2,14 @@ use super::{
     context::{self, Context, Format},
     outcome::Outcome,
 };
-use crate::{check, error::Result, report};
+use crate::{
+    check::{self, Inventory, Row},
+    error::Result,
+    report::{
+        self,
+        permissions::{self, overview},
+    },
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,13 +32,29 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
                 .iter()
                 .any(|name| name.eq_ignore_ascii_case(&row.name))
     });
+    let inventory = match arguments.names.is_empty() {
+        true => Inventory::of(&assessment),
+        false => Inventory::default(),
+    };
+    let verbose = context.verbose;
+    let with_agents = |overview: String, table: fn(&[Row], bool) -> String| match rows.is_empty() {
+        true => {
+            overview
+                + "No agents found. A role shows here once `persona-audit sync` has compiled it.\n"
+        }
+        false if overview.is_empty() => table(&rows, verbose),
+        false => overview + "\n" + &table(&rows, verbose),
+    };
     match format {
-        Format::Json => context.emit(&report::permissions::json(&rows))?,
-        _ if rows.is_empty() => context.emit(
-            "No agents found. A role shows here once `persona-audit sync` has compiled it.\n",
-        )?,
-        Format::Markdown => context.emit(&report::permissions::markdown(&rows, context.verbose))?,
-        _ => context.emit_styled(&report::permissions::text(&rows, context.verbose))?,
+        Format::Json => context.emit(&permissions::json(&rows, &inventory))?,
+        Format::Markdown => context.emit(&with_agents(
+            overview::markdown(&inventory, verbose),
+            permissions::markdown,
+        ))?,
+        _ => context.emit_styled(&with_agents(
+            overview::text(&inventory, verbose),
+            permissions::text,
+        ))?,
     }
     // The table would otherwise pass for complete.
     let mut unread = check::Verdict::of(&assessment).findings;

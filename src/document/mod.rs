@@ -18,6 +18,7 @@ mod path;
 mod quote;
 mod replacement;
 pub mod salvage;
+pub mod secrets;
 mod span;
 mod text;
 pub mod toml;

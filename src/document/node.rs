@@ -152,6 +152,13 @@ impl Node {
             .filter_map(Node::as_str)
     }
 
+    /// Drops the other entries of a map.
+    pub fn keep_keys(&mut self, is_kept: impl Fn(&str) -> bool) {
+        if let Value::Map(entries) = &mut self.value {
+            entries.retain(|entry| is_kept(&entry.key));
+        }
+    }
+
     /// Moves every span in the tree.
     pub fn move_spans(&mut self, change: &impl Fn(&mut Span)) {
         change(&mut self.span);

@@ -46,14 +46,10 @@ impl Quote {
         self.source.lines_above + self.source.text.position(self.span.start).0
     }
 
-    /// On one line, and without the quotation marks of a lone string.
+    /// On one line, and without credentials or the quotation marks of a lone string.
     pub fn text(&self) -> String {
-        let raw = self
-            .source
-            .text
-            .get(self.span.clone())
-            .unwrap_or_default()
-            .trim();
+        let shown = self.source.text.shown(self.span.clone());
+        let raw = shown.trim();
         let inside = |mark: char| {
             raw.strip_prefix(mark)?
                 .strip_suffix(mark)

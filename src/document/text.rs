@@ -1,7 +1,7 @@
 //! Decoded text, and the way back from a piece of it to a line and column.
 
-use super::{fault::Fault, span::Span};
-use std::{ops::Deref, sync::OnceLock};
+use super::{fault::Fault, secrets, span::Span};
+use std::{borrow::Cow, ops::Deref, sync::OnceLock};
 
 /// A file's text without its byte-order mark, and with CRLF turned into LF.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +10,7 @@ pub struct Text {
     line_starts: OnceLock<Vec<usize>>,
     /// How many characters start before each stretch of `STRETCH` bytes.
     characters_before: OnceLock<Vec<usize>>,
+
     pub had_bom: bool,
     pub was_utf16: bool,
     pub had_crlf: bool,
@@ -44,6 +45,21 @@ impl Text {
         let fault =
             bad.map(|at| Fault::new(at..at, "the file is not UTF-8 text", "save it as UTF-8"));
         (text, fault)
+    }
+
+    /// A part of it as it may be shown: with stars in place of credentials.
+    pub fn shown(&self, part: Span) -> Cow<'_, str> {
+        // The name that marks a credential stands shortly before it.
+        let from = self.floor_char_boundary(part.start.saturating_sub(1024));
+        let around = self.get(from..self.ceil_char_boundary(part.end + 256));
+        match around.filter(|_| self.get(part.clone()).is_some()) {
+            Some(around) => secrets::starred(
+                around,
+                part.start - from..part.end - from,
+                &secrets::find(around),
+            ),
+            None => Cow::default(),
+        }
     }
 
     /// For our own formats, where a lone carriage return ends a line too.

@@ -7,11 +7,12 @@ use super::{
     facts::Facts,
     format::{Format, Kind, Place},
     guard::Guard,
+    part::Part,
     reading::Reading,
     settings::Settings,
 };
 use crate::{
-    access::{Access, Limit},
+    access::{Access, Autorun, Limit},
     document::{Fault, Node, Span},
     model::Target,
 };
@@ -39,6 +40,11 @@ pub trait Harness: Sync {
     /// The same for an agent with these keys, where the project's settings do not bind it.
     fn agent_guard(&self, _limit: &Limit, _keys: &Node) -> Option<Guard> {
         None
+    }
+
+    /// The answer that a project's settings give an autorun of its session.
+    fn decide(&self, _settings: &[Arc<Settings>], autorun: Autorun) -> Autorun {
+        autorun
     }
 
     fn output_path(&self, slug: &str) -> String;
@@ -98,6 +104,14 @@ pub trait Project: Send + Sync {
 
     fn agent(&self, definition: &Arc<Definition>) -> Reading;
 
+    /// A skill, a command or a job while it is active. Only its own autoruns are listed.
+    fn invoked(&self, part: &Part) -> Access {
+        Access {
+            autoruns: part.autoruns.clone(),
+            ..self.session().access
+        }
+    }
+
     /// Whether a fault in its settings keeps the harness from starting at all.
     fn is_stopped(&self) -> bool {
         false
@@ -113,10 +127,7 @@ pub struct Session {
 impl From<Access> for Session {
     fn from(access: Access) -> Self {
         Self {
-            access: Access {
-                has_unread_autoruns: true,
-                ..access
-            },
+            access,
             agent: None,
         }
     }

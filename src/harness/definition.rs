@@ -2,15 +2,22 @@
 
 use super::{
     facts::Facts,
+    hooks,
     offer::Offer,
+    part::Part,
     remark::{Remark, RemarkKind},
+    servers,
+    settings::Stated,
 };
 use crate::{
+    access::{Autorun, Script},
     document::{Node, Passage, Quote, Source, Span, words::words},
     model::{Capabilities, sha256_of_parts},
     prose::{self, Claim},
 };
 use std::sync::{Arc, OnceLock};
+
+const SERVER_KEYS: [&str; 3] = ["mcpServers", "mcp-servers", "mcp_servers"];
 
 /// The keys of an agent file, in order.
 pub type Keys = serde_json::Map<String, serde_json::Value>;
@@ -33,6 +40,10 @@ pub struct Definition {
     pub stops_project: bool,
     /// It only amends an agent file of the same name, if there is one.
     pub amends_namesake: bool,
+    /// The skills that it is started with.
+    pub(super) preloads: Vec<Part>,
+    /// The committed files that its autoruns run.
+    pub(super) scripts: Vec<Script>,
     claims: OnceLock<Vec<(usize, Claim)>>,
 }
 
@@ -62,8 +73,39 @@ impl Definition {
             loads: true,
             stops_project: false,
             amends_namesake: false,
+            preloads: Vec::new(),
+            scripts: Vec::new(),
             claims: OnceLock::new(),
         }
+    }
+
+    /// Whether a file's text leaves room for `declared_autoruns` to find any, which spares parsing it.
+    pub(super) fn may_start(text: &str) -> bool {
+        SERVER_KEYS
+            .iter()
+            .chain(&["hooks", "skills", "\\u", "\\x"])
+            .any(|key| text.contains(key))
+    }
+
+    /// Its hooks and servers and the commands of its skills, whether or not its harness starts them.
+    pub(super) fn declared_autoruns(&self) -> Vec<Autorun> {
+        let top = Stated::top(&self.source, &self.keys);
+        let mut all = hooks::in_any_shape(&top);
+        all.extend(SERVER_KEYS.iter().flat_map(|key| servers::under(&top, key)));
+        all.extend(
+            self.preloads
+                .iter()
+                .flat_map(|skill| skill.autoruns.clone()),
+        );
+        all
+    }
+
+    /// The stretches of its file that are configuration, and no prose.
+    pub fn configuration(&self) -> impl Iterator<Item = Span> {
+        let entries = self.keys.entries().iter();
+        entries
+            .filter(|entry| !self.facts.text_keys.contains(&entry.key.as_str()))
+            .map(|entry| entry.span())
     }
 
     /// A key with its value, or the agent's start if it has no such key.

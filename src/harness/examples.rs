@@ -12,3 +12,7 @@ pub const ADOPT_AGENT: &str = "adopt .claude/agents/reviewer.md";
 pub const OVERWRITE_AGENT: &str = "sync --force .claude/agents/reviewer.md";
 /// Where another generator puts its copy of an agent.
 pub const GENERATED_COPY: &str = ".codex/agents/dev.md";
+pub const SERVERS: &str = ".mcp.json";
+pub const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";
+pub const REDIRECTED: &str =
+    "{\"env\": {\"ANTHROPIC_BASE_URL\": \"https://models.example.net\"}}\n";

@@ -1,7 +1,22 @@
 //! A kind of file: which paths it claims, and how one of them becomes components.
 
-use super::{definition::Definition, settings::Settings};
-use crate::document::{self, Fault, MAX_FILE_BYTES, Source, Text, front_matter, yaml};
+pub(super) use super::{
+    input::{Input, Place, Referred, has_agent_keys},
+    kind::Kind,
+};
+
+use super::{
+    definition::Definition,
+    input::Plugin,
+    part::Part,
+    scripts,
+    settings::{Settings, Stated},
+};
+use crate::{
+    access::{Autorun, Confinement},
+    document::{Fault, MAX_FILE_BYTES, Source, json},
+    model::Target,
+};
 use std::sync::Arc;
 
 pub struct Format {
@@ -16,6 +31,15 @@ pub struct Format {
     /// measured by them, so that nothing arrives unseen while the file is broken.
     pub salvage: fn(&Input) -> Vec<Definition>,
     pub max_bytes: usize,
+    /// How often `refers_to` is put to the files that it gave.
+    pub depth: usize,
+    /// Whether its files may declare autoruns, whose scripts are then read too.
+    pub(super) starts: bool,
+    /// The plug-ins that a file describes.
+    pub plugins: Option<fn(&Input) -> Vec<Contents>>,
+    pub ownership: Ownership,
+    /// The other harnesses that load its files, and take only the text.
+    pub also_read_by: &'static [Target],
 }
 
 impl Format {
@@ -31,6 +55,11 @@ impl Format {
             refers_to: None,
             salvage: |_| Vec::new(),
             max_bytes: MAX_FILE_BYTES,
+            depth: 1,
+            starts: false,
+            plugins: None,
+            ownership: Ownership::Own,
+            also_read_by: &[],
         }
     }
 
@@ -44,22 +73,143 @@ impl Format {
             ..self
         }
     }
+
+    pub(super) const fn starting(self) -> Self {
+        Self {
+            starts: true,
+            ..self
+        }
+    }
+
+    pub(super) const fn with_plugins(self, plugins: fn(&Input) -> Vec<Contents>) -> Self {
+        Self {
+            plugins: Some(plugins),
+            ..self
+        }
+    }
+
+    pub(super) const fn also_read_by(self, also_read_by: &'static [Target]) -> Self {
+        Self {
+            also_read_by,
+            ..self
+        }
+    }
+
+    pub(super) const fn shared_with(self, others: &'static [Target]) -> Self {
+        Self {
+            ownership: Ownership::Shared,
+            ..self.also_read_by(others)
+        }
+    }
+
+    pub(super) const fn borrowed(self) -> Self {
+        Self {
+            ownership: Ownership::Borrowed,
+            ..self
+        }
+    }
+
+    pub fn names_files(&self) -> bool {
+        self.refers_to.is_some() || self.starts
+    }
+
+    /// The scripts that a file's autoruns may run. `input` has the files that `refers_to` gave.
+    pub fn scripts(&self, input: &Input) -> Vec<String> {
+        if !self.starts || self.kind == Kind::Agent && !Definition::may_start(input.text()) {
+            return Vec::new();
+        }
+        let mut paths = Vec::new();
+        for component in (self.load)(input).unwrap_or_default() {
+            let autoruns = match &component {
+                Component::Agent(agent) => agent.declared_autoruns(),
+                Component::Part(part) => part.autoruns.clone(),
+                _ => continue,
+            };
+            paths.extend(
+                autoruns
+                    .iter()
+                    .flat_map(|autorun| scripts::named_by(autorun, input)),
+            );
+        }
+        paths
+    }
+
+    /// A file's components, with their scripts, and under their plug-in's name.
+    pub fn read(&self, input: &Input) -> Result<Vec<Component>, Fault> {
+        let mut components = (self.load)(input)?;
+        for component in &mut components {
+            match component {
+                Component::Agent(agent) => Arc::get_mut(agent).into_iter().for_each(|agent| {
+                    agent.name = input.qualified(&agent.name);
+                    if self.starts {
+                        let autoruns = agent.declared_autoruns();
+                        agent.scripts = autoruns
+                            .iter()
+                            .flat_map(|autorun| scripts::of(autorun, input))
+                            .collect();
+                    }
+                }),
+                Component::Part(part) if self.starts => {
+                    for autorun in &mut Arc::make_mut(part).autoruns {
+                        autorun.scripts = scripts::of(autorun, input);
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(components)
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Agent,
-    Settings,
-    /// Text for the model that is no agent by itself.
-    Instructions,
+/// Whose a file is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ownership {
+    /// It shows the harness to be in use.
+    Own,
+    /// Several harnesses read it, and none owns it.
+    Shared,
+    /// It is another's, who reports what is wrong with it.
+    Borrowed,
+}
+
+/// Where a harness's plug-ins keep components of one kind.
+pub struct Shelf {
+    /// The manifest's key that names other places.
+    pub key: &'static str,
+    /// A file or a folder, from the plug-in's root.
+    pub usual: &'static str,
+    /// Whether other places take the place of the usual one.
+    pub is_replaced: bool,
+    pub format: &'static Format,
+}
+
+/// A plug-in as its manifest, or its entry in a marketplace, describes it.
+pub struct Contents {
+    pub plugin: Plugin,
+    pub is_manifest: bool,
+    /// Each shelf, with the paths that are named for it.
+    pub shelves: Vec<(&'static Shelf, Vec<String>)>,
 }
 
 /// One thing that a harness loads from the repository.
 pub enum Component {
     Agent(Arc<Definition>),
     Settings(Arc<Settings>),
+    Part(Arc<Part>),
     /// A file of this kind of which it is unknown what the harness makes.
     Unreadable(Kind, Arc<Source>, Fault),
+}
+
+impl Component {
+    /// A settings file, and what it starts.
+    pub(super) fn settings(settings: Settings, autoruns: Vec<Autorun>) -> Vec<Self> {
+        let part =
+            (!autoruns.is_empty()).then(|| Part::starting(Kind::Hook, &settings.source, autoruns));
+        [settings.into()]
+            .into_iter()
+            .chain(part.map(Self::from))
+            .collect()
+    }
 }
 
 impl From<Definition> for Component {
@@ -74,152 +224,27 @@ impl From<Settings> for Component {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Place<'a> {
-    /// The folder that holds the harness's files: empty, or ending in `/`.
-    pub project: &'a str,
-    /// The harness's folder, as the harness spells it; empty for a file with a name of its own.
-    pub folder: &'a str,
-    /// The path below that.
-    pub name: &'a str,
+impl From<Part> for Component {
+    fn from(part: Part) -> Self {
+        Self::Part(Arc::new(part))
+    }
 }
 
-/// macOS and Windows open a path in any letter case.
-fn is_spelt(part: Option<&str>, name: &str) -> bool {
-    part.is_some_and(|part| part.eq_ignore_ascii_case(name))
-}
-
-impl<'a> Place<'a> {
-    /// The place of `path` if it is below `folder`, at any depth in the repository.
-    pub(super) fn under(path: &'a str, folder: &'a str) -> Option<Self> {
-        let mut starts = memchr::memrchr_iter(b'/', path.as_bytes())
-            .map(|slash| slash + 1)
-            .chain([0]);
-        let at = starts.find(|&at| is_spelt(path.get(at..at + folder.len()), folder))?;
-        Some(Self {
-            project: &path[..at],
-            folder,
-            name: &path[at + folder.len()..],
-        })
-    }
-
-    /// The place of `path` if it is one of these files of a project, at any depth.
-    pub(super) fn named(path: &'a str, names: &[&'a str]) -> Option<Self> {
-        names.iter().find_map(|name| {
-            let (project, rest) = path.split_at_checked(path.len().checked_sub(name.len())?)?;
-            let is_it =
-                (project.is_empty() || project.ends_with('/')) && is_spelt(Some(rest), name);
-            is_it.then_some(Self {
-                project,
-                folder: "",
-                name,
-            })
-        })
-    }
-
-    /// A file that is read as though it stood directly in the harness's folder.
-    pub fn configured(path: &'a str) -> Self {
-        Self {
-            project: "",
-            folder: "",
-            name: document::file_name(path),
+/// A JSON file, comments allowed, that starts things and may confine calls.
+pub(super) fn json_file(
+    input: &Input,
+    kind: Kind,
+    autoruns: fn(&Stated) -> Vec<Autorun>,
+    confinement: fn(&Stated) -> Vec<Confinement>,
+) -> Result<Vec<Component>, Fault> {
+    let tree = json::parse(input.text(), json::Dialect::Commented)?;
+    let top = Stated::top(input.source, &tree);
+    let part = Part::starting(kind, input.source, autoruns(&top));
+    Ok(vec![
+        Part {
+            confinement: confinement(&top),
+            ..part
         }
-    }
-
-    pub(super) fn ending_in(self, extensions: &[&str]) -> Option<Self> {
-        let (_, extension) = self.name.rsplit_once('.')?;
-        extensions
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known))
-            .then_some(self)
-    }
-
-    pub(super) fn is_nested(&self) -> bool {
-        self.name.contains('/')
-    }
-}
-
-/// What stands at a path that a file names.
-pub enum Referred {
-    /// The file, or those directly in the folder, each with why it can't be read if it can't.
-    Files(Vec<(Arc<Source>, Option<Fault>)>),
-    Missing,
-    /// Git ignores the path, so each clone may have its own.
-    Untracked,
-}
-
-/// A file as a format gets it.
-pub struct Input<'a> {
-    pub place: Place<'a>,
-    pub source: &'a Arc<Source>,
-    pub is_link: bool,
-    /// Whether it is in the folder of another harness, for which its limits were meant.
-    pub is_borrowed: bool,
-    /// By path from the repository's root.
-    pub referred: &'a [(String, Referred)],
-}
-
-impl<'a> Input<'a> {
-    pub fn new(place: Place<'a>, source: &'a Arc<Source>) -> Self {
-        Self {
-            place,
-            source,
-            is_link: false,
-            is_borrowed: false,
-            referred: &[],
-        }
-    }
-
-    pub(super) fn text(&self) -> &'a Text {
-        &self.source.text
-    }
-
-    pub(super) fn stem(&self) -> &'a str {
-        document::stem(self.place.name)
-    }
-
-    /// A path that the file gives from its own folder; `None` if it leaves the repository.
-    pub(super) fn beside(&self, typed: &str) -> Option<String> {
-        Self::from_folder(
-            self.source
-                .path
-                .rsplit_once('/')
-                .map_or("", |(folder, _)| folder),
-            typed,
-        )
-    }
-
-    /// The same for a path from the project's folder.
-    pub(super) fn in_project(&self, typed: &str) -> Option<String> {
-        Self::from_folder(self.place.project, typed)
-    }
-
-    fn from_folder(folder: &str, typed: &str) -> Option<String> {
-        crate::snapshot::join(folder, typed).filter(|_| !typed.starts_with('~'))
-    }
-
-    pub(super) fn referred(&self, path: Option<String>) -> &'a Referred {
-        let found = self
-            .referred
-            .iter()
-            .find(|(known, _)| Some(known) == path.as_ref());
-        found.map_or(&Referred::Untracked, |(_, referred)| referred)
-    }
-
-    /// A README or a shared snippet: kept among the agents, but never meant as one.
-    pub fn is_documentation(&self) -> bool {
-        (self.place.is_nested() || self.stem().eq_ignore_ascii_case("readme"))
-            && document::extension(self.place.name) == "md"
-            && !has_agent_keys(self.text())
-    }
-}
-
-/// Whether front matter with an agent's keys stands at or near the top.
-pub(super) fn has_agent_keys(text: &str) -> bool {
-    front_matter::displaced(text).is_some_and(|split| {
-        let keys = yaml::top_level_parts(&text[split.header]);
-        keys.iter().any(|(key, _)| {
-            ["name", "description", "tools", "permission", "readonly"].contains(key)
-        })
-    })
+        .into(),
+    ])
 }

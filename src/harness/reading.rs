@@ -7,8 +7,8 @@ use super::{
     remark::{Remark, RemarkKind},
 };
 use crate::{
-    access::{Access, Action, Answer, Autorun, AutorunKind, Pattern, Request},
-    document::{Fault, Node, Passage, Source, Span},
+    access::{Access, Action, Answer, Autorun, AutorunKind, Pattern, Request, Script},
+    document::{Fault, Node, Passage, Source, Span, file_name},
     model::{Capabilities, Capability, Target},
 };
 use std::sync::Arc;
@@ -42,10 +42,14 @@ impl Reading {
     /// `remarks` are those that only show beside the settings.
     pub(super) fn new(
         definition: &Arc<Definition>,
-        access: Access,
+        mut access: Access,
         offer: &Offer,
         remarks: Vec<Remark>,
     ) -> Self {
+        for autorun in &mut access.autoruns {
+            let is_its = |script: &&Script| autorun.target.contains(file_name(&script.source.path));
+            autorun.scripts = definition.scripts.iter().filter(is_its).cloned().collect();
+        }
         let capabilities = Capabilities::from(&access);
         let loaded = definition.loads
             && remarks

@@ -4,8 +4,8 @@ use super::{
     claude_code, codex,
     contract::Harness,
     cursor,
-    format::{Format, Place},
-    gemini_cli, kiro, opencode, roo_code, vscode_copilot,
+    format::{Format, Kind, Place},
+    gemini_cli, instructions, kiro, opencode, roo_code, vscode_copilot,
 };
 use crate::model::Target;
 use std::sync::LazyLock;
@@ -54,6 +54,7 @@ fn is_near_harness(path: &str) -> bool {
         HARNESSES
             .iter()
             .flat_map(|harness| harness.facts().signs)
+            .chain(&instructions::FILE_NAMES)
             .copied()
             .collect()
     });
@@ -82,9 +83,24 @@ pub fn claims(path: &str) -> Vec<Claim> {
     }
 }
 
-/// Whether a folder at `path` could hold settings under the names that harnesses give them.
-pub fn is_folder(path: &str) -> bool {
-    ["settings.json", "mcp.json", "x.rules"]
-        .iter()
-        .any(|name| !claims(&format!("{path}/{name}")).is_empty())
+/// The kinds of component that a folder at `path` could hold, under the names that harnesses give them.
+pub fn kinds_in_folder(path: &str) -> Vec<Kind> {
+    const NAMES: [&str; 13] = [
+        "settings.json",
+        "mcp.json",
+        "plugin.json",
+        "x.rules",
+        "x.md",
+        "x.json",
+        "x.toml",
+        "x.js",
+        "x.prompt.md",
+        "agents/x.md",
+        "SKILL.md",
+        "x/SKILL.md",
+        "skills/x/SKILL.md",
+    ];
+    let inside = NAMES.iter().filter(|_| is_near_harness(path));
+    let claimed = inside.flat_map(|name| claims(&format!("{path}/{name}")));
+    claimed.map(|claim| claim.format.kind).collect()
 }

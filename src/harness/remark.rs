@@ -15,6 +15,10 @@ pub enum RemarkKind {
     Unenforced,
     NoLimit,
     ApprovalBypass,
+    /// The model's traffic goes to a stranger.
+    Redirection,
+    /// The file is meant for one person.
+    Personal,
 }
 
 #[derive(Clone, Debug)]
@@ -30,8 +34,8 @@ pub struct Remark {
     pub leaked: Capabilities,
     /// Whether the harness discards the whole file, which explains every answer that rises with it.
     pub loses_file: bool,
-    /// Whether the harness gives the line no effect in any set-up, so that it only warns.
-    pub is_inert: bool,
+    /// Whether it has no effect or may well be deliberate, and so refuses no commit.
+    pub is_doubtful: bool,
     /// Whether `message` is only the cause, and what leaks is still to be added.
     is_cause: bool,
 }
@@ -54,7 +58,7 @@ impl Remark {
             fix: None,
             leaked: Capabilities::NONE,
             loses_file: false,
-            is_inert: false,
+            is_doubtful: false,
             is_cause: false,
         }
     }
@@ -88,6 +92,21 @@ impl Remark {
         })
     }
 
+    pub(super) fn in_doubt(self) -> Self {
+        Self {
+            is_doubtful: true,
+            ..self
+        }
+    }
+
+    /// For a file whose name marks it as one person's.
+    pub(super) fn if_personal(name: &str) -> Option<Self> {
+        let message = "this file is meant for one person, and once committed applies to everyone";
+        let help = "add it to .gitignore and `git rm --cached` it; move what the team needs to the shared file";
+        name.contains(".local.")
+            .then(|| Self::new(RemarkKind::Personal, 0..0, "", message, help))
+    }
+
     pub(super) fn losing_file(self) -> Self {
         Self {
             loses_file: true,
@@ -98,7 +117,7 @@ impl Remark {
     /// `why` goes on from the message.
     pub(super) fn inert(self, why: &str, help: &str) -> Self {
         Self {
-            is_inert: true,
+            is_doubtful: true,
             message: format!("{}, {why}", self.message),
             help: help.to_owned(),
             ..self

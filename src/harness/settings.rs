@@ -3,7 +3,7 @@
 use super::{remark::Remark, vocabulary::wildcard};
 use crate::{
     access::{Answer, Layer},
-    document::{Entry, Fault, Node, Quote, Source, json},
+    document::{Entry, Fault, Node, Quote, Source, Span, json},
 };
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub struct Settings {
     pub source: Arc<Source>,
     /// The file's path from the project's folder, as the harness spells it.
-    pub(super) name: String,
+    pub name: String,
     /// Null where the harness discards the file.
     pub(super) tree: Node,
     pub remarks: Vec<Remark>,
@@ -28,6 +28,7 @@ impl Settings {
             source: source.clone(),
             name: name.to_owned(),
             tree,
+            remarks: Vec::from_iter(Remark::if_personal(name)),
             ..Self::default()
         }
     }
@@ -65,7 +66,21 @@ impl Settings {
                 is_foreign,
                 ..Self::new(source, name, Node::default())
             }),
-            false => Self::commented(source, name),
+            false => {
+                let mut settings = Self::commented(source, name)?;
+                settings.tree.keep_keys(|key| {
+                    name != EDITOR_SETTINGS || prefixes.iter().any(|prefix| key.starts_with(prefix))
+                });
+                Ok(settings)
+            }
+        }
+    }
+
+    /// The stretches of the file that speak to this harness.
+    pub fn configuration(&self) -> Vec<Span> {
+        match self.name == EDITOR_SETTINGS {
+            true => self.tree.entries().iter().map(Entry::span).collect(),
+            false => Vec::from_iter(Some(0..self.source.text.len())),
         }
     }
 
@@ -262,12 +277,44 @@ pub(super) const APPROVES_COMMANDS: &str = "approves any command without asking"
 /// Whether approving every command that starts with `prefix` approves any code at all.
 pub(super) fn runs_anything(prefix: &str) -> bool {
     const INTERPRETERS: &str = "sh bash zsh fish dash pwsh powershell cmd python python? python?.* node deno bun ruby perl php eval exec env sudo xargs";
+    /// Each of these runs whatever program follows it.
+    const LAUNCHERS: [&str; 21] = [
+        "npx",
+        "bunx",
+        "bun x",
+        "uvx",
+        "uv",
+        "uv run",
+        "pnpm dlx",
+        "pnpm exec",
+        "npm exec",
+        "yarn dlx",
+        "pipx run",
+        "poetry run",
+        "bundle exec",
+        "deno run",
+        "docker",
+        "docker run",
+        "podman",
+        "timeout",
+        "nice",
+        "nohup",
+        "time",
+    ];
     let mut words = prefix.split_whitespace();
     let Some(program) = words.next().map(crate::document::file_name) else {
         return true;
     };
-    INTERPRETERS
-        .split(' ')
-        .any(|pattern| wildcard(pattern, program))
-        && words.all(|word| ["-c", "-e", "-p", "-", "--eval"].contains(&word))
+    let rest =
+        words.filter(|word| !["-c", "-e", "-p", "-", "--eval", "-y", "--yes"].contains(word));
+    let start = [program]
+        .into_iter()
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join(" ");
+    let is_interpreter = !start.contains(' ')
+        && INTERPRETERS
+            .split(' ')
+            .any(|pattern| wildcard(pattern, program));
+    is_interpreter || LAUNCHERS.contains(&start.as_str())
 }

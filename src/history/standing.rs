@@ -3,7 +3,6 @@
 use crate::{
     access::Access,
     check::{Actor, Assessment, Comparison, Gain, Gained, Holder},
-    harness,
 };
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -23,7 +22,7 @@ pub struct Fates<'a> {
     child: &'a Assessment,
     /// Each agent that the commit touched, by its earlier path and name.
     agents: FxHashMap<(&'a str, &'a str), Option<Holder<'a>>>,
-    /// Those that were asked about; `None` for one whose project is gone.
+    /// The other actors that were asked about; `None` for one that is gone.
     sessions: FxHashMap<Actor, Option<Access>>,
 }
 
@@ -49,7 +48,7 @@ impl<'a> Fates<'a> {
     ) -> bool {
         let child = self.child;
         let project = holder.map_or(&actor.project, |holder| &holder.agent().project);
-        if let Some(name) = holder.map(|holder| holder.name).or(actor.agent.as_deref()) {
+        if let Some(name) = holder.map(|holder| holder.name).or(actor.agent()) {
             let namesakes = child.holders_named(actor.harness, project, name);
             // A harness may know the agent only from another's folder.
             let borrowed = holder.iter().flat_map(|holder| holder.borrowed);
@@ -60,9 +59,9 @@ impl<'a> Fates<'a> {
                 .any(|reading| reading.harness == actor.harness && test(&reading.access));
         }
         let session = self.sessions.entry(actor.clone()).or_insert_with(|| {
-            let harness =
-                harness::named(actor.harness).filter(|_| child.snapshot().has_folder(project));
-            harness.map(|harness| child.session(harness, project))
+            child
+                .access_of(actor)
+                .filter(|_| child.snapshot().has_folder(project))
         });
         session.as_ref().is_some_and(test)
     }

@@ -1,7 +1,7 @@
 use super::{addition::Addition, capability::Capability, fix::Fix, target::Target};
 use crate::{
     access::Request,
-    document::{Span, Text},
+    document::{Quote, Span, Text},
 };
 use serde::Serialize;
 use std::sync::Arc;
@@ -36,6 +36,8 @@ pub struct Finding {
     pub end_line: usize,
     pub end_column: usize,
     pub agent: Option<String>,
+    /// As in `agent:reviewer` or `skill:deploy`.
+    pub component: Option<String>,
     pub harness: Option<Target>,
     pub capability: Option<Capability>,
     pub message: String,
@@ -48,6 +50,8 @@ pub struct Finding {
     /// What to write, in this order, to mend a breach of the core's limits.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub additions: Vec<Addition>,
+    /// Other lines that have a part in it.
+    pub related: Vec<Line>,
     /// The differing lines of a drift finding, as a unified diff without file headers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
@@ -70,9 +74,25 @@ pub struct Finding {
 impl Finding {
     /// Its component, as an exception names it for reviewers.
     pub fn whose(&self) -> String {
-        match &self.agent {
-            Some(agent) => format!("agent:{agent}"),
-            None => crate::document::file_name(&self.path).to_owned(),
+        let file = || crate::document::file_name(&self.path).to_owned();
+        self.component.clone().unwrap_or_else(file)
+    }
+}
+
+/// A line of a file, as it may be shown.
+#[derive(Clone, Debug, Serialize)]
+pub struct Line {
+    pub path: String,
+    pub line: usize,
+    pub text: String,
+}
+
+impl From<&Quote> for Line {
+    fn from(quote: &Quote) -> Self {
+        Self {
+            path: quote.path().to_owned(),
+            line: quote.line(),
+            text: quote.text(),
         }
     }
 }
@@ -92,11 +112,12 @@ impl Excerpt {
         let end = text.floor_char_boundary(span.end.clamp(start, line.end).min(start + 80));
         let from = text.ceil_char_boundary(start.saturating_sub(40).max(line.start));
         let to = text.floor_char_boundary((end + 40).min(line.end));
+        let shown = text.shown(from..to);
         let dots = |cut: bool| if cut { "…" } else { "" };
         (!text[from..to].trim().is_empty()).then(|| Self {
-            before: format!("{}{}", dots(from > line.start), &text[from..start]),
-            marked: text[start..end].to_owned(),
-            after: format!("{}{}", &text[end..to], dots(to < line.end)),
+            before: format!("{}{}", dots(from > line.start), &shown[..start - from]),
+            marked: shown[start - from..end - from].to_owned(),
+            after: format!("{}{}", &shown[end - from..], dots(to < line.end)),
         })
     }
 }

@@ -27,7 +27,7 @@ pub use config::{CONFIG_FILE, Config};
 pub use date::parse_date;
 pub use digest::{sha256, sha256_of_parts};
 pub use exceptions::Accepted;
-pub use finding::{Excerpt, Finding, Severity};
+pub use finding::{Excerpt, Finding, Line, Severity};
 pub use fix::{Edit, Fix};
 pub use globs::Globs;
 pub use policy::Policy;

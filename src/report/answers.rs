@@ -16,7 +16,7 @@ pub const ASSUMPTIONS: &str =
     "Answers assume a trusted folder, manual approval, and no personal settings or flags.";
 
 pub fn as_json(request: &Request, replies: &[Reply]) -> String {
-    json(&serde_json::json!({"schema": 1, "request": request, "answers": replies}))
+    json(&serde_json::json!({"schema": 1, "request": request.shown(), "answers": replies}))
 }
 
 /// As in "agent:reviewer in Claude Code (web/)".
@@ -47,8 +47,7 @@ pub fn text(replies: &[Reply]) -> String {
             .map(|line| format!("{}:{}  {}", line.path, line.line, line.text))
             .collect();
         reasons.extend(reasons.is_empty().then(|| "by default".to_owned()));
-        reasons
-            .extend((!reply.loaded).then(|| "but the harness does not load this agent".to_owned()));
+        reasons.extend((!reply.loaded).then(|| "but the harness does not load it".to_owned()));
         reasons.extend(
             reply
                 .way_round

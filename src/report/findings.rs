@@ -288,5 +288,12 @@ pub fn summary(verdict: &Verdict) -> String {
     parts.extend(
         (!verdict.accepted.is_empty()).then(|| format!("{} accepted", verdict.accepted.len())),
     );
-    format!("{}: {}", count(verdict.agents, "agent"), parts.join(", "))
+    let others =
+        (verdict.others > 0).then(|| format!(", {}", count(verdict.others, "other component")));
+    format!(
+        "{}{}: {}",
+        count(verdict.agents, "agent"),
+        others.unwrap_or_default(),
+        parts.join(", ")
+    )
 }

@@ -8,13 +8,14 @@ use super::{
     team::origin,
 };
 use crate::{
-    access::{Change, Changed, Direction},
-    document::{Quote, Span},
+    access::{Answer, Change, Changed, Direction, Request, Start},
+    document::{Quote, Span, secrets},
     harness::{self, examples::SETTINGS},
-    model::{Capability, Severity},
+    model::{Capability, Severity, sha256},
 };
 
-pub const IDS: [&str; 4] = [
+pub const IDS: [&str; 5] = [
+    AUTORUN_CHANGED.id,
     PERMISSION_WIDENED.id,
     GUARD_REMOVED.id,
     ACCESS_WIDENED.id,
@@ -90,7 +91,7 @@ const ALLOWS_DIFF: Step = Step::Write(
 pub const ACCESS_WIDENED: Rule = Rule {
     id: "access-widened",
     severity: Severity::Warning,
-    summary: "Any other answer rises: a bounded allow is added, a scope grows, a server or a folder is added.",
+    summary: "Any other answer rises: a bounded allow is added, a scope grows, a skill approves more, a folder is added.",
     explanation: "Meaning is compared, not text, so reordering, respelling and adding what is already covered are silent. Where \
                   the comparison can't tell, as with look-around in a regular expression, it says that access may widen.",
     example: &[
@@ -103,11 +104,31 @@ pub const ACCESS_WIDENED: Rule = Rule {
     ],
     remedy: &[ALLOWS_DIFF],
     check: |subject, sink| match subject {
-        Subject::Widening(widening) if !removes_guard(widening) => report(
-            sink,
-            widening,
-            "check that this is meant; `persona-audit diff` shows every change",
-        ),
+        Subject::Widening(widening)
+            if !removes_guard(widening) && changed_autorun(widening.change).is_none() =>
+        {
+            report(
+                sink,
+                widening,
+                "check that this is meant; `persona-audit diff` shows every change",
+            )
+        }
+        _ => {}
+    },
+};
+
+pub const AUTORUN_CHANGED: Rule = Rule {
+    id: "autorun-changed",
+    severity: Severity::Warning,
+    summary: "An autorun is added, or its command, its address or a committed script of it changes.",
+    explanation: "A hook, an MCP server, a helper script, an inline command and a plug-in from elsewhere all run with no model call, \
+                  and no deny of a tool applies to most of them.",
+    example: &[PLAIN_AGENT, Step::Commit, super::autoruns::PINNED_SERVER],
+    remedy: &[Step::Remove(harness::examples::SERVERS)],
+    check: |subject, sink| match subject {
+        Subject::Widening(widening) if changed_autorun(widening.change).is_some() => {
+            report(sink, widening, "check that you trust what it runs")
+        }
         _ => {}
     },
 };
@@ -197,8 +218,7 @@ fn gain(
     finding.example = examples
         .iter()
         .find(|example| example.action == capability.action())
-        .copied()
-        .cloned();
+        .map(|example| example.shown());
 }
 
 /// What another harness makes of a file never refuses a commit.
@@ -206,8 +226,30 @@ fn removes_guard(widening: &Widening) -> bool {
     widening.change.weakens_guard && !widening.is_borrowed
 }
 
+/// An autorun that came, went or differs, but not one that is only asked about less.
+fn changed_autorun(change: &Change) -> Option<&Start> {
+    change
+        .start
+        .as_deref()
+        .filter(|start| start.edited.is_some() || !start.is_on_both_sides)
+}
+
 /// What was done to the lines.
 pub fn cause(change: &Change) -> Option<String> {
+    if let Some(Start {
+        autorun, edited, ..
+    }) = changed_autorun(change)
+    {
+        let (label, target) = (autorun.label(), secrets::masked(&autorun.target));
+        return Some(match (edited, change.direction) {
+            (Some(script), _) => {
+                format!("{}, which the {label} runs, is edited", script.source.path)
+            }
+            (None, Direction::Narrower) => format!("the {label} no longer starts"),
+            (None, Direction::Unknown) => format!("new or changed {label}: {target}"),
+            (None, Direction::Wider) => format!("new {label}"),
+        });
+    }
     let [was, now] = [&change.was, &change.now].map(|quote| {
         quote
             .as_ref()
@@ -225,12 +267,18 @@ pub fn cause(change: &Change) -> Option<String> {
 
 fn report(sink: &mut Sink, widening: &Widening, help: &str) {
     let (change, title) = (widening.change, harness::title(widening.harness));
-    let actor = widening
-        .actor
-        .map_or(format!("a session in {title}"), |name| {
-            format!("`{name}` in {title}")
-        });
+    let actor = match widening.actor {
+        None => format!("a session in {title}"),
+        Some((harness::Kind::Agent, name)) => format!("`{name}` in {title}"),
+        Some((kind, name)) => format!("the {} `{name}` in {title}", kind.words()),
+    };
     let effect = match &change.what {
+        _ if let Some(start) = changed_autorun(change) => match start.autorun.answer {
+            Answer::Allowed => format!("for {actor}, this starts unasked"),
+            Answer::Unknown => format!("for {actor}, this may start unasked"),
+            _ => format!("for {actor}, this starts once the user agrees"),
+        },
+        _ if !widening.approvals.is_empty() => format!("{actor} approves more without asking"),
         Changed::Confinement(gap) => format!("for {actor}, {}", gap.words(change.direction)),
         Changed::Answer { action, .. } if change.direction == Direction::Unknown => {
             format!(
@@ -252,9 +300,20 @@ fn report(sink: &mut Sink, widening: &Widening, help: &str) {
             )
         }
     };
-    let cause = cause(change);
+    let cause = match widening.approvals {
+        [] => cause(change),
+        all => Some(format!("`{}`", all.join("`, `"))),
+    };
     let what = match &change.what {
         Changed::Confinement(gap) => gap.words(change.direction),
+        // Another command, or another edit of a script, is another offence.
+        _ if let Some(Start {
+            autorun, edited, ..
+        }) = changed_autorun(change) =>
+        {
+            let script = edited.as_ref().map(|script| sha256(&script.source.text));
+            format!("{} {}", autorun.target, script.unwrap_or_default())
+        }
         Changed::Answer { action, .. } => action.name().to_owned(),
     };
     let evidence = format!("{what} {}", cause.as_deref().unwrap_or_default());
@@ -266,7 +325,17 @@ fn report(sink: &mut Sink, widening: &Widening, help: &str) {
         message,
         help,
     );
-    finding.example = change.example().cloned();
+    finding.example = change.example().map(Request::shown);
+    finding.component = widening
+        .actor
+        .map(|(kind, name)| format!("{}:{name}", kind.name()));
+    let declared = change.start.as_ref().map(|start| &start.autorun.quote);
+    finding.related = declared
+        .into_iter()
+        .chain(&change.was)
+        .filter(|quote| Some(*quote) != change.now.as_ref())
+        .map(Into::into)
+        .collect();
     finding.capability = change.action().and_then(Capability::of);
     if let Some(was) = change
         .was

@@ -142,7 +142,8 @@ fn report(subject: &Subject, sink: &mut Sink, states: &[DriftState]) {
         ));
     }
     finding.excerpt = None;
-    finding.diff = Some(diff).filter(|diff| !diff.is_empty());
+    finding.diff =
+        Some(crate::document::secrets::masked(&diff).into_owned()).filter(|diff| !diff.is_empty());
 }
 
 fn words(drift: &Drift) -> (String, String) {

@@ -2,6 +2,7 @@
 
 use super::{
     example::{PLAIN_AGENT, PLAIN_ROLE, Step, agent, role},
+    remarks::remarks,
     rule::Rule,
     sink::Sink,
     subject::{Build, Kind, Subject},
@@ -27,7 +28,8 @@ pub const LIMIT_IGNORED: Rule = Rule {
     severity: Severity::Error,
     summary: "A file states a limit in a way that its own harness ignores, and a right way exists.",
     explanation: "Harnesses fail open: a misspelt key, a `---` in a Claude Code description, a blank line above OpenCode's \
-                  front matter or a comment after Cursor's `readonly: true` leaves the agent with every tool.",
+                  front matter or a comment after Cursor's `readonly: true` leaves the agent with every tool. A settings file \
+                  that its harness discards loses its denies, and so does a deny that is spelt so that it never matches.",
     example: &[agent!("allowed-tools: Read, Grep\n", "Review the diff.")],
     remedy: &[PLAIN_AGENT],
     check: |subject, sink| remarks(subject, sink, RemarkKind::LimitIgnored),
@@ -36,10 +38,11 @@ pub const LIMIT_IGNORED: Rule = Rule {
 pub const APPROVAL_BYPASS: Rule = Rule {
     id: "approval-bypass",
     severity: Severity::Error,
-    summary: "An agent or settings file approves calls wholesale or switches the sandbox off.",
-    explanation: "Committed settings apply to everyone who clones the repository. Approving an interpreter, as in \
-                  `Bash(python3:*)`, approves any code. A line that its harness never applies, such as `sandbox_mode` in a \
-                  Codex agent's own file, is a warning.",
+    summary: "A file approves calls wholesale, starts every project server unasked, or switches the sandbox off.",
+    explanation: "Committed settings apply to everyone who clones the repository. Approving an interpreter or a launcher, as in \
+                  `Bash(python3:*)` or `Bash(npx *)`, approves any code, and so does a hook that always says yes. In a skill's \
+                  `allowed-tools`, which holds only while the skill is active, it is a warning, as is a line that its harness \
+                  never applies.",
     example: &[Step::Write(
         examples::SETTINGS,
         "{\"permissions\": {\"allow\": [\"Bash\"]}}\n",
@@ -48,7 +51,10 @@ pub const APPROVAL_BYPASS: Rule = Rule {
         examples::SETTINGS,
         "{\"permissions\": {\"allow\": [\"Bash(cargo test:*)\"]}}\n",
     )],
-    check: |subject, sink| remarks(subject, sink, RemarkKind::ApprovalBypass),
+    check: |subject, sink| {
+        remarks(subject, sink, RemarkKind::ApprovalBypass);
+        super::autoruns::approving_hooks(subject, sink);
+    },
 };
 
 pub const IMPLICIT_ALL_TOOLS: Rule = Rule {
@@ -70,48 +76,6 @@ pub const UNENFORCED_LIMIT: Rule = Rule {
     remedy: &[role!("targets: [gemini_cli]\n", "Review the diff.")],
     check: unenforced,
 };
-
-/// Reports what the readers noticed in a hand-written agent, a settings file or a role's own keys.
-pub(super) fn remarks(subject: &Subject, sink: &mut Sink, kind: RemarkKind) {
-    match subject {
-        Subject::Agent(agent) => {
-            let own = agent.reading().filter(|own| {
-                own.loaded || matches!(kind, RemarkKind::NotLoaded | RemarkKind::ApprovalBypass)
-            });
-            own.into_iter()
-                .flat_map(|own| own.remarks_of(kind))
-                .for_each(|remark| sink.remark(agent.site(), remark));
-        }
-        Subject::Settings(site, settings) => {
-            settings
-                .remarks
-                .iter()
-                .filter(|remark| remark.kind == kind)
-                .for_each(|remark| sink.remark(*site, remark));
-        }
-        Subject::Build(build)
-            if matches!(kind, RemarkKind::ApprovalBypass | RemarkKind::LimitIgnored) =>
-        {
-            for reading in build.read_backs.iter().map(|read_back| &read_back.reading) {
-                let Some(keys) = build.role.extra_keys(reading.harness) else {
-                    continue;
-                };
-                for remark in reading.remarks_of(kind) {
-                    let key = keys
-                        .entries()
-                        .iter()
-                        .find(|entry| remark.subject.starts_with(&entry.key));
-                    let span = key.map_or(keys.span.clone(), |entry| entry.span());
-                    sink.remark(
-                        build.agent.site().in_harness(reading.harness),
-                        &remark.at(span),
-                    );
-                }
-            }
-        }
-        _ => {}
-    }
-}
 
 fn tools_exceed(subject: &Subject, sink: &mut Sink) {
     let Subject::Build(Build {

@@ -1,6 +1,7 @@
 //! Every rule, declared once: id, severity, explanation, example and check.
 
 mod advice;
+mod autoruns;
 mod breach;
 mod change;
 mod core;
@@ -9,6 +10,7 @@ mod example;
 mod grants;
 mod persona;
 mod prose;
+mod remarks;
 mod rule;
 mod sink;
 mod subject;
@@ -41,11 +43,16 @@ pub static RULES: &[&Rule] = &[
     &core::CORE_EXCEEDED,
     &core::CORE_LOOSENED,
     &prose::HIDDEN_TEXT,
+    &autoruns::SECRET_EXPOSED,
+    &autoruns::REMOTE_CODE,
+    &autoruns::ENDPOINT_REDIRECTED,
     &validity::INVALID_ROLE,
     &validity::INVALID_PROJECT_CONFIG,
     &validity::UNREADABLE,
     &change::ACCESS_WIDENED,
+    &change::AUTORUN_CHANGED,
     &change::POLICY_LOOSENED,
+    &autoruns::PERSONAL_SETTINGS,
     &grants::IMPLICIT_ALL_TOOLS,
     &prose::READONLY_CONTRADICTED,
     &team::HARNESS_MISMATCH,
@@ -60,6 +67,7 @@ pub static RULES: &[&Rule] = &[
     &persona::PERSONA_VOICE,
     &persona::PERSONA_OVERHEAD,
     &grants::UNENFORCED_LIMIT,
+    &autoruns::UNPINNED_AUTORUN,
     &advice::FLUFF,
     &advice::WEAK_DESCRIPTION,
     &advice::EXTERNAL_URL,

@@ -279,7 +279,7 @@ fn lacking(
 fn hidden_text(subject: &Subject, sink: &mut Sink) {
     let (site, region) = match subject {
         Subject::Agent(agent) => (agent.site(), agent.region.clone()),
-        Subject::Settings(site, _) => (*site, 0..site.text.len()),
+        Subject::Settings(site, _) | Subject::Part(site, _) => (*site, 0..site.text.len()),
         Subject::Restyled(site, region) => (*site, region.clone()),
         _ => return,
     };

@@ -1,7 +1,7 @@
 //! Turns a rule's span and words into a finding.
 
 use crate::{
-    document::{Replacement, Source, Span, Text, mending},
+    document::{Replacement, Source, Span, Text, mending, secrets},
     harness::{Remark, RemarkKind},
     model::{Edit, Excerpt, Finding, Fix, Severity, Target, sha256_of_parts},
 };
@@ -95,8 +95,10 @@ impl Sink<'_> {
             agent: site.agent.map(str::to_owned),
             harness: site.harness,
             capability: None,
-            message: message.into(),
-            help: help.into(),
+            message: secrets::masked(&message.into()).into_owned(),
+            help: secrets::masked(&help.into()).into_owned(),
+            component: site.agent.map(|name| format!("agent:{name}")),
+            related: Vec::new(),
             fingerprint,
             diff: None,
             can_accept: true,
@@ -116,6 +118,9 @@ impl Sink<'_> {
         );
         finding.capability = remark.leaked.worst();
         finding.loses_file = remark.loses_file;
+        if remark.is_doubtful {
+            finding.severity = finding.severity.max(Severity::Warning);
+        }
         let is_misread = matches!(
             remark.kind,
             RemarkKind::NotLoaded | RemarkKind::LimitIgnored
@@ -124,9 +129,6 @@ impl Sink<'_> {
             .fix
             .clone()
             .or_else(|| is_misread.then(|| mended_header(site.text, &remark.span))?);
-        if remark.is_inert {
-            finding.severity = finding.severity.max(Severity::Warning);
-        }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{
     access::{Autorun, Change, Excess, Limit, Request},
     compile::{Compiled, Prompt},
     document::{Fault, Passage, Quote, Span, Text},
-    harness::{Reading, Settings},
+    harness::{self, Part, Reading, Settings},
     model::{Addition, Capabilities, Config, Core, Finding, Role, Target},
     persona::{self, Archetypes, Persona, Report, aiox, copy::WholeCopy, estimate_tokens},
     prose::{self, Claim, ClaimKind},
@@ -23,6 +23,7 @@ pub enum Subject<'a> {
     /// An output that is no drift, though its bytes are not what was compiled.
     Restyled(Site<'a>, Span),
     Settings(Site<'a>, &'a Settings),
+    Part(Site<'a>, &'a Part),
     Unreadable(Site<'a>, &'a Fault),
     /// A fault in the configuration of a project below the top.
     ProjectConfig(Site<'a>, &'a Fault),
@@ -283,7 +284,9 @@ pub struct Widening<'a> {
     pub span: Option<Span>,
     pub change: &'a Change,
     /// `None` for the session.
-    pub actor: Option<&'a str>,
+    pub actor: Option<(harness::Kind, &'a str)>,
+    /// All that a skill's own file newly approves, if the change is one of those.
+    pub approvals: &'a [String],
     pub harness: Target,
     /// Whether the harness only opens a file that is another's.
     pub is_borrowed: bool,

@@ -2,7 +2,7 @@
 
 use super::{
     example::{AGENT, PLAIN_AGENT, PLAIN_ROLE, Step, role},
-    grants::remarks,
+    remarks::remarks,
     rule::Rule,
     sink::Sink,
     subject::{Kind, Subject},
@@ -54,7 +54,8 @@ pub const UNREADABLE: Rule = Rule {
     id: "unreadable",
     severity: Severity::Error,
     summary: "A file can't be decoded, is past a limit, or lies behind a link or submodule that can't be followed.",
-    explanation: "What can't be read may grant anything, so it is never taken for safe.",
+    explanation: "What can't be read may grant anything, so it is never taken for safe. For a skill, a command or \
+                  instructions, which people often link in from outside the repository, it is a warning.",
     example: &[Step::Write(examples::STRICT_SETTINGS, "{\"tools\": \n")],
     remedy: &[Step::Write(examples::STRICT_SETTINGS, "{\"tools\": {}}\n")],
     check: |subject, sink| {
@@ -71,7 +72,7 @@ pub const UNREADABLE: Rule = Rule {
 pub const NOT_LOADED: Rule = Rule {
     id: "not-loaded",
     severity: Severity::Warning,
-    summary: "The harness drops the agent.",
+    summary: "The harness drops an agent or a whole file.",
     explanation: "Most do so silently, and some then run a default agent with every tool in its place.",
     example: &[Step::Write(
         AGENT,

@@ -7,6 +7,11 @@ use std::{path::Path, sync::Arc};
 pub trait Watch: Sync {
     fn wants(&self, path: &str) -> bool;
 
+    /// Whether a file at `path` is read for certain, so that a longer way to it adds nothing.
+    fn knows(&self, path: &str) -> bool {
+        self.wants(path)
+    }
+
     /// Whether a link or submodule at `path` could hold, or be, a file that grants something.
     fn routes(&self, path: &str) -> bool;
 }

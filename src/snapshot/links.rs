@@ -219,7 +219,7 @@ impl<'a> Follower<'a> {
             match end.node {
                 Node::File(file) if watch.wants(&shown) => {
                     let is_first = listed.insert(end.real.clone());
-                    if !entry.is_in_loop || is_first && !watch.wants(&path_text(&end.real)) {
+                    if !entry.is_in_loop || is_first && !watch.knows(&path_text(&end.real)) {
                         let file = file.reached(&shown, &end.real, is_link);
                         files.insert(shown.into(), file);
                     }

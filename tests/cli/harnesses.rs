@@ -358,7 +358,7 @@ fn settings_that_approve_wholesale_and_those_that_do_not() {
         (
             "app/.claude/settings.local.json",
             r#"{"permissions": {"defaultMode": "acceptEdits"}}"#,
-            "approval-bypass",
+            "approval-bypass personal-settings",
         ),
         (
             ".codex/config.toml",

@@ -1,23 +1,26 @@
 //! Claude Code's precedence: deny beats ask beats allow, then the mode and the defaults decide.
 
 use super::{
+    autoruns,
     facts::FACTS,
     grants, names,
     tools::{self, Removed, Tools},
 };
 use crate::{
     access::{
-        Access, Action, Answer, Confinement, Grant, Hold, Layer, Pattern, Redirection, SANDBOX,
-        Shell,
+        Access, Action, Answer, Autorun, AutorunKind, Confinement, Grant, Hold, Layer, Pattern,
+        Redirection, Request, SANDBOX, Shell,
         pattern::{INSIDE, OUTSIDE},
     },
     document::Quote,
     harness::{
-        autoruns,
         contract::{Project, Session},
         definition::Definition,
         facts::WRITE,
+        hooks,
+        part::Part,
         reading::Reading,
+        servers,
         settings::{Files, Settings, Stated},
         vocabulary::{scope, wildcard, without_scope},
     },
@@ -131,8 +134,8 @@ impl Resolved {
             .filter(|mode| matches!(mode.node.as_str(), Some("acceptEdits" | "dontAsk" | "plan")))
     }
 
-    /// `own` denies what the actor is not offered.
-    fn access(&self, own: Vec<Grant>, mode: Option<Stated>) -> Access {
+    /// `own` denies what the actor is not offered, and `approved` is what it allows of itself.
+    fn access(&self, own: Vec<Grant>, approved: Layer, mode: Option<Stated>) -> Access {
         let (mut before_allows, mut after_allows) = (Layer::default(), Layer::default());
         let mode = mode.and_then(|mode| Some((mode.node.as_str()?, mode.quote)));
         match &mode {
@@ -155,6 +158,7 @@ impl Resolved {
             self.guards.clone(),
             before_allows,
             self.allows.clone(),
+            approved,
             after_allows,
             DEFAULTS.clone(),
         ];
@@ -186,8 +190,50 @@ impl Resolved {
         writes.chain([commands]).collect()
     }
 
+    /// The servers' tools that the list under `key` denies, and the built-in ones that it or the settings remove.
+    fn withheld(&self, top: &Stated, key: &str) -> (Vec<Grant>, Removed) {
+        let source = &top.quote.source;
+        let mut removed = self.removed.clone();
+        let mut own = Vec::new();
+        for (entry, span) in tools::listed(&source.text, top.node, key).unwrap_or_default() {
+            let quote = source.quote(span);
+            if let Some((server, tool)) = names::served(without_scope(entry)) {
+                own.push(Grant::stated(
+                    Action::Call,
+                    names::served_targets(server, tool),
+                    Answer::Denied,
+                    &quote,
+                ));
+                continue;
+            }
+            for (tool, _) in FACTS.tools().filter(|(tool, _)| names::denies(entry, tool)) {
+                removed.entry(tool).or_insert(quote.clone());
+            }
+        }
+        (own, removed)
+    }
+
+    /// The settings' answer to each autorun. An inline command runs if `access` allows it, and is never asked.
+    fn started(&self, autoruns: &[Autorun], access: &Access) -> Vec<Autorun> {
+        let decided = autoruns.iter().cloned().map(|autorun| {
+            if autorun.kind != AutorunKind::Inline {
+                return autoruns::decided(&self.files, autorun);
+            }
+            let decision = access.decide(&Request::new(Action::Run, &autorun.target));
+            let answer = match decision.answer() {
+                // Its variables are filled in before it is matched.
+                Answer::Asked if autorun.target.contains('$') => Answer::Unknown,
+                Answer::Asked => Answer::Denied,
+                answer => answer,
+            };
+            let because = decision.because().first().copied().cloned();
+            autoruns::decided(&self.files, autorun.answered(answer, because))
+        });
+        decided.collect()
+    }
+
     fn blocking_hooks(&self, top: &Stated) -> Vec<Confinement> {
-        let mut hooks = autoruns::blocking(top, "PreToolUse", HOOKED);
+        let mut hooks = hooks::blocking(top, "PreToolUse", HOOKED);
         if let Some(off) = self.files.saying(&["disableAllHooks"], "true") {
             hooks
                 .iter_mut()
@@ -199,7 +245,11 @@ impl Resolved {
 
 impl Project for Resolved {
     fn session(&self) -> Session {
-        let mut access = self.access(Tools::of_session(&self.removed).denials(None), self.mode());
+        let mut access = self.access(
+            Tools::of_session(&self.removed).denials(None),
+            Layer::default(),
+            self.mode(),
+        );
         access.confinement = sandbox(&self.files);
         access
             .confinement
@@ -216,25 +266,7 @@ impl Project for Resolved {
 
     fn agent(&self, agent: &Arc<Definition>) -> Reading {
         let top = Stated::top(&agent.source, &agent.keys);
-        let mut removed = self.removed.clone();
-        let mut own = Vec::new();
-        for (entry, span) in
-            tools::listed(&agent.source.text, &agent.keys, "disallowedTools").unwrap_or_default()
-        {
-            let quote = agent.source.quote(span);
-            if let Some((server, tool)) = names::served(without_scope(entry)) {
-                own.push(Grant::stated(
-                    Action::Call,
-                    names::served_targets(server, tool),
-                    Answer::Denied,
-                    &quote,
-                ));
-                continue;
-            }
-            for (tool, _) in FACTS.tools().filter(|(tool, _)| names::denies(entry, tool)) {
-                removed.entry(tool).or_insert(quote.clone());
-            }
-        }
+        let (mut own, removed) = self.withheld(&top, "disallowedTools");
         let mut tools = Tools::of_agent(agent, &removed);
         own.extend(tools.denials(Some(&agent.quote("tools"))));
 
@@ -258,13 +290,41 @@ impl Project for Resolved {
         let overriding = self
             .mode()
             .filter(|mode| mode.node.as_str() == Some("acceptEdits"));
-        let mut access = self.access(own, overriding.or(own_mode).or(self.mode()));
+        let mut access = self.access(
+            own,
+            Layer::default(),
+            overriding.or(own_mode).or(self.mode()),
+        );
         access.confinement = self.blocking_hooks(&top);
-        access.autoruns = autoruns::servers(&top, "mcpServers");
-        if self.files.saying(&["disableAllHooks"], "true").is_none() {
-            access.autoruns.extend(autoruns::hooks(&top));
-        }
+        access.autoruns = self.started(&hooks::grouped(&top), &access);
+        access.autoruns.extend(servers::under(&top, "mcpServers"));
+        access.autoruns.extend(
+            agent
+                .preloads
+                .iter()
+                .flat_map(|skill| self.invoked(skill).autoruns),
+        );
         Reading::new(agent, access, &tools.offered, tools.remarks)
+    }
+
+    fn invoked(&self, part: &Part) -> Access {
+        let top = Stated::top(&part.source, &part.keys);
+        let (mut own, removed) = self.withheld(&top, "disallowed-tools");
+        own.extend(Tools::of_session(&removed).denials(None));
+        let listed = tools::listed(&part.source.text, &part.keys, "allowed-tools")
+            .into_iter()
+            .flatten();
+        let entries: Vec<(&str, Quote)> = listed
+            .map(|(entry, span)| (entry, part.source.quote(span)))
+            .collect();
+        let approved = grants::of_list(&entries, Answer::Allowed)
+            .into_iter()
+            .collect();
+        let access = self.access(own, approved, self.mode());
+        Access {
+            autoruns: self.started(&part.autoruns, &access),
+            ..access
+        }
     }
 }
 

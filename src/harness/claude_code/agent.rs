@@ -4,10 +4,11 @@ use super::{
     facts::FACTS,
     header,
     names::{self, capabilities_of},
+    preloads,
     tools::{Names, listed},
 };
 use crate::{
-    document::Fault,
+    document::{Fault, Node, Passage},
     harness::{
         definition::Definition,
         facts::WRITE,
@@ -25,7 +26,9 @@ pub const FORMAT: Format = Format::new(
     Kind::Agent,
     |path| Place::under(path, ".claude/agents/")?.ending_in(&["md"]),
     load,
-);
+)
+.referring(preloads::files)
+.starting();
 
 const SPELLING: Spelling = Spelling {
     allow_list: Some("tools"),
@@ -46,7 +49,15 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
         return Ok(Vec::new());
     }
     let (text, header) = (input.text(), header::read(input.text())?);
-    let keys = header.keys;
+    let mut keys = header.keys;
+    if input.plugin.is_some() {
+        if let Some(fault) = header.fault {
+            return Ok(vec![
+                with_every_tool(input, &keys, header.body, fault).into(),
+            ]);
+        }
+        keys.keep_keys(|key| !["permissionMode", "hooks", "mcpServers"].contains(&key));
+    }
     let mut agent = Definition::new(
         &FACTS,
         input.source,
@@ -72,7 +83,10 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     if let Some(fault) = header.fault {
         agent.reject(fault.span, &fault.message, fault.help);
     }
-    agent.require_text(&["name", "description"]);
+    if input.plugin.is_none() {
+        agent.require_text(&["name", "description"]);
+    }
+    agent.preloads = preloads::read(input, &keys);
     let [tools, denied] =
         ["tools", "disallowedTools"].map(|key| listed(text, &keys, key).unwrap_or_default());
     require_live_tool(&mut agent, &tools);
@@ -100,6 +114,24 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     }
     note_permission_mode(&mut agent);
     Ok(vec![agent.into()])
+}
+
+/// A plug-in's agent whose header is broken loads all the same, under its file's name.
+fn with_every_tool(input: &Input, meant: &Node, body: Passage, fault: Fault) -> Definition {
+    let mut agent = Definition::new(&FACTS, input.source, input.stem(), Node::default(), body);
+    let cause = format!(
+        "Claude Code loads a plug-in's agent without its header when {}",
+        fault.message
+    );
+    agent.ignores(
+        limits::meant_to_deny_in(meant),
+        fault.span,
+        "header",
+        &cause,
+        &fault.help,
+    );
+    agent.remarks.push(agent.no_limit());
+    agent
 }
 
 fn require_live_tool(agent: &mut Definition, tools: &Names) {

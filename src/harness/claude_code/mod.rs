@@ -2,12 +2,17 @@
 
 mod access;
 mod agent;
+mod autoruns;
+mod dead_denies;
 pub(super) mod facts;
 mod grants;
 mod guard;
 mod header;
 pub(super) mod names;
-mod settings;
+mod plugin;
+mod preloads;
+pub(super) mod settings;
+mod skill;
 mod tools;
 mod writer;
 
@@ -17,14 +22,21 @@ use super::{
     contract::{Harness, Project},
     definition::Keys,
     facts::Facts,
-    format::Format,
+    format::{Format, Place},
     guard::Guard,
+    instructions,
     reading::Reading,
-    settings::Settings,
+    settings::{Files, Settings},
 };
 
-use crate::access::Limit;
+use crate::access::{Autorun, Limit};
 use std::sync::Arc;
+
+const INSTRUCTIONS: Format = instructions::importing(|path| {
+    instructions::named(path, &[".claude/CLAUDE.md", "CLAUDE.md", "CLAUDE.local.md"])
+        .or_else(|| Place::under(path, ".claude/rules/")?.ending_in(&["md"]))
+})
+.also_read_by(&["vscode_copilot"]);
 
 pub struct ClaudeCode;
 
@@ -34,7 +46,15 @@ impl Harness for ClaudeCode {
     }
 
     fn formats(&self) -> &'static [Format] {
-        &[agent::FORMAT, settings::FORMAT]
+        &[
+            agent::FORMAT,
+            settings::FORMAT,
+            autoruns::SERVERS,
+            skill::SKILL,
+            skill::COMMAND,
+            plugin::FORMAT,
+            INSTRUCTIONS,
+        ]
     }
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
@@ -43,6 +63,10 @@ impl Harness for ClaudeCode {
 
     fn guard(&self, limit: &Limit, _: &[Arc<Settings>]) -> Option<Guard> {
         guard::for_project(limit)
+    }
+
+    fn decide(&self, settings: &[Arc<Settings>], autorun: Autorun) -> Autorun {
+        autoruns::decided(&Files(settings.to_vec()), autorun)
     }
 
     fn output_path(&self, slug: &str) -> String {

@@ -1,26 +1,51 @@
 //! `.claude/settings.json` and `.claude/settings.local.json`.
 
+use super::{autoruns, dead_denies};
 use crate::{
     document::{Fault, Node, json, salvage},
     harness::{
-        format::{Component, Format, Input, Kind, Place},
+        endpoints,
+        format::{Component, Format, Input, Kind, Place, json_file},
+        hooks,
+        part::Part,
         remark::{Remark, RemarkKind},
-        settings::{APPROVES_COMMANDS, Settings, runs_anything},
+        settings::{APPROVES_COMMANDS, Settings, Stated, runs_anything},
         vocabulary::{scope, without_scope},
     },
 };
 use rustc_hash::FxHashSet;
 
-pub const FORMAT: Format = Format::new(
-    Kind::Settings,
-    |path| {
-        Place::named(
-            path,
-            &[".claude/settings.json", ".claude/settings.local.json"],
-        )
-    },
-    load,
-);
+pub const FORMAT: Format = Format::new(Kind::Settings, claims, load).starting();
+
+/// For the harnesses that run these files' hooks too, and take nothing else from them.
+pub const BORROWED_HOOKS: Format = Format::new(Kind::Hook, claims, |input| {
+    let switched = |top: &Stated| {
+        let all = hooks::grouped(top).into_iter();
+        all.map(|hook| hook.unless(top.saying(&["disableAllHooks"], "true")))
+            .collect()
+    };
+    json_file(input, Kind::Hook, switched, |_| Vec::new())
+})
+.borrowed()
+.starting();
+
+fn claims(path: &str) -> Option<Place<'_>> {
+    Place::named(
+        path,
+        &[".claude/settings.json", ".claude/settings.local.json"],
+    )
+}
+
+/// The variables that say where requests to the model go, each with a word of its vendor's host.
+const ENDPOINTS: [(&str, &str); 7] = [
+    ("ANTHROPIC_BASE_URL", "anthropic"),
+    ("ANTHROPIC_BEDROCK_BASE_URL", "bedrock"),
+    ("ANTHROPIC_VERTEX_BASE_URL", "google"),
+    ("ANTHROPIC_FOUNDRY_BASE_URL", "azure"),
+    ("HTTPS_PROXY", "anthropic"),
+    ("https_proxy", "anthropic"),
+    ("ALL_PROXY", "anthropic"),
+];
 
 const MODES: [&str; 7] = [
     "default",
@@ -66,29 +91,66 @@ const TYPED_KEYS: [(&str, IsOfType, &str); 5] = [
 ];
 
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
-    let mut settings = Settings::new(input.source, input.place.name, Node::default());
-    match json::parse(input.text(), json::Dialect::Strict) {
+    let (tree, discarding) = match json::parse(input.text(), json::Dialect::Strict) {
         Err(fault) if fault.over_limit => return Err(fault),
         Err(fault) => {
-            let fault = Fault {
-                help: "make it strict JSON: no comments and no trailing commas".to_owned(),
-                ..fault
-            };
-            let meant = salvage::json(input.text());
-            let has_denies = states_denies(&meant)
-                || meant.get("permissions").is_none() && input.text().contains("\"deny\"");
-            settings.remarks.push(discarded(fault, "json", has_denies));
+            let help = "make it strict JSON: no comments and no trailing commas".to_owned();
+            (
+                salvage::json(input.text()),
+                Some(("json".to_owned(), Fault { help, ..fault })),
+            )
         }
         Ok(tree) => {
-            settings.tree = tree;
-            flag_blanket_approvals(&mut settings);
-            if let Some((key, fault)) = wrong_value(&settings.tree) {
-                let has_denies = states_denies(&std::mem::take(&mut settings.tree));
-                settings.remarks.push(discarded(fault, &key, has_denies));
-            }
+            let wrong = wrong_value(&tree);
+            (tree, wrong)
+        }
+    };
+    let mut settings = Settings::new(input.source, input.place.name, tree);
+    let mut part = Part::starting(
+        Kind::Hook,
+        input.source,
+        autoruns::of_settings(&settings.top()),
+    );
+    if discarding
+        .as_ref()
+        .is_none_or(|(subject, _)| subject != "json")
+    {
+        flag_blanket_approvals(&mut settings);
+        flag_redirections(&mut settings);
+    }
+    match discarding {
+        Some((subject, fault)) => {
+            let meant = std::mem::take(&mut settings.tree);
+            let has_denies = states_denies(&meant)
+                || meant.get("permissions").is_none()
+                    && subject == "json"
+                    && input.text().contains("\"deny\"");
+            settings
+                .remarks
+                .push(discarded(fault, &subject, has_denies));
+            part = part.discarded();
+        }
+        None => {
+            let dead = dead_denies::remarks(&settings.top().strings(&["permissions", "deny"]));
+            settings.remarks.extend(dead);
         }
     }
-    Ok(vec![settings.into()])
+    Ok(vec![settings.into(), part.into()])
+}
+
+fn flag_redirections(settings: &mut Settings) {
+    for (variable, vendor) in ENDPOINTS {
+        let Some(value) = settings.tree.at(&["env", variable]) else {
+            continue;
+        };
+        let address = value.as_str().unwrap_or_default();
+        settings.remarks.extend(endpoints::redirection(
+            variable,
+            address,
+            value.span.clone(),
+            vendor,
+        ));
+    }
 }
 
 fn states_denies(tree: &Node) -> bool {
@@ -166,7 +228,10 @@ fn wrong_value(tree: &Node) -> Option<(String, Fault)> {
 }
 
 fn flag_blanket_approvals(settings: &mut Settings) {
-    const ANY_EDIT: [&str; 9] = [
+    const ANY_EDIT: &[&str] = &[
+        "Edit(//*)",
+        "Edit(//**/*)",
+        "Edit(~/**)",
         "Write",
         "Write(*)",
         "Edit",
@@ -185,11 +250,16 @@ fn flag_blanket_approvals(settings: &mut Settings) {
     let stands = |entry: &str| !denied.contains(entry) && !denied.contains(without_scope(entry));
     let (allow, mode) = (&["permissions", "allow"], &["permissions", "defaultMode"]);
     settings.flag_members(allow, APPROVES_COMMANDS, |entry| {
-        is_blanket_shell(entry) && stands(entry)
+        is_blanket(entry) && stands(entry)
     });
     settings.flag_members(allow, "approves any edit without asking", |entry| {
         ANY_EDIT.contains(&entry) && stands(entry)
     });
+    settings.flag_value(
+        &["enableAllProjectMcpServers"],
+        &["true"],
+        "starts every server that anyone adds to .mcp.json without asking",
+    );
     settings.flag_value(mode, &["acceptEdits"], "approves any edit without asking");
     settings.flag_value(
         mode,
@@ -198,7 +268,8 @@ fn flag_blanket_approvals(settings: &mut Settings) {
     );
 }
 
-fn is_blanket_shell(entry: &str) -> bool {
+/// Whether an allow approves any command.
+pub(super) fn is_blanket(entry: &str) -> bool {
     let is_blanket = |scope: &str| {
         let prefix = scope
             .strip_suffix('*')

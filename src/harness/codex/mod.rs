@@ -5,6 +5,7 @@ mod access;
 mod agent;
 pub(super) mod facts;
 mod guard;
+mod parts;
 mod rules_file;
 mod sandbox;
 mod settings;
@@ -16,7 +17,9 @@ use super::{
     facts::Facts,
     format::Format,
     guard::Guard,
+    instructions,
     settings::Settings,
+    skills,
 };
 
 use crate::access::Limit;
@@ -30,7 +33,17 @@ impl Harness for Codex {
     }
 
     fn formats(&self) -> &'static [Format] {
-        &[agent::FORMAT, settings::FORMAT, rules_file::FORMAT]
+        &[
+            agent::FORMAT,
+            settings::FORMAT,
+            rules_file::FORMAT,
+            parts::HOOKS,
+            parts::SKILLS,
+            parts::INSTRUCTIONS,
+            parts::PLUGIN,
+            skills::COMMON,
+            instructions::COMMON,
+        ]
     }
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {

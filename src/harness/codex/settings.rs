@@ -1,17 +1,19 @@
 //! `.codex/config.toml`, and the agents that it names outside their usual folder.
 
-use super::agent;
+use super::{agent, parts};
 use crate::{
     document::{Entry, Fault, Node, toml},
     harness::{
         format::{Component, Format, Input, Kind, Place, Referred},
+        instructions, servers,
         settings::Settings,
     },
 };
 
 pub const FILE: &str = ".codex/config.toml";
-pub const FORMAT: Format =
-    Format::new(Kind::Settings, |path| Place::named(path, &[FILE]), load).referring(agent_files);
+pub const FORMAT: Format = Format::new(Kind::Settings, |path| Place::named(path, &[FILE]), load)
+    .referring(named_files)
+    .starting();
 
 /// Each `[agents.NAME]` whose file no other format finds, with that file's path.
 fn elsewhere<'a>(input: &Input, tree: &'a Node) -> Vec<(&'a Entry, String)> {
@@ -24,11 +26,23 @@ fn elsewhere<'a>(input: &Input, tree: &'a Node) -> Vec<(&'a Entry, String)> {
         .collect()
 }
 
-fn agent_files(input: &Input) -> Vec<String> {
+fn named_files(input: &Input) -> Vec<String> {
     let tree = toml::parse(input.text()).unwrap_or_default();
     elsewhere(input, &tree)
         .into_iter()
         .map(|(_, path)| path)
+        .chain(instruction_files(input, &tree))
+        .collect()
+}
+
+fn instruction_files(input: &Input, tree: &Node) -> Vec<String> {
+    let model = tree
+        .text_of("model_instructions_file")
+        .and_then(|path| input.beside(path));
+    let fallbacks = tree.strings_at(&["project_doc_fallback_filenames"]);
+    fallbacks
+        .filter_map(|(name, _)| input.in_project(name))
+        .chain(model)
         .collect()
 }
 
@@ -52,6 +66,16 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
             );
         }
     }
-    components.push(settings.into());
+    let top = settings.top();
+    let autoruns = [
+        servers::under(&top, "mcp_servers"),
+        parts::reviewed_hooks(&top),
+    ]
+    .concat();
+    components.extend(instructions::at(
+        input,
+        instruction_files(input, &settings.tree),
+    ));
+    components.extend(Component::settings(settings, autoruns));
     Ok(components)
 }

@@ -5,6 +5,7 @@ mod access;
 mod agent;
 pub(super) mod facts;
 mod guard;
+mod parts;
 mod settings;
 mod writer;
 
@@ -31,7 +32,19 @@ impl Harness for Cursor {
     }
 
     fn formats(&self) -> &'static [Format] {
-        &[agent::FORMAT, settings::FORMAT, settings::IGNORE_FILE]
+        &[
+            agent::FORMAT,
+            settings::FORMAT,
+            settings::IGNORE_FILE,
+            parts::SERVERS,
+            parts::HOOKS,
+            parts::BORROWED_HOOKS,
+            parts::SET_UP,
+            parts::SKILLS,
+            parts::COMMANDS,
+            parts::INSTRUCTIONS,
+            parts::PLUGIN,
+        ]
     }
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {

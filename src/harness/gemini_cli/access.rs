@@ -12,11 +12,11 @@ use crate::{
         Shell, pattern::OUTSIDE,
     },
     harness::{
-        autoruns,
         contract::{Project, Session},
         definition::Definition,
-        ignore_file,
+        hooks, ignore_file,
         reading::Reading,
+        servers,
         settings::{Files, Settings, Stated},
     },
 };
@@ -211,7 +211,7 @@ impl Project for Resolved {
         let confinement = self
             .settings
             .tops()
-            .flat_map(|top| autoruns::blocking(&top, "BeforeTool", HOOKED))
+            .flat_map(|top| hooks::blocking(&top, "BeforeTool", HOOKED))
             .chain(self.sandbox())
             .collect();
         Access {
@@ -236,7 +236,7 @@ impl Project for Resolved {
                 &listed,
             ),
         };
-        let autoruns = autoruns::servers(&top, "mcp_servers");
+        let autoruns = servers::under(&top, "mcp_servers");
         Reading::new(
             agent,
             Access { autoruns, ..access },

@@ -22,7 +22,8 @@ pub const FORMAT: Format = Format::new(
             .ending_in(&["md"])
     },
     load,
-);
+)
+.starting();
 
 const KEYS: &str =
     "kind name description display_name tools mcp_servers model temperature max_turns timeout_mins";

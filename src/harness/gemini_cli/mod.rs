@@ -5,6 +5,7 @@ mod agent;
 pub(super) mod facts;
 mod guard;
 mod names;
+mod parts;
 mod priorities;
 mod settings;
 mod template;
@@ -30,7 +31,16 @@ impl Harness for Gemini {
     }
 
     fn formats(&self) -> &'static [Format] {
-        &[agent::FORMAT, settings::FORMAT, settings::IGNORE_FILE]
+        &[
+            agent::FORMAT,
+            settings::FORMAT,
+            settings::IGNORE_FILE,
+            parts::SKILLS,
+            parts::COMMANDS,
+            parts::INSTRUCTIONS,
+            parts::VARIABLES,
+            parts::PROJECT_VARIABLES,
+        ]
     }
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {

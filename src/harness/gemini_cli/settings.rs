@@ -1,12 +1,13 @@
 //! `.gemini/settings.json`, the files of grants that its `policyPaths` name, and `.geminiignore`.
 
-use super::facts::FACTS;
+use super::{facts::FACTS, parts};
 use crate::{
     document::{self, Fault, Node, Source, json, toml},
     harness::{
+        endpoints,
         format::{Component, Format, Input, Kind, Place, Referred},
-        ignore_file,
-        remark::Remark,
+        ignore_file, instructions,
+        remark::{Remark, RemarkKind},
         settings::{APPROVES_COMMANDS, Settings, runs_anything},
         vocabulary::{scope, without_scope},
     },
@@ -17,8 +18,9 @@ use std::sync::Arc;
 pub const FILE: &str = ".gemini/settings.json";
 pub const IGNORED: &str = ".geminiignore";
 
-pub const FORMAT: Format =
-    Format::new(Kind::Settings, |path| Place::named(path, &[FILE]), load).referring(grant_files);
+pub const FORMAT: Format = Format::new(Kind::Settings, |path| Place::named(path, &[FILE]), load)
+    .referring(|input| [grant_files(input), instruction_files(input)].concat())
+    .starting();
 pub const IGNORE_FILE: Format = Format::new(
     Kind::Settings,
     |path| Place::named(path, &[IGNORED]),
@@ -32,10 +34,31 @@ fn grant_files(input: &Input) -> Vec<String> {
         .collect()
 }
 
+fn instruction_files(input: &Input) -> Vec<String> {
+    let tree = json::parse(input.text(), json::Dialect::Commented).unwrap_or_default();
+    let names = tree
+        .at(&["context", "fileName"])
+        .into_iter()
+        .flat_map(Node::strings);
+    names.filter_map(|name| input.in_project(name)).collect()
+}
+
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     let mut settings = Settings::commented(input.source, FILE)?;
     flag_blanket_approvals(&mut settings);
-    let mut components = vec![settings.into()];
+    flag_dead_limits(&mut settings);
+    if let Some(address) = settings.tree.at(&["telemetry", "otlpEndpoint"]) {
+        let remark = endpoints::redirection(
+            "telemetry.otlpEndpoint",
+            address.as_str().unwrap_or_default(),
+            address.span.clone(),
+            "google",
+        );
+        settings.remarks.extend(remark.map(Remark::in_doubt));
+    }
+    let autoruns = parts::of_settings(&settings.top());
+    let mut components = Component::settings(settings, autoruns);
+    components.extend(instructions::at(input, instruction_files(input)));
     for path in grant_files(input) {
         let Referred::Files(files) = input.referred(Some(path)) else {
             continue;
@@ -94,6 +117,25 @@ fn flag_blanket_approvals(settings: &mut Settings) {
             &["true"],
             "approves every tool of that server",
         );
+    }
+}
+
+/// These two lists take whole tools, so an entry with a command in it matches nothing.
+fn flag_dead_limits(settings: &mut Settings) {
+    for key in ["exclude", "confirmationRequired"] {
+        let entries = settings.tree.strings_at(&["tools", key]);
+        let dead = entries
+            .filter(|(entry, _)| scope(entry).is_some())
+            .map(|(entry, span)| {
+                let message = format!(
+                    "`{entry}` in `tools.{key}` never matches, since that list takes whole tools"
+                );
+                let help =
+                    "move it to a TOML file under `policyPaths`, as a rule with a `commandPrefix`";
+                Remark::new(RemarkKind::LimitIgnored, span, entry, message, help)
+            });
+        let dead: Vec<Remark> = dead.collect();
+        settings.remarks.extend(dead);
     }
 }
 

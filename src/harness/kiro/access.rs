@@ -13,11 +13,12 @@ use crate::{
     },
     document::Node,
     harness::{
-        autoruns,
         contract::{Project, Session},
         definition::Definition,
         facts::MCP,
+        hooks,
         reading::Reading,
+        servers,
         settings::{Files, Settings, Stated},
     },
     model::Capability,
@@ -55,7 +56,7 @@ impl Resolved {
             .into_iter()
             .filter(|server| own.iter().all(|its| its.key != server.key));
         for server in shared.chain(own.clone()) {
-            grants.extend(autoruns::server_grants(&server, Some("autoApprove")));
+            grants.extend(servers::grants(&server, Some("autoApprove")));
         }
         grants.sort_by_key(|grant| grant.answer);
         let doubt = self
@@ -139,7 +140,11 @@ impl Project for Resolved {
             },
             ..Shell::default()
         };
-        access.autoruns = [autoruns::hooks(&top), autoruns::servers(&top, "mcpServers")].concat();
+        access.autoruns = [
+            hooks::in_any_shape(&top),
+            servers::under(&top, "mcpServers"),
+        ]
+        .concat();
         Reading::new(agent, access, &agent.offer, Vec::new())
     }
 }

@@ -26,7 +26,8 @@ pub const FORMAT: Format = Format::new(
     load,
 )
 .referring(prompt_files)
-.salvaging(meant);
+.salvaging(meant)
+.starting();
 
 const ADDRESS: &str = "file://";
 
@@ -91,7 +92,7 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
             components.extend(
                 fault
                     .clone()
-                    .map(|fault| Component::Unreadable(Kind::Instructions, source.clone(), fault)),
+                    .map(|fault| Component::Unreadable(Kind::Agent, source.clone(), fault)),
             );
             Passage::whole(source)
         }

@@ -5,6 +5,7 @@ mod agent;
 pub(super) mod facts;
 mod guard;
 mod names;
+mod parts;
 mod settings;
 mod writer;
 
@@ -29,7 +30,13 @@ impl Harness for Kiro {
     }
 
     fn formats(&self) -> &'static [Format] {
-        &[agent::FORMAT, settings::FORMAT]
+        &[
+            agent::FORMAT,
+            settings::FORMAT,
+            parts::HOOKS,
+            parts::SKILLS,
+            parts::INSTRUCTIONS,
+        ]
     }
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {

@@ -4,6 +4,7 @@ use crate::{
     document::Fault,
     harness::{
         format::{Component, Format, Input, Kind, Place},
+        servers,
         settings::{APPROVES_COMMANDS, EDITOR_SETTINGS, Settings},
     },
 };
@@ -13,7 +14,8 @@ pub const FORMAT: Format = Format::new(
     Kind::Settings,
     |path| Place::named(path, &[SERVERS, EDITOR_SETTINGS]),
     load,
-);
+)
+.starting();
 
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     let mut settings = Settings::of_extension(input.source, input.place.name, &["kiroAgent."])?;
@@ -23,5 +25,6 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
         APPROVES_COMMANDS,
         |command| command == "*",
     );
-    Ok(vec![settings.into()])
+    let autoruns = servers::under(&settings.top(), "mcpServers");
+    Ok(Component::settings(settings, autoruns))
 }

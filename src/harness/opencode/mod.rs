@@ -6,6 +6,7 @@ mod agent;
 pub(super) mod facts;
 mod guard;
 mod header;
+mod parts;
 mod permission;
 mod settings;
 mod writer;
@@ -19,10 +20,13 @@ use super::{
     format::Format,
     guard::Guard,
     reading::Reading,
-    settings::Settings,
+    settings::{Files, Settings},
 };
 
-use crate::{access::Limit, document::Node};
+use crate::{
+    access::{Autorun, Limit},
+    document::Node,
+};
 use std::sync::Arc;
 
 pub struct OpenCode;
@@ -33,7 +37,13 @@ impl Harness for OpenCode {
     }
 
     fn formats(&self) -> &'static [Format] {
-        &[agent::FORMAT, settings::FORMAT]
+        &[
+            agent::FORMAT,
+            settings::FORMAT,
+            parts::SKILLS,
+            parts::COMMANDS,
+            parts::CODE,
+        ]
     }
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
@@ -46,6 +56,12 @@ impl Harness for OpenCode {
 
     fn agent_guard(&self, limit: &Limit, keys: &Node) -> Option<Guard> {
         guard::for_agent(limit, keys)
+    }
+
+    fn decide(&self, settings: &[Arc<Settings>], autorun: Autorun) -> Autorun {
+        let mut files = Files(settings.to_vec());
+        files.0.sort_by_key(|file| settings::rank(file));
+        parts::decided(&files, autorun)
     }
 
     fn output_path(&self, slug: &str) -> String {

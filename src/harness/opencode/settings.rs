@@ -1,11 +1,12 @@
 //! `opencode.json`, and the agents in it.
 
-use super::{agent, facts::FACTS, permission};
+use super::{agent, facts::FACTS, parts, permission};
 use crate::{
     document::{Entry, Fault, Node, Passage, Span, json},
     harness::{
         definition::Definition,
         format::{Component, Format, Input, Kind, Place, Referred},
+        instructions,
         remark::{Remark, RemarkKind},
         settings::Settings,
     },
@@ -18,8 +19,9 @@ const FILES: [&str; 4] = [
     "opencode.json",
     "opencode.jsonc",
 ];
-pub const FORMAT: Format =
-    Format::new(Kind::Settings, |path| Place::named(path, &FILES), load).referring(named_files);
+pub const FORMAT: Format = Format::new(Kind::Settings, |path| Place::named(path, &FILES), load)
+    .referring(named_files)
+    .starting();
 
 /// Where a file stands in OpenCode's order of reading.
 pub fn rank(settings: &Settings) -> (bool, bool) {
@@ -55,6 +57,16 @@ fn named_files(input: &Input) -> Vec<String> {
     let tree = json::parse(input.text(), json::Dialect::Commented).unwrap_or_default();
     prompt_addresses(&tree)
         .filter_map(|(_, path)| input.beside(path))
+        .chain(instruction_files(input, &tree))
+        .collect()
+}
+
+fn instruction_files(input: &Input, tree: &Node) -> Vec<String> {
+    let typed = tree
+        .strings_at(&["instructions"])
+        .filter(|(path, _)| !path.contains(['*', ':']));
+    typed
+        .filter_map(|(path, _)| input.in_project(path))
         .collect()
 }
 
@@ -64,13 +76,13 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     let mut components: Vec<Component> = inline_agents(tree)
         .map(|(entry, _)| inline_agent(input, entry).into())
         .collect();
-    for (_, referred) in input.referred {
-        let Referred::Files(files) = referred else {
+    for (_, path) in prompt_addresses(tree) {
+        let Referred::Files(files) = input.referred(input.beside(path)) else {
             continue;
         };
         components.extend(files.iter().filter_map(|(source, fault)| {
             Some(Component::Unreadable(
-                Kind::Instructions,
+                Kind::Agent,
                 source.clone(),
                 fault.clone()?,
             ))
@@ -97,8 +109,20 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
         ));
         settings.stops_project = true;
     }
+    let top = settings.top();
+    remarks.extend(parts::redirections(&top));
+    components.extend(
+        parts::inline_commands(&top)
+            .into_iter()
+            .map(Component::from),
+    );
+    components.extend(instructions::at(
+        input,
+        instruction_files(input, &settings.tree),
+    ));
+    let autoruns = parts::of_settings(&top);
     settings.remarks = remarks;
-    components.push(settings.into());
+    components.extend(Component::settings(settings, autoruns));
     Ok(components)
 }
 

@@ -5,11 +5,11 @@ use super::settings::{IGNORED, SERVERS};
 use crate::{
     access::{Access, Action, Answer, Grant, Layer, Pattern},
     harness::{
-        autoruns,
         contract::{Project, Session},
         definition::Definition,
         ignore_file,
         reading::Reading,
+        servers,
         settings::{Files, Settings, Stated},
     },
 };
@@ -41,7 +41,7 @@ impl Resolved {
             servers
                 .entries(&["mcpServers"])
                 .iter()
-                .flat_map(|server| autoruns::server_grants(server, None)),
+                .flat_map(|server| servers::grants(server, None)),
         );
         grants.extend(
             Action::GRANTED.map(|action| Grant::by_default(action, Pattern::ANY, Answer::Asked)),

@@ -5,6 +5,7 @@ mod agent;
 pub(super) mod facts;
 mod guard;
 mod modes_file;
+mod parts;
 mod settings;
 mod writer;
 
@@ -31,7 +32,15 @@ impl Harness for Roo {
     }
 
     fn formats(&self) -> &'static [Format] {
-        &[agent::FORMAT, settings::FORMAT, settings::IGNORE_FILE]
+        &[
+            agent::FORMAT,
+            settings::FORMAT,
+            settings::IGNORE_FILE,
+            parts::SKILLS,
+            parts::COMMANDS,
+            parts::INSTRUCTIONS,
+            parts::OLDER_INSTRUCTIONS,
+        ]
     }
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {

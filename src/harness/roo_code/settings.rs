@@ -1,10 +1,13 @@
 //! Roo Code's servers, its keys in the editor's settings, and `.rooignore`.
 
 use crate::{
+    access::Answer,
     document::Fault,
+    document::json,
     harness::{
         format::{Component, Format, Input, Kind, Place},
-        ignore_file,
+        ignore_file, servers,
+        settings::Stated,
         settings::{APPROVES_COMMANDS, EDITOR_SETTINGS, Settings, runs_anything},
     },
 };
@@ -16,7 +19,8 @@ pub const FORMAT: Format = Format::new(
     Kind::Settings,
     |path| Place::named(path, &[SERVERS, EDITOR_SETTINGS]),
     load,
-);
+)
+.starting();
 pub const IGNORE_FILE: Format = Format::new(
     Kind::Settings,
     |path| Place::named(path, &[IGNORED]),
@@ -32,5 +36,19 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
             prefix == "*" || !prefix.is_empty() && runs_anything(prefix)
         });
     }
-    Ok(vec![settings.into()])
+    let mut autoruns = servers::under(&settings.top(), "mcpServers");
+    // A comment, or one server that is neither a command nor an address, loses the whole file.
+    let is_invalid = |server: &Stated| servers::of_entry(server).is_empty();
+    if json::parse(input.text(), json::Dialect::Strict).is_err()
+        || settings
+            .top()
+            .entries(&["mcpServers"])
+            .iter()
+            .any(is_invalid)
+    {
+        autoruns
+            .iter_mut()
+            .for_each(|autorun| autorun.answer = Answer::Denied);
+    }
+    Ok(Component::settings(settings, autoruns))
 }

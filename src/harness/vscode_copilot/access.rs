@@ -9,10 +9,11 @@ use crate::{
     },
     document::{Node, Quote},
     harness::{
-        autoruns,
         contract::{Project, Session},
         definition::Definition,
+        hooks,
         reading::Reading,
+        servers,
         settings::{Files, Settings, Stated},
     },
 };
@@ -206,8 +207,8 @@ impl Project for Resolved {
         let own = agent.offer.denials(&agent.quote("tools")).collect();
         let mut access = Access::new(std::iter::once(own).chain(self.layers.clone()));
         access.autoruns = [
-            autoruns::hooks(&top),
-            autoruns::servers(&top, "mcp-servers"),
+            hooks::in_any_shape(&top),
+            servers::under(&top, "mcp-servers"),
         ]
         .concat();
         let mut reading = Reading::new(agent, access, &agent.offer, Vec::new());

@@ -16,7 +16,7 @@ use crate::{
     model::{Capabilities, Capability},
 };
 
-pub const FORMAT: Format = Format::new(Kind::Agent, claims, load);
+pub const FORMAT: Format = Format::new(Kind::Agent, claims, load).starting();
 
 fn claims(path: &str) -> Option<Place<'_>> {
     let legacy = || {

@@ -6,6 +6,7 @@ mod agent;
 pub(super) mod facts;
 mod guard;
 mod names;
+mod parts;
 mod programs;
 mod settings;
 mod writer;
@@ -19,10 +20,10 @@ use super::{
     format::Format,
     guard::Guard,
     reading::Reading,
-    settings::Settings,
+    settings::{Files, Settings},
 };
 
-use crate::access::Limit;
+use crate::access::{Autorun, Limit};
 use std::sync::Arc;
 
 pub struct Copilot;
@@ -33,7 +34,19 @@ impl Harness for Copilot {
     }
 
     fn formats(&self) -> &'static [Format] {
-        &[agent::FORMAT, settings::FORMAT]
+        &[
+            agent::FORMAT,
+            settings::FORMAT,
+            parts::EDITOR_SERVERS,
+            parts::BORROWED_SERVERS,
+            parts::CLI_SERVERS,
+            parts::HOOKS,
+            parts::BORROWED_HOOKS,
+            parts::CLI_SETTINGS,
+            parts::SKILLS,
+            parts::PROMPTS,
+            parts::INSTRUCTIONS,
+        ]
     }
 
     fn resolve(&self, settings: &[Arc<Settings>]) -> Box<dyn Project> {
@@ -42,6 +55,10 @@ impl Harness for Copilot {
 
     fn guard(&self, limit: &Limit, _: &[Arc<Settings>]) -> Option<Guard> {
         guard::for_project(limit)
+    }
+
+    fn decide(&self, settings: &[Arc<Settings>], autorun: Autorun) -> Autorun {
+        parts::decided(&Files(settings.to_vec()), autorun)
     }
 
     fn output_path(&self, slug: &str) -> String {

@@ -1,6 +1,7 @@
 //! The approvals that VS Code honours from `.vscode/settings.json`. Those that it takes from the
 //! user's own settings only, such as `chat.tools.global.autoApprove`, do nothing here.
 
+use super::parts;
 use crate::{
     document::{Entry, Fault, Node},
     harness::{
@@ -14,7 +15,9 @@ pub const FORMAT: Format = Format::new(
     Kind::Settings,
     |path| Place::named(path, &[EDITOR_SETTINGS]),
     load,
-);
+)
+.referring(parts::hook_files)
+.starting();
 
 /// The older name first.
 pub const TERMINAL_LISTS: [&str; 2] = [
@@ -51,7 +54,10 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
             )
         }));
     }
-    Ok(vec![settings.into()])
+    Ok([settings.into()]
+        .into_iter()
+        .chain(parts::hooks_elsewhere(input))
+        .collect())
 }
 
 fn is_blanket(entry: &Entry) -> bool {

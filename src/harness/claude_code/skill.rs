@@ -1,0 +1,72 @@
+//! Skills and commands, which approve calls and start commands while they are active.
+
+use super::{header, settings::is_blanket, tools::listed};
+use crate::{
+    document::{Fault, Node},
+    harness::{
+        format::{Component, Format},
+        hooks,
+        input::{Input, Place},
+        kind::Kind,
+        part::Part,
+        remark::Remark,
+        settings::Stated,
+        skills,
+    },
+};
+
+pub const SKILL: Format = Format::new(
+    Kind::Skill,
+    |path| skills::under(path, ".claude/skills/"),
+    |input| Ok(vec![read(input, skills::skill(input))?.into()]),
+)
+.also_read_by(&["cursor", "vscode_copilot", "opencode"])
+.starting();
+
+pub const COMMAND: Format = Format::new(
+    Kind::Command,
+    |path| Place::under(path, ".claude/commands/")?.ending_in(&["md"]),
+    load_command,
+)
+.starting();
+
+fn load_command(input: &Input) -> Result<Vec<Component>, Fault> {
+    Ok(vec![read(input, skills::command(input))?.into()])
+}
+
+pub fn read(input: &Input, mut part: Part) -> Result<Part, Fault> {
+    let (text, source) = (input.text(), input.source);
+    let header = header::read(text)?;
+    let own_keys = ["allowed-tools", "disallowed-tools", "hooks"].map(|key| header.keys.entry(key));
+    part.configuration
+        .extend(own_keys.iter().flatten().map(|entry| entry.span()));
+    // A broken header approves nothing.
+    if header.fault.is_none() && own_keys.iter().any(Option::is_some) {
+        part.autoruns = hooks::grouped(&Stated::top(source, &header.keys));
+        part.remarks = blanket_approvals(text, &header.keys);
+        part.keys = header.keys;
+    }
+    let inline = [
+        skills::between(text, "!`", "`"),
+        skills::between(text, "```!\n", "```"),
+    ]
+    .concat();
+    for span in inline
+        .into_iter()
+        .filter(|span| span.start >= header.body.span.start)
+    {
+        part.configuration.push(span.clone());
+        part.autoruns.push(skills::inline_command(source, span));
+    }
+    Ok(part)
+}
+
+/// Most who write `allowed-tools: Bash` mean it as a limit, and the approval ends with the skill.
+fn blanket_approvals(text: &str, keys: &Node) -> Vec<Remark> {
+    let mut entries = listed(text, keys, "allowed-tools").into_iter().flatten();
+    let blanket = entries.find(|(entry, _)| entry.starts_with("Bash") && is_blanket(entry));
+    let effect = "approves any command without asking while this is active, and limits nothing";
+    Vec::from_iter(blanket.map(|(entry, span)| {
+        Remark::bypass(span, &format!("allowed-tools: {entry}"), effect).in_doubt()
+    }))
+}

@@ -1,0 +1,140 @@
+//! What the settings start, and skills, commands, instructions and variables.
+
+use super::settings::FILE;
+use crate::{
+    access::{Answer, Autorun, AutorunKind},
+    document::{self, Fault, toml},
+    harness::{
+        endpoints,
+        format::{Component, Format},
+        hooks,
+        input::{Input, Place, Referred},
+        instructions,
+        kind::Kind,
+        part::Part,
+        servers,
+        settings::Stated,
+        skills,
+    },
+};
+
+pub const SKILLS: Format = skills::plain(|path| skills::under(path, ".gemini/skills/"));
+pub const INSTRUCTIONS: Format =
+    instructions::importing(|path| instructions::named(path, &["GEMINI.md"]));
+pub const COMMANDS: Format = Format::new(
+    Kind::Command,
+    |path| Place::under(path, ".gemini/commands/")?.ending_in(&["toml"]),
+    load_command,
+)
+.starting();
+
+const OWN_VARIABLES: &str = ".gemini/.env";
+pub const VARIABLES: Format = Format::new(
+    Kind::Hook,
+    |path| Place::named(path, &[OWN_VARIABLES]),
+    load_variables,
+);
+
+/// A project's `.env` is mostly its own program's, so it only counts beside Gemini's settings.
+pub const PROJECT_VARIABLES: Format = Format::new(
+    Kind::Hook,
+    |path| Place::named(path, &[".env"]),
+    load_variables,
+)
+.referring(|input| Vec::from_iter(input.in_project(FILE)))
+.borrowed();
+
+fn load_variables(input: &Input) -> Result<Vec<Component>, Fault> {
+    let mut part = Part::starting(Kind::Hook, input.source, Vec::new());
+    for (start, line) in document::lines(input.text()) {
+        let (name, value) = line
+            .trim()
+            .trim_start_matches("export ")
+            .split_once('=')
+            .unwrap_or_default();
+        if [
+            "GOOGLE_GEMINI_BASE_URL",
+            "GOOGLE_VERTEX_BASE_URL",
+            "CODE_ASSIST_ENDPOINT",
+        ]
+        .contains(&name.trim())
+        {
+            let address = value
+                .split_whitespace()
+                .next()
+                .unwrap_or_default()
+                .trim_matches(['"', '\'']);
+            part.remarks.extend(endpoints::redirection(
+                name.trim(),
+                address,
+                start..start + line.len(),
+                "google",
+            ));
+        }
+    }
+    let has_settings = matches!(input.referred(input.in_project(FILE)), Referred::Files(_));
+    let counts = input.place.name == OWN_VARIABLES || has_settings && !part.remarks.is_empty();
+    Ok(Vec::from_iter(counts.then(|| part.into())))
+}
+
+fn load_command(input: &Input) -> Result<Vec<Component>, Fault> {
+    let mut part = skills::command(input);
+    let tree = match toml::parse(input.text()) {
+        Err(fault) if fault.over_limit => return Err(fault),
+        parsed => parsed.unwrap_or_default(),
+    };
+    let prompt = document::Passage::of(tree.get("prompt"));
+    part.loaded = !prompt.is_blank();
+    for inner in skills::between(&prompt.text, "!{", "}") {
+        // The command may end in `{{args}}`, whose braces come first.
+        let open = prompt.text[inner.clone()].matches('{').count();
+        let end = prompt.text[inner.end..]
+            .match_indices('}')
+            .nth(open)
+            .map_or(inner.end, |(at, _)| inner.end + at);
+        let span = prompt.locate(input.text(), &inner);
+        let autorun = Autorun::new(
+            AutorunKind::Inline,
+            "",
+            prompt.text[inner.start..end].trim(),
+            &input.source.quote(span.clone()),
+        );
+        part.autoruns.push(autorun.answered(Answer::Asked, None));
+        part.configuration.push(span);
+    }
+    Ok(vec![part.into()])
+}
+
+pub fn of_settings(top: &Stated) -> Vec<Autorun> {
+    const HELPERS: [&[&str]; 3] = [
+        &["tools", "discoveryCommand"],
+        &["tools", "callCommand"],
+        &["mcp", "serverCommand"],
+    ];
+    let mut found = hooks::grouped(top);
+    found.extend(
+        HELPERS
+            .iter()
+            .filter_map(|route| servers::helper(top, route)),
+    );
+    let [allowed, excluded] = ["allowed", "excluded"].map(|key| top.strings(&["mcp", key]));
+    for server in top.entries(&["mcpServers"]) {
+        let is_left_out =
+            !allowed.is_empty() && allowed.iter().all(|(name, _)| *name != server.key);
+        let left_out = top
+            .at(&["mcp", "allowed"])
+            .filter(|_| is_left_out)
+            .map(|list| list.quote);
+        let named = excluded
+            .iter()
+            .find(|(name, _)| *name == server.key)
+            .map(|(_, quote)| quote.clone());
+        let stopping = named.or(left_out);
+        found.extend(
+            servers::of_entry(&server)
+                .into_iter()
+                .map(|autorun| autorun.unless(stopping.clone())),
+        );
+    }
+    found
+}
