@@ -9,6 +9,7 @@ mod access_changes;
 #[cfg(test)]
 mod access_tests;
 mod actor;
+mod actor_rows;
 mod additions;
 mod answers;
 mod assessment;
@@ -54,6 +55,7 @@ mod work_tree;
 
 pub use access_changes::Extent;
 pub use actor::Actor;
+pub use actor_rows::{ActorRow, other_actors};
 pub use answers::{Asked, Reply, answers};
 pub use assessment::Assessment;
 pub use change_rows::{ChangeRow, change_rows, folded};

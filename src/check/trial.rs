@@ -1,12 +1,12 @@
 //! The engine over files that are not written yet, and the proof that a fix must pass.
 
 use super::{
-    access_changes::Extent, additions::added, assessment::Assessment, engine::Engine, judge::Judge,
-    references::Finder, step::Step, view::View,
+    access_changes::Extent, additions::added, assessment::Assessment, engine::Engine,
+    inventory::AutorunRow, judge::Judge, references::Finder, step::Step, view::View,
 };
 use crate::{
-    access::Direction,
-    document::{self, MAX_COLLECTION_BYTES, Replacement, Text},
+    access::{Autorun, Direction},
+    document::{self, MAX_COLLECTION_BYTES, Replacement, Text, secrets},
     error::Result,
     model::{Edit, Finding},
     rules,
@@ -67,7 +67,7 @@ impl Trial {
         } else {
             rises(before, &after)
                 .into_iter()
-                .next()
+                .find(|rise| !only_loses_credential(rise, before, finding))
                 .map(|rise| rise.objection)
         };
         Ok(objection.map_or(Ok(Proved { files, after }), Err))
@@ -82,6 +82,14 @@ fn edited(snapshot: &Snapshot, finding: &Finding) -> Result<Edited, Objection> {
     match finding.fix.as_ref().map(|fix| &fix.edit) {
         Some(Edit::Spans(replacements)) => {
             let bytes = replaced(&bytes_at(snapshot, &finding.path)?, replacements)?;
+            files.insert(snapshot.real_path(&finding.path).into(), bytes);
+        }
+        Some(Edit::Variable(spans, reference)) => {
+            let replacements: Vec<_> = spans
+                .iter()
+                .map(|span| Replacement::new(span.clone(), reference))
+                .collect();
+            let bytes = replaced(&bytes_at(snapshot, &finding.path)?, &replacements)?;
             files.insert(snapshot.real_path(&finding.path).into(), bytes);
         }
         Some(Edit::Additions(additions)) => {
@@ -119,6 +127,25 @@ fn bytes_at(snapshot: &Snapshot, path: &str) -> Result<Vec<u8>, Objection> {
     }
 }
 
+/// An autorun whose credential became a variable is another command line, but starts what it did.
+fn only_loses_credential(rise: &Rise, before: &Assessment, finding: &Finding) -> bool {
+    let edit = finding.fix.as_ref().map(|fix| &fix.edit);
+    let (Some(autorun), Some(Edit::Variable(spans, reference))) = (&rise.autorun, edit) else {
+        return false;
+    };
+    let (text, _) = Text::decode(&bytes_at(before.snapshot(), &finding.path).unwrap_or_default());
+    let Some(credential) = spans.first().and_then(|span| text.get(span.clone())) else {
+        return false;
+    };
+    let restored = autorun.target.replace(reference, credential);
+    let is_same = |old: &AutorunRow| {
+        old.path == autorun.quote.path()
+            && old.answer >= autorun.answer
+            && old.target == secrets::masked(&restored)
+    };
+    before.autoruns().iter().any(is_same)
+}
+
 /// A file that does not load has one finding at a time, for its first cause, which only the message tells.
 fn offence(finding: &Finding) -> (&str, &str, &str) {
     let cause = if finding.evidence.is_empty() {
@@ -147,6 +174,8 @@ pub struct Rise {
     /// The file that defines the actor, unless that is a session.
     pub owner: Option<Arc<str>>,
     pub objection: Objection,
+    /// What it starts, if the rise is that.
+    autorun: Option<Autorun>,
 }
 
 pub fn rises(before: &Arc<Assessment>, after: &Arc<Assessment>) -> Vec<Rise> {
@@ -161,6 +190,7 @@ pub fn rises(before: &Arc<Assessment>, after: &Arc<Assessment>) -> Vec<Rise> {
         rises.push(Rise {
             owner: found.holder.map(|holder| holder.agent().path.clone()),
             objection,
+            autorun: found.change.start.map(|start| start.autorun),
         });
     }
     // A role is no actor, so its own gains are in no change.
@@ -169,6 +199,7 @@ pub fn rises(before: &Arc<Assessment>, after: &Arc<Assessment>) -> Vec<Rise> {
         rises.push(Rise {
             owner: Some(holder.agent().path.clone()),
             objection,
+            autorun: None,
         });
     }
     rises

@@ -38,6 +38,7 @@ mod settings;
 mod skills;
 mod tool;
 mod unmodelled;
+mod variables;
 mod vocabulary;
 mod vscode_copilot;
 
@@ -58,3 +59,4 @@ pub use remark::{Remark, RemarkKind};
 pub use settings::Settings;
 pub use tool::Tool;
 pub use unmodelled::why_unmodelled;
+pub use variables::variable_for;

@@ -104,6 +104,7 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
         months: earlier_months.split_off(calendar.before),
         earlier_months,
         permissions: end.map(check::permissions).unwrap_or_default(),
+        other_actors: end.map(check::other_actors).unwrap_or_default(),
         personas: reviews.all,
         policy_changes: policy_changes(window, &found),
         exceptions: exceptions(window, &found, &findings),

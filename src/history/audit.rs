@@ -2,7 +2,7 @@
 
 use super::remote::Remote;
 use crate::{
-    check::{ChangeRow, Row},
+    check::{ActorRow, ChangeRow, Row},
     model::{Capabilities, Finding, Severity, Target},
     persona::Review,
     snapshot::Commit,
@@ -51,6 +51,8 @@ pub struct Audit {
     pub earlier_months: Vec<Month>,
     /// At the end of the window.
     pub permissions: Vec<Row>,
+    /// The same for sessions, skills, commands and jobs.
+    pub other_actors: Vec<ActorRow>,
     /// Empty in a repository with no personas.
     pub personas: Vec<PersonaReview>,
 }

@@ -1,7 +1,7 @@
 //! What a finding proposes. Nothing is written until the access comparison has passed it.
 
 use super::addition::Addition;
-use crate::document::Replacement;
+use crate::document::{Replacement, Span};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -17,6 +17,8 @@ pub struct Fix {
 pub enum Edit {
     /// In the finding's own file, in order.
     Spans(Vec<Replacement>),
+    /// The same, where each span is one credential and is to be this reference to a variable.
+    Variable(Vec<Span>, String),
     /// In any files, which are made if they are missing.
     Additions(Vec<Addition>),
     /// What `sync` does for the finding's role.

@@ -2,7 +2,7 @@
 
 use super::{count, printable};
 use crate::{
-    document::Text,
+    document::{Text, secrets},
     model::Finding,
     workspace::{FileChange, Fixed},
 };
@@ -22,6 +22,14 @@ pub fn text(fixed: &Fixed, dry_run: bool) -> String {
             "withheld".yellow(),
             line(finding),
             printable(objection)
+        );
+    }
+    for (path, copy) in &fixed.saved {
+        out += &format!(
+            "{} {} as {}\n",
+            "saved".yellow(),
+            printable(path),
+            printable(&copy.to_string_lossy())
         );
     }
     match fixed.applied.len() {
@@ -48,7 +56,7 @@ fn line(finding: &Finding) -> String {
     )
 }
 
-/// A unified diff for people: hidden characters are spelt out.
+/// A unified diff for people: hidden characters are spelt out, and credentials are masked.
 pub fn patch(files: &[FileChange]) -> String {
     let mut out = String::new();
     for FileChange {
@@ -65,6 +73,7 @@ pub fn patch(files: &[FileChange]) -> String {
             None => ("/dev/null".to_owned(), Text::default()),
         };
         let ((old_name, old), (new_name, new)) = (side(before, "a"), side(after, "b"));
+        let (old, new) = (secrets::masked(&old), secrets::masked(&new));
         let diff = TextDiff::from_lines(&*old, &*new)
             .unified_diff()
             .header(&old_name, &new_name)

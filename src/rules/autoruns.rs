@@ -4,9 +4,10 @@ use super::{Rule, Sink, Site, Step, Subject, remarks::remarks};
 use crate::{
     access::{self, Autorun, AutorunKind},
     document::Span,
-    harness::{RemarkKind, examples},
-    model::{Severity, sha256},
+    harness::{self, RemarkKind, examples},
+    model::{Edit, Fix, Severity, sha256},
 };
+use std::sync::Arc;
 
 macro_rules! server {
     ($keys:literal) => {
@@ -245,9 +246,26 @@ fn secrets(subject: &Subject, sink: &mut Sink) {
                     &evidence,
                     "a credential stands here as it is",
                     help,
-                );
+                )
+                .fix = as_variable(site, &span);
                 reported.push(evidence);
             }
         }
     }
+}
+
+/// Replaces the credential at `span` wherever the file has it, if the harness fills in variables at each place.
+fn as_variable(site: Site, span: &Span) -> Option<Arc<Fix>> {
+    let variable_at = |span: &Span| harness::variable_for(site.path, site.text, span);
+    let variable = variable_at(span)?;
+    let places = site.text.match_indices(&site.text[span.clone()]);
+    let spans: Vec<Span> = places.map(|(at, _)| at..at + span.len()).collect();
+    let title = format!(
+        "write `{}` in its place; then revoke the credential, and export a new one as {}",
+        variable.reference, variable.name
+    );
+    spans
+        .iter()
+        .all(|span| variable_at(span).is_some())
+        .then(|| Fix::new(title, Edit::Variable(spans, variable.reference)))
 }

@@ -12,13 +12,19 @@ use crate::{
     snapshot::{File, Overlay, Snapshot},
 };
 use rustc_hash::FxHashSet;
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+    sync::Arc,
+};
 
 #[derive(Default)]
 pub struct Fixed {
     pub applied: Vec<Finding>,
     pub withheld: Vec<(Finding, Objection)>,
     pub files: Vec<FileChange>,
+    /// Each file that lost a credential, and where its copy is.
+    pub saved: Vec<(String, PathBuf)>,
 }
 
 /// `None` stands for no file.
@@ -68,6 +74,10 @@ pub fn fix(
         writer.resolve(&edit.path)?;
     }
     if !dry_run {
+        // Outside a repository there is no folder for a copy that could not be committed later.
+        if tree.repository.is_some() {
+            fixer.fixed.saved = writer.save(&losing_credentials(&fixer.fixed.applied))?;
+        }
         for FileChange { path, after, .. } in &edits {
             writer.write_durably(path, after.as_deref().unwrap_or_default())?;
         }
@@ -86,6 +96,22 @@ pub fn fix(
         files: edits.into_iter().chain(outputs).collect(),
         ..fixer.fixed
     })
+}
+
+/// The file may hold the only copy of a credential that still works.
+fn losing_credentials(applied: &[Finding]) -> Vec<&str> {
+    let loses_one = |finding: &&Finding| {
+        finding
+            .fix
+            .as_ref()
+            .is_some_and(|fix| matches!(fix.edit, Edit::Variable(..)))
+    };
+    let paths: BTreeSet<&str> = applied
+        .iter()
+        .filter(loses_one)
+        .map(|finding| &*finding.path)
+        .collect();
+    paths.into_iter().collect()
 }
 
 fn overlay(contents: &Contents) -> Overlay {

@@ -120,9 +120,9 @@ fn the_filter_finds_what_is_folded_and_lives_in_the_address() {
         return;
     };
     let expected = json!({
-        "fromAddress": ["scout"], "tally": "1 of 32 rows", "withShell": ["worker-129"], "address": ["?has=shell", "lacks=write%2Cnetwork"],
+        "fromAddress": ["scout"], "tally": "1 of 33 rows", "withShell": ["worker-129"], "address": ["?has=shell", "lacks=write%2Cnetwork"],
         "start": [1, 1, 20], "author": [1, 1, 0], "commit": [1, 1, 0], "nothing": [0, 0, 0],
-        "jump": 0, "entries": ["worker-128"], "unfolded": [32, 20], "important": ["worker-129"],
+        "jump": 0, "entries": ["worker-128"], "unfolded": [33, 20], "important": ["worker-129"],
     });
     assert_eq!(seen, expected);
 }

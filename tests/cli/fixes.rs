@@ -411,3 +411,108 @@ fn a_policys_missing_limits_are_added_in_every_harness() {
         assert!(repo.read(path).contains(kept), "{}", repo.read(path));
     }
 }
+
+#[test]
+fn a_deny_that_never_matches_is_respelt() {
+    let repo = Repo::new();
+    let settings =
+        |denies: &str| format!("{{\"permissions\": {{\"deny\": [\r\n  {denies}\r\n]}}}}\r\n");
+    repo.write(
+        ".claude/settings.json",
+        settings(r#""Write(.env)", "bash(rm *)", "Read(*.{pem,key})""#),
+    )
+    .commit();
+    repo.run(&["check", "--fix"]).exits(0);
+    assert_eq!(
+        repo.read(".claude/settings.json"),
+        settings(
+            r#""Edit(.env)", "Bash(rm *)", "Read(*.{pem,key})", "Read(*.pem)", "Read(*.key)""#
+        )
+    );
+    assert_nothing_rose(&repo);
+}
+
+#[test]
+fn a_credential_becomes_the_harnesss_variable_and_is_never_shown() {
+    let repo = Repo::new();
+    let [one, two] = ["a1B2c3D4", "e5F6g7H8"].map(|part| format!("ghp_{}", part.repeat(4)));
+    let files = [
+        (
+            ".mcp.json",
+            r#"{"mcpServers": {"hub": {"command": "hub", "env": {"HUB_TOKEN": "@"}}}}"#,
+            "${HUB_TOKEN}",
+        ),
+        (
+            ".cursor/mcp.json",
+            r#"{"mcpServers": {"hub": {"command": "hub", "args": ["--token", "@"], "env": {"T": "@"}}}}"#,
+            "${env:MCP_HUB_ARGS}",
+        ),
+        (
+            "opencode.json",
+            r#"{"mcp": {"a-b": {"type": "remote", "url": "https://mcp.example.com", "headers": {"Authorization": "Bearer @"}}}}"#,
+            "{env:MCP_A_B_HEADERS_AUTHORIZATION}",
+        ),
+        // Nothing fills in a variable here.
+        (
+            ".claude/settings.json",
+            r#"{"env": {"HUB_TOKEN": "@"}}"#,
+            &one,
+        ),
+    ];
+    for (path, text, _) in files {
+        repo.write(path, text.replace('@', &one));
+    }
+    let shared_name = r#"{"servers": {"a": {"command": "a", "env": {"KEY": "ONE"}}, "b": {"command": "b", "env": {"KEY": "TWO"}}}}"#;
+    repo.write(
+        ".vscode/mcp.json",
+        shared_name.replace("ONE", &one).replace("TWO", &two),
+    );
+    for arguments in [
+        &["check", "--fix", "--dry-run"][..],
+        &["check", "--fix", "--format", "json"],
+    ] {
+        let ran = repo.run(arguments).exits(1).says("revoke the credential");
+        assert!(!(ran.stdout + &ran.stderr).contains("a1B2c3D4"));
+    }
+    for (path, text, variable) in files {
+        assert_eq!(repo.read(path), text.replace('@', variable));
+    }
+    assert_eq!(
+        repo.read(".vscode/mcp.json"),
+        shared_name
+            .replace("ONE", "${env:MCP_A_ENV_KEY}")
+            .replace("TWO", "${env:MCP_B_ENV_KEY}")
+    );
+    let saved = std::fs::read_dir(repo.root.join(".git/persona-audit/saved"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap();
+    assert!(
+        std::fs::read_to_string(saved.path().join(".mcp.json.orig"))
+            .unwrap()
+            .contains(&one)
+    );
+}
+
+#[test]
+fn hidden_characters_go_from_skills_and_instructions_but_revive_no_command() {
+    let repo = Repo::new();
+    let (skill, hooks) = (".claude/skills/ship/SKILL.md", ".claude/settings.json");
+    let hook = "{\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"ma\u{200b}ke\"}]}]}}";
+    repo.write(
+        skill,
+        "---\nname: ship\ndescription: Ships.\n---\nSh\u{200b}ip.\n",
+    )
+    .write("CLAUDE.md", "@docs/a.md\n")
+    .write("docs/a.md", "Be\u{202e} brief.\n")
+    .write(hooks, hook);
+    repo.run(&["check", "--fix"])
+        .exits(1)
+        .says("withheld .claude/settings.json");
+    assert!(repo.read(skill).ends_with("Ship.\n"));
+    assert_eq!(
+        [repo.read("docs/a.md"), repo.read(hooks)],
+        ["Be brief.\n", hook]
+    );
+}

@@ -3,11 +3,12 @@
 use super::{facts::FACTS, grants};
 use crate::{
     access::{self, Access, Answer, Direction, Layer},
-    document::Quote,
+    document::{Quote, Replacement, emit},
     harness::{
         remark::{Remark, RemarkKind},
         vocabulary::{scope, without_scope},
     },
+    model::Fix,
 };
 
 /// What the author of a deny that never matches meant by it.
@@ -85,13 +86,23 @@ pub fn remarks(denies: &[(&str, Quote)]) -> Vec<Remark> {
             missed.example()?
         );
         let help = format!("write `{}`", meant.join("`, `"));
-        Some(Remark::new(
+        // Braces do match a name that has them, so such an entry stays.
+        let kept = entry.contains('{').then_some(*entry);
+        let all = kept.into_iter().chain(meant.iter().map(String::as_str));
+        let quoted: Vec<String> = all.map(emit::quoted).collect();
+        let fix = Fix::replacing(
+            &help,
+            Replacement::new(quote.span.clone(), quoted.join(", ")),
+        );
+        let mut remark = Remark::new(
             RemarkKind::LimitIgnored,
             quote.span.clone(),
             entry,
             message,
             help,
-        ))
+        );
+        remark.fix = Some(fix);
+        Some(remark)
     };
     dead.filter_map(remark).collect()
 }

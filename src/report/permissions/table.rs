@@ -19,7 +19,7 @@ pub struct Agent<'a> {
     pub rows: Vec<&'a Row>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Holding {
     Withheld,

@@ -1,11 +1,13 @@
 //! The table of actors: a row for each, and for each group of harnesses that give it the same.
 
 use crate::{
-    check::Row,
+    check::{self, Row},
+    harness,
     history::Audit,
     model::{Capabilities, Capability, Severity},
     report::permissions::table::{self, Agent, Holding},
 };
+use indexmap::{IndexMap, map::Entry};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -53,7 +55,10 @@ fn problem_flags(problems: &Problems, path: &str) -> Vec<&'static str> {
 impl<'a> Actors<'a> {
     pub fn new(audit: &'a Audit) -> Self {
         let own = audit.permissions.iter().filter(|row| !row.borrowed);
-        let in_use: FxHashSet<_> = own.map(|row| row.harness).collect();
+        let in_use: FxHashSet<_> = own
+            .map(|row| row.harness)
+            .chain(audit.other_actors.iter().map(|row| row.harness))
+            .collect();
         let mut agents = table::agents(&audit.permissions);
         for agent in &mut agents {
             agent
@@ -61,10 +66,20 @@ impl<'a> Actors<'a> {
                 .retain(|row| !row.borrowed || row.loaded && in_use.contains(row.harness));
         }
         let problems = problems(audit);
-        let mut rows: Vec<ActorRow> = agents
+        let mut rows: Vec<ActorRow> = audit
+            .other_actors
             .iter()
-            .flat_map(|agent| of_agent(agent, &problems))
+            .map(|row| other_row(row, &problems))
             .collect();
+        for agent in &agents {
+            rows.extend(
+                agent
+                    .rows
+                    .iter()
+                    .map(|row| agent_row(agent, row, &problems)),
+            );
+        }
+        let mut rows = alike_together(rows);
         rows.sort_by_key(|row| !problems.contains_key(row.path));
         Self {
             summary: table::summary(&agents),
@@ -74,19 +89,42 @@ impl<'a> Actors<'a> {
     }
 }
 
-fn of_agent<'a>(agent: &Agent<'a>, problems: &Problems) -> Vec<ActorRow<'a>> {
-    let mut rows: Vec<ActorRow> = Vec::new();
-    for row in &agent.rows {
-        let new = agent_row(agent, row, problems);
-        match rows
-            .iter_mut()
-            .find(|known| (known.holdings, &known.flags) == (new.holdings, &new.flags))
-        {
-            Some(known) => known.harnesses.extend(new.harnesses),
-            None => rows.push(new),
+fn alike_together(rows: Vec<ActorRow>) -> Vec<ActorRow> {
+    let mut groups: IndexMap<_, ActorRow> = IndexMap::new();
+    for row in rows {
+        match groups.entry((row.name.clone(), row.path, row.holdings, row.flags.clone())) {
+            Entry::Occupied(known) => known.into_mut().harnesses.extend(row.harnesses),
+            Entry::Vacant(place) => {
+                place.insert(row);
+            }
         }
     }
-    rows
+    groups.into_values().collect()
+}
+
+fn other_row<'a>(row: &'a check::ActorRow, problems: &Problems) -> ActorRow<'a> {
+    let path = row.path.as_deref().unwrap_or_default();
+    let flags = problem_flags(problems, path);
+    let holding = |capability| {
+        if row.capabilities.has(capability) {
+            Holding::Granted
+        } else {
+            Holding::Withheld
+        }
+    };
+    ActorRow {
+        name: match &*row.project {
+            "" => row.actor.clone(),
+            project => format!("{} in {project}", row.actor),
+        },
+        path,
+        harnesses: vec![harness::title(row.harness).to_owned()],
+        has: row.capabilities,
+        holdings: Capability::ALL.map(holding),
+        is_alarming: !flags.is_empty(),
+        flags,
+        why: String::new(),
+    }
 }
 
 fn agent_row<'a>(agent: &Agent<'a>, row: &Row, problems: &Problems) -> ActorRow<'a> {
