@@ -110,6 +110,8 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
     match &cli.command {
         // The hook looks once it has something to judge, and a bad policy must not keep it from being managed.
         Some(Command::Check(check::Arguments { staged: true, .. }) | Command::Hook(_)) => {}
+        // It looks in the folder that the editor names.
+        Some(Command::Lsp(_)) => {}
         _ => context.find_policy()?,
     }
     let Some(command) = cli.command else {

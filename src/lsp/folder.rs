@@ -47,7 +47,8 @@ impl Examination {
 
 impl Folder {
     pub fn open(folder: &Path, options: &Options) -> Result<Self> {
-        let tree = WorkTree::open(folder, options)?;
+        let under_policy = check::under_configured_policy(folder, options)?;
+        let tree = WorkTree::open(folder, under_policy.as_ref().unwrap_or(options))?;
         let saved = tree.view()?;
         // A folder's own stamp moves when a file comes or goes.
         let mut watched = BTreeSet::new();

@@ -242,6 +242,20 @@ fn half_typed_files_and_bad_messages_never_stop_it() {
     editor.quit();
 }
 
+#[test]
+fn the_policy_is_that_of_the_editors_folder() {
+    let repo = Repo::new();
+    repo.write("../policy.yaml", "core: {must_deny: [read .env]}")
+        .git(&["config", "persona-audit.policy", "../policy.yaml"])
+        .exits(0);
+    let mut editor = Editor::start(&repo);
+    editor.open(SETTINGS);
+    assert_eq!(codes(&editor.type_in(SETTINGS, "{}")), ["core-exceeded"]);
+    let edit = &editor.fixes(SETTINGS, 0)[0]["edit"]["changes"][editor.uri(SETTINGS)][0];
+    assert!(edit["newText"].as_str().unwrap().contains(".env"), "{edit}");
+    editor.quit();
+}
+
 fn from_manual(language: &str) -> &'static str {
     let (_, rest) = include_str!("../../docs/editors.md")
         .split_once(&format!("```{language}\n"))
