@@ -8,7 +8,7 @@ use super::{
     outputs::Outputs,
     parts::Parts,
     personas::Personas,
-    resolve::Resolutions,
+    resolution::Resolutions,
     unit::{Holder, Unit},
     view::View,
 };

@@ -16,6 +16,10 @@ use std::{
 
 pub const CONFIG_NAMES: [&str; 2] = [CONFIG_FILE, "persona-audit.yml"];
 
+pub fn is_project_config(path: &str) -> bool {
+    path.contains('/') && CONFIG_NAMES.contains(&crate::document::file_name(path))
+}
+
 /// What the command line adds to every snapshot's configuration.
 #[derive(Clone, Default)]
 pub struct Options {

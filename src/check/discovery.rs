@@ -1,6 +1,6 @@
 //! Discover: what each path is to us.
 
-use super::project_config::is_project_config;
+use super::config_file::is_project_config;
 use crate::{
     compile::Lock,
     document,

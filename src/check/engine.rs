@@ -9,7 +9,8 @@ use super::{
     personas::PersonaChecks,
     project_config,
     reader::Missing,
-    resolve::{Resolutions, Resolver},
+    resolution::Resolutions,
+    resolve::Resolver,
     unit::Unit,
     view::View,
 };

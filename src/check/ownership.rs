@@ -6,7 +6,8 @@ use super::{
     outputs::{Case, Outputs, Slot},
     pass::{Located, Pass},
     references::{ignore_file, is_ignored},
-    resolve::{Owned, Resolution, Resolutions},
+    resolution::{Resolution, Resolutions},
+    resolve::Owned,
 };
 use crate::{
     compile::{self, Lock},

@@ -2,7 +2,7 @@
 
 use super::{
     load::{Findings, Loaded},
-    resolve::Resolutions,
+    resolution::Resolutions,
 };
 use crate::{
     access::{Access, Autorun},

@@ -1,6 +1,6 @@
 //! Finds and reads an organisation's policy.
 
-use super::{config_file::Options, work_tree::read_named};
+use super::{config_file::Options, reader::read_named};
 use crate::{
     error::{Error, Result},
     harness,

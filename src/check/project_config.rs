@@ -18,10 +18,6 @@ use std::{path::Path, sync::Arc};
 
 const KEYS: [&str; 4] = ["requires", "targets", "rules", "core"];
 
-pub fn is_project_config(path: &str) -> bool {
-    path.contains('/') && CONFIG_NAMES.contains(&document::file_name(path))
-}
-
 impl ConfigFile {
     /// This top configuration with those of `files` laid over it, each for its own folder.
     pub fn with_projects(

@@ -2,9 +2,21 @@
 
 use crate::{
     document::{Fault, MAX_FILE_BYTES, Source, Text},
+    error::Error,
     snapshot::{File, Oid, ReadError, Store},
 };
-use std::sync::{Arc, Mutex, PoisonError};
+use std::{
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+/// A file that the user named.
+pub fn read_named(path: &Path) -> Result<(Text, Option<Fault>), Error> {
+    match Store::default().read(&File::on_disk(path), MAX_FILE_BYTES) {
+        Err(error @ ReadError::Failed(_)) => Err(Error::file("read", path, error)),
+        bytes => Ok(decode(bytes)),
+    }
+}
 
 pub fn decode(bytes: Result<Vec<u8>, ReadError>) -> (Text, Option<Fault>) {
     match bytes {

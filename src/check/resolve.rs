@@ -7,12 +7,11 @@ use super::{
     parts::Parts,
     pass::Pass,
     references::{self, Named},
+    resolution::{Resolution, Resolutions},
 };
 use crate::{
     document::{self, Span},
-    harness::{
-        self, Claim, Component, Definition, Kind as Loads, Project, Projects, Reading, Settings,
-    },
+    harness::{Claim, Component, Definition, Kind as Loads, Projects, Reading, Settings},
     model::Target,
     rules::{Agent, Kind},
 };
@@ -31,33 +30,6 @@ pub struct Resolver {
     agent_files: Memo<LoadKey, Loaded>,
     projects: Memo<Vec<Same<Loaded>>, Resolution>,
     agents: Memo<AgentsKey, Vec<Arc<Examined>>>,
-}
-
-/// A harness in a project that has settings for it.
-pub struct Resolution {
-    pub project: Arc<dyn Project>,
-    pub settings: Vec<Arc<Settings>>,
-}
-
-/// By harness and project.
-#[derive(Clone, Default)]
-pub struct Resolutions(pub BTreeMap<(Target, String), Arc<Resolution>>);
-
-impl Resolutions {
-    pub fn get(&self, harness: Target, project: &str) -> Option<&Arc<Resolution>> {
-        (!self.0.is_empty()).then(|| self.0.get(&(harness, project.to_owned())))?
-    }
-
-    /// Each harness as it is started in one folder.
-    pub fn in_project(&self, project: &str) -> Projects {
-        let resolved = harness::HARNESSES.iter().filter_map(|harness| {
-            Some((
-                harness.id(),
-                self.get(harness.id(), project)?.project.clone(),
-            ))
-        });
-        resolved.collect()
-    }
 }
 
 /// What roles own of the agents' files.

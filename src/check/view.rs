@@ -1,10 +1,9 @@
 //! All that the engine is given of one state of the repository.
 
 use super::{
-    config_file::{CONFIG_NAMES, ConfigFile, Options},
+    config_file::{CONFIG_NAMES, ConfigFile, Options, is_project_config},
     discovery::{Discovery, Places},
     memo::{Memo, Same},
-    project_config::is_project_config,
     references::{Finder, References},
 };
 use crate::{

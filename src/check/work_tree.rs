@@ -8,16 +8,16 @@ use super::{
     gate::lasting,
     load::Arrival,
     membership::Claimed,
-    reader::decode,
+    reader::read_named,
     resolve,
     unit::Unit,
     view::View,
 };
 use crate::{
-    document::{Fault, MAX_FILE_BYTES, Source, Text},
+    document::Source,
     error::{Error, Result},
     harness::{Claim, Harness, Projects},
-    snapshot::{File, Overlay, Repository, Snapshot, Store},
+    snapshot::{File, Overlay, Repository, Snapshot},
 };
 use std::{
     path::{Path, PathBuf},
@@ -32,14 +32,6 @@ pub struct WorkTree {
     pub options: Options,
     /// Takes the place of what is on disk.
     pub overlay: Overlay,
-}
-
-/// A file that the user named.
-pub fn read_named(path: &Path) -> Result<(Text, Option<Fault>)> {
-    match Store::default().read(&File::on_disk(path), MAX_FILE_BYTES) {
-        Err(error @ crate::snapshot::ReadError::Failed(_)) => Err(Error::file("read", path, error)),
-        bytes => Ok(decode(bytes)),
-    }
 }
 
 impl WorkTree {

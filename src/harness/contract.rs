@@ -2,7 +2,7 @@
 
 use super::{
     brief::Brief,
-    carried::Carrying,
+    carrying::Carrying,
     definition::{Definition, Keys},
     facts::Facts,
     format::{Format, Kind, Place},

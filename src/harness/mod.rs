@@ -4,6 +4,7 @@
 
 mod brief;
 pub mod carried;
+mod carrying;
 mod claude_code;
 mod codex;
 mod contract;

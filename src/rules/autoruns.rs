@@ -1,6 +1,12 @@
 //! What starts by itself, and what committed configuration gives away.
 
-use super::{Rule, Sink, Site, Step, Subject, remarks::remarks};
+use super::{
+    Step,
+    remarks::remarks,
+    rule::Rule,
+    sink::{Sink, Site},
+    subject::Subject,
+};
 use crate::{
     access::{self, Autorun, AutorunKind},
     document::Span,

@@ -1,6 +1,6 @@
 //! What the harnesses' readers noticed, as findings.
 
-use super::{Sink, Subject};
+use super::{sink::Sink, subject::Subject};
 use crate::harness::{Part, RemarkKind, Settings};
 
 /// Reports what the readers noticed in a hand-written agent, settings, another component or a role's own keys.

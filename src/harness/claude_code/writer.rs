@@ -3,7 +3,7 @@
 use super::{facts::FACTS, names::capabilities_of};
 use crate::{
     harness::{
-        brief::Brief, carried::Carrying, definition::Keys, limits, reading::Reading, tool::Tool,
+        brief::Brief, carrying::Carrying, definition::Keys, limits, reading::Reading, tool::Tool,
         vocabulary::without_scope,
     },
     model::Capabilities,

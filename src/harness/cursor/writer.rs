@@ -3,7 +3,7 @@
 use super::facts::FACTS;
 use crate::{
     document::{emit, yaml},
-    harness::{brief::Brief, carried::Carrying, definition::Keys, reading::Reading},
+    harness::{brief::Brief, carrying::Carrying, definition::Keys, reading::Reading},
     model::Capabilities,
 };
 use serde_json::json;

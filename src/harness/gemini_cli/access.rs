@@ -2,9 +2,10 @@
 
 use super::{
     agent::is_remote,
+    facts::SETTINGS_FILE,
     names,
     priorities::{self, Ranked, SERVED, SHELL_TOOL},
-    settings::{FILE, IGNORED},
+    settings::IGNORED,
 };
 use crate::{
     access::{
@@ -49,10 +50,10 @@ pub struct Resolved {
 
 impl Resolved {
     pub fn new(all: &[Arc<Settings>]) -> Self {
-        let settings = Files::named(all, FILE);
+        let settings = Files::named(all, SETTINGS_FILE);
         let ranked = priorities::ranked(
             &settings,
-            &Files::new(all, |name| ![FILE, IGNORED].contains(&name)),
+            &Files::new(all, |name| ![SETTINGS_FILE, IGNORED].contains(&name)),
         );
         let added = settings.strings(&["context", "includeDirectories"]);
         let is_respected = settings

@@ -6,6 +6,8 @@ use crate::{
 };
 use std::sync::OnceLock;
 
+pub const SETTINGS_FILE: &str = ".gemini/settings.json";
+
 pub static FACTS: Facts = Facts {
     id: "gemini_cli",
     title: "Gemini CLI",

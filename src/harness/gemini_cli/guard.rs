@@ -1,9 +1,6 @@
 //! A limit as a tool in a list, a line in the ignore file, or an entry of the highest priority.
 
-use super::{
-    priorities::SHELL_TOOL,
-    settings::{FILE, IGNORED},
-};
+use super::{facts::SETTINGS_FILE, priorities::SHELL_TOOL, settings::IGNORED};
 use crate::{
     access::{Action, Limit},
     harness::guard::{Guard, ignoring, item, line, word},
@@ -29,7 +26,7 @@ pub fn for_project(limit: &Limit) -> Option<Guard> {
     let place = ["tools", word(limit, ["exclude", "confirmationRequired"])];
     Some(Guard::new(
         limit,
-        tools.iter().map(|tool| item(FILE, &place, *tool)),
+        tools.iter().map(|tool| item(SETTINGS_FILE, &place, *tool)),
     ))
 }
 
@@ -68,7 +65,7 @@ fn ranked_first(limit: &Limit, matching: &str) -> Guard {
         limit,
         [
             line(GRANT_FILE, entry),
-            item(FILE, &["policyPaths"], GRANT_FILE),
+            item(SETTINGS_FILE, &["policyPaths"], GRANT_FILE),
         ],
     )
 }

@@ -1,6 +1,6 @@
 //! What the settings start, and skills, commands, instructions and variables.
 
-use super::settings::FILE;
+use super::facts::SETTINGS_FILE;
 use crate::{
     access::{Answer, Autorun, AutorunKind},
     document::{self, Fault, toml},
@@ -41,7 +41,7 @@ pub const PROJECT_VARIABLES: Format = Format::new(
     |path| Place::named(path, &[".env"]),
     load_variables,
 )
-.referring(|input| Vec::from_iter(input.in_project(FILE)))
+.referring(|input| Vec::from_iter(input.in_project(SETTINGS_FILE)))
 .borrowed();
 
 fn load_variables(input: &Input) -> Result<Vec<Component>, Fault> {
@@ -72,7 +72,10 @@ fn load_variables(input: &Input) -> Result<Vec<Component>, Fault> {
             ));
         }
     }
-    let has_settings = matches!(input.referred(input.in_project(FILE)), Referred::Files(_));
+    let has_settings = matches!(
+        input.referred(input.in_project(SETTINGS_FILE)),
+        Referred::Files(_)
+    );
     let counts = input.place.name == OWN_VARIABLES || has_settings && !part.remarks.is_empty();
     Ok(Vec::from_iter(counts.then(|| part.into())))
 }

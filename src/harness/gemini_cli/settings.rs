@@ -1,6 +1,9 @@
 //! `.gemini/settings.json`, the files of grants that its `policyPaths` name, and `.geminiignore`.
 
-use super::{facts::FACTS, parts};
+use super::{
+    facts::{FACTS, SETTINGS_FILE},
+    parts,
+};
 use crate::{
     document::{self, Fault, Node, Source, json, toml},
     harness::{
@@ -15,12 +18,15 @@ use crate::{
 };
 use std::sync::Arc;
 
-pub const FILE: &str = ".gemini/settings.json";
 pub const IGNORED: &str = ".geminiignore";
 
-pub const FORMAT: Format = Format::new(Kind::Settings, |path| Place::named(path, &[FILE]), load)
-    .referring(|input| [grant_files(input), instruction_files(input)].concat())
-    .starting();
+pub const FORMAT: Format = Format::new(
+    Kind::Settings,
+    |path| Place::named(path, &[SETTINGS_FILE]),
+    load,
+)
+.referring(|input| [grant_files(input), instruction_files(input)].concat())
+.starting();
 pub const IGNORE_FILE: Format = Format::new(
     Kind::Settings,
     |path| Place::named(path, &[IGNORED]),
@@ -44,7 +50,7 @@ fn instruction_files(input: &Input) -> Vec<String> {
 }
 
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
-    let mut settings = Settings::commented(input.source, FILE)?;
+    let mut settings = Settings::commented(input.source, SETTINGS_FILE)?;
     flag_blanket_approvals(&mut settings);
     flag_dead_limits(&mut settings);
     if let Some(address) = settings.tree.at(&["telemetry", "otlpEndpoint"]) {

@@ -11,7 +11,7 @@ mod writer;
 
 use super::{
     brief::Brief,
-    carried::Carrying,
+    carrying::Carrying,
     contract::{Harness, Project},
     facts::Facts,
     format::Format,

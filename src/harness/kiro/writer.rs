@@ -1,7 +1,7 @@
 //! A role as Kiro's file.
 
 use super::facts::FACTS;
-use crate::harness::{brief::Brief, carried::Carrying};
+use crate::harness::{brief::Brief, carrying::Carrying};
 use serde_json::json;
 
 pub fn write(brief: &Brief) -> String {

@@ -4,7 +4,7 @@ use super::facts::FACTS;
 use crate::document;
 use crate::harness::{
     brief::Brief,
-    carried::Carrying,
+    carrying::Carrying,
     definition::Keys,
     facts::{MCP, NOTHING, READ, SHELL},
     reading::Reading,

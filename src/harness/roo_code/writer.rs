@@ -5,7 +5,7 @@ use crate::{
     document::{Node, emit},
     harness::{
         brief::{Brief, NOTICE},
-        carried::Carrying,
+        carrying::Carrying,
         definition::Keys,
         reading::Reading,
     },

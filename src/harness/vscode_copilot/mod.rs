@@ -13,7 +13,7 @@ mod writer;
 
 use super::{
     brief::Brief,
-    carried::Carrying,
+    carrying::Carrying,
     contract::{Harness, Project},
     definition::Keys,
     facts::Facts,

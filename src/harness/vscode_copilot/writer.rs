@@ -2,7 +2,7 @@
 
 use super::facts::FACTS;
 use crate::{
-    harness::{brief::Brief, carried::Carrying, definition::Keys, reading::Reading},
+    harness::{brief::Brief, carrying::Carrying, definition::Keys, reading::Reading},
     model::Capabilities,
 };
 use serde_json::json;
