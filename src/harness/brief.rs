@@ -10,6 +10,7 @@ use crate::{
     document::emit,
     model::{Capabilities, Role},
 };
+use indexmap::IndexSet;
 use serde_json::Value;
 
 /// A comment that sends readers to the role.
@@ -29,23 +30,25 @@ pub struct Brief<'a> {
 
 impl<'a> Brief<'a> {
     pub fn new(role: &'a Role, description: &'a str, prompt: &'a str) -> Self {
-        let mut tools = Vec::new();
+        let mut tools = IndexSet::new();
         let listed = role.allowed_tools.as_ref().map(|names| {
             names
                 .iter()
                 .map(|tool| Tool::named(&tool.name))
                 .collect::<Vec<_>>()
         });
-        for tool in listed
-            .filter(|tools| tools.iter().all(|tool| tool.name != "*"))
-            .unwrap_or_else(Tool::usual)
-        {
-            let denied = role
-                .disallowed_tools
+        let listed = listed.filter(|tools| tools.iter().all(|tool| tool.name != "*"));
+        let denials = role
+            .disallowed_tools
+            .iter()
+            .map(|tool| Tool::named(&tool.name));
+        let denials: Vec<Tool> = denials.collect();
+        for tool in listed.unwrap_or_else(Tool::usual) {
+            let denied = denials
                 .iter()
-                .any(|denied| names::denies(&Tool::named(&denied.name).name, &tool.name));
-            if !denied && (tool.grants - role.capabilities).is_empty() && !tools.contains(&tool) {
-                tools.push(tool);
+                .any(|denial| names::denies(&denial.name, &tool.name));
+            if !denied && (tool.grants - role.capabilities).is_empty() {
+                tools.insert(tool);
             }
         }
         let capabilities = tools
@@ -57,7 +60,7 @@ impl<'a> Brief<'a> {
             role,
             description,
             prompt,
-            tools,
+            tools: tools.into_iter().collect(),
             capabilities,
             with_extra_keys: true,
         }
@@ -69,7 +72,7 @@ impl<'a> Brief<'a> {
         facts: &Facts,
         mcp: impl Fn(&str, Option<&str>) -> Option<String>,
     ) -> Vec<String> {
-        let mut names: Vec<String> = Vec::new();
+        let mut names = IndexSet::new();
         for tool in &self.tools {
             let rows = facts.translations.iter().filter(|(claude, _)| {
                 claude
@@ -83,13 +86,9 @@ impl<'a> Brief<'a> {
                 .mcp()
                 .filter(|_| tool.grants == MCP)
                 .and_then(|(server, tool)| mcp(server, tool));
-            for name in built_in.chain(served) {
-                if !names.contains(&name) {
-                    names.push(name);
-                }
-            }
+            names.extend(built_in.chain(served));
         }
-        names
+        names.into_iter().collect()
     }
 
     /// `generated`, the turn limit and the role's own keys for this harness; null removes a key.

@@ -7,7 +7,7 @@ use super::{
 use crate::model::Capabilities;
 
 /// A tool under Claude Code's name for it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Tool {
     pub name: String,
     /// `git diff:*` for `Bash(git diff:*)`.
