@@ -66,7 +66,7 @@ pub use engine::Engine;
 pub use gains::{Gain, Gained};
 pub use gate::{Against, assess_revision, lasting, step, what_is_new};
 pub use inheritance::Inheritance;
-pub use inventory::{AutorunRow, GrantRow, Inventory, SessionRow};
+pub use inventory::{AutorunRow, GrantRow, Inventory, SessionRow, Unread};
 pub use judge::Judge;
 pub use loosening::{Difference, differences};
 pub use outputs::{OutputFile, Outputs};

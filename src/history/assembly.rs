@@ -13,7 +13,7 @@ use super::{
     window::Window,
 };
 use crate::{
-    check::{self, Difference, Judge, Options, Viewer},
+    check::{self, Assessment, Difference, Judge, Options, Viewer},
     error::Result,
     model::{Config, Finding, Severity},
     rules,
@@ -73,6 +73,9 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
     notices.of_walk(route, &found);
     notices.of_configuration(&current, config_failure);
     notices.all.extend(reviews.notice);
+    let mut unread = end.map(Assessment::unread).unwrap_or_default();
+    unread.retain(|file| !current.config.exclude.matches(&file.path));
+    notices.of_unread(&unread);
 
     let mut earlier_months = calendar.months(route, &found.measured[1..], &found.lifetimes.lives);
     let findings = lifetimes(route, &found, since);
@@ -100,6 +103,7 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
         complete: !notices.has_gap,
         notices: notices.all,
         summary: summary(route, &found, &findings),
+        unread,
         lowered_rules: lowered_rules(route, &found),
         months: earlier_months.split_off(calendar.before),
         earlier_months,

@@ -2,7 +2,7 @@
 
 use super::remote::Remote;
 use crate::{
-    check::{ActorRow, ChangeRow, Row},
+    check::{ActorRow, ChangeRow, Row, Unread},
     model::{Capabilities, Finding, Severity, Target},
     persona::Review,
     snapshot::Commit,
@@ -31,6 +31,8 @@ pub struct Audit {
     /// What the reader must know first: why it is incomplete, or that no agents were found.
     pub notices: Vec<String>,
     pub summary: Summary,
+    /// At the end of the window: files that can't be read, or that configure a tool which is not modelled.
+    pub unread: Vec<Unread>,
     /// Errors and warnings that the audited revision turns down.
     pub lowered_rules: Vec<LoweredRule>,
     /// Oldest first, like the four lists after it.

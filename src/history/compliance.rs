@@ -5,7 +5,8 @@ use super::{
     lifetimes::State,
 };
 use crate::{
-    check::{Assessment, Gained, Judge},
+    check::{Assessment, Gained, Judge, Unit},
+    harness::Kind,
     model::{Finding, Severity},
 };
 use jiff::Timestamp;
@@ -19,23 +20,6 @@ pub struct Compliance {
     pub faults: Vec<usize>,
     /// Those that would, but for an exception.
     pub excused: Vec<usize>,
-}
-
-/// A file, and the agent in it if the component is one.
-type Place<'a> = (&'a str, Option<&'a str>);
-
-fn components(assessment: &Assessment) -> Vec<Place<'_>> {
-    let agents = assessment.agents().map(|unit| unit.agent());
-    let mut places: Vec<Place> = agents
-        .map(|agent| (&*agent.path, Some(&*agent.name)))
-        .collect();
-    let paths = || assessment.snapshot().files.keys();
-    for (path, class) in paths().zip(assessment.view.discovery.classes(paths())) {
-        if !class.claims.is_empty() && class.agent_of().is_none() {
-            places.push((path, None));
-        }
-    }
-    places
 }
 
 /// The commit's own errors count, and a confinement that was weakened and still is. No other gain
@@ -65,45 +49,48 @@ pub fn measure(state: &State, judge: Judge, moment: Timestamp) -> Compliance {
             errors.push(finding);
         }
     }
+    compliance.share = share(assessment, judge, &errors);
+    compliance
+}
 
+/// A file, and the agent in it if the component is one.
+type Place<'a> = (&'a str, Option<&'a str>);
+
+fn share(assessment: &Assessment, judge: Judge, errors: &[&Finding]) -> Share {
     let is_counted =
         |path: &str| !judge.current.exclude.matches(path) && !judge.config.exclude.matches(path);
     let at_fault: FxHashSet<Place> = errors
         .iter()
         .map(|error| (&*error.owner, error.agent.as_deref()))
         .collect();
-    let (mut agents, mut compliant) = (0, 0);
-    for agent in assessment
-        .agents()
-        .map(|unit| unit.agent())
-        .filter(|agent| is_counted(&agent.path))
-    {
-        agents += 1;
-        compliant += usize::from(!at_fault.contains(&(&*agent.path, Some(&*agent.name))));
-    }
-
-    let mut places = components(assessment);
-    places.retain(|(path, _)| is_counted(path));
     let faulty_files: FxHashSet<&str> = at_fault.iter().map(|(path, _)| *path).collect();
-    let is_compliant = |place: &&Place| match place {
-        (path, None) => !faulty_files.contains(path),
-        (path, Some(_)) => !at_fault.contains(*place) && !at_fault.contains(&(*path, None)),
-    };
-    let compliant_components = places.iter().filter(is_compliant).count();
-    // A file with an error is a component at fault, even where none could be read from it.
-    let blamed: FxHashSet<&str> = places
+
+    let mut agents: Vec<Place> = Vec::new();
+    for agent in assessment.agents().map(Unit::agent) {
+        agents.extend(is_counted(&agent.path).then_some((&*agent.path, Some(&*agent.name))));
+    }
+    let compliant = agents.iter().filter(|it| !at_fault.contains(*it)).count();
+
+    let mut others = assessment.components();
+    others.retain(|row| row.kind != Kind::Agent && is_counted(&row.path));
+    let places = agents
         .iter()
-        .filter(|place| !is_compliant(place))
-        .map(|(path, _)| *path)
-        .collect();
-    let components = places.len() + faulty_files.difference(&blamed).count();
-    compliance.share = Share {
-        agents,
-        compliant,
-        compliant_percent: percent(compliant, agents),
-        components,
-        compliant_components,
-        compliant_components_percent: percent(compliant_components, components),
+        .copied()
+        .chain(others.iter().map(|row| (&*row.path, None)));
+    let is_compliant = |place: &Place| match *place {
+        (path, None) => !faulty_files.contains(path),
+        (path, Some(_)) => !at_fault.contains(place) && !at_fault.contains(&(path, None)),
     };
-    compliance
+    let (sound, faulty): (Vec<Place>, Vec<Place>) = places.partition(is_compliant);
+    // A file with an error is a component at fault, even where none could be read from it.
+    let blamed: FxHashSet<&str> = faulty.iter().map(|(path, _)| *path).collect();
+    let components = sound.len() + faulty.len() + faulty_files.difference(&blamed).count();
+    Share {
+        agents: agents.len(),
+        compliant,
+        compliant_percent: percent(compliant, agents.len()),
+        components,
+        compliant_components: sound.len(),
+        compliant_components_percent: percent(sound.len(), components),
+    }
 }

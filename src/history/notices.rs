@@ -2,7 +2,7 @@
 
 use super::walk::{Found, Route};
 use crate::{
-    check::ConfigFile,
+    check::{ConfigFile, Unread},
     harness::{HARNESSES, examples::AGENTS_OPTION},
     snapshot::ReadError,
 };
@@ -86,6 +86,20 @@ impl Notices {
                 folders.join(", ")
             ));
         }
+    }
+
+    pub fn of_unread(&mut self, unread: &[Unread]) {
+        const NAMED: usize = 3;
+        if unread.is_empty() {
+            return;
+        }
+        let named: Vec<&str> = unread.iter().take(NAMED).map(|it| &*it.path).collect();
+        let rest = match unread.len() - named.len() {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        let named = named.join(", ");
+        self.add(false, format!("Not read, so anything may be allowed there: {named}{rest}. `persona-audit permissions` says why."));
     }
 
     /// `failure` is why the audited revision's own could not be read.

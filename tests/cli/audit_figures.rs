@@ -327,3 +327,28 @@ fn what_can_not_be_read_before_the_window_is_said_and_is_no_gap_in_it() {
         .exits(1)
         .says("The audit is incomplete");
 }
+
+#[test]
+fn every_kind_of_component_counts_and_an_unread_file_is_said() {
+    let repo = started();
+    let skill = "---\nname: deploy\ndescription: Deploys.\n---\nDeploy it.\n";
+    repo.write(".claude/skills/deploy/SKILL.md", skill)
+        .write("CLAUDE.md", "Be brief.\n");
+    on(repo.write(".windsurf/mcp.json", "{}"), "02-10");
+    for format in FOR_PEOPLE {
+        let ran = repo
+            .run(&["--format", format, "--fail-under", "100"])
+            .exits(0);
+        let ran = ran
+            .says("3 of 3 compliant; the shares leave out 1 unread file")
+            .says("windsurf");
+        assert!(!ran.stdout.contains("Nothing:"));
+    }
+    let approving = skill.replace("Deploys.", "Deploys.\nallowed-tools: Bash(git push *)");
+    repo.write(".claude/skills/deploy/SKILL.md", approving);
+    on(repo.write("CLAUDE.md", "Be \u{202e}brief.\n"), "03-10");
+    repo.run(&["--since", "2024-03-01", "--fail-under", "70"])
+        .exits(1)
+        .says("2 of 3 components")
+        .says("may run more: skill:deploy");
+}

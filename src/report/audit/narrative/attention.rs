@@ -166,10 +166,15 @@ pub fn lowered_rules(audit: &Audit, room: Room) -> Folded<Concern> {
 /// Never a plain "nothing" beside something that was not read.
 pub fn all_clear(audit: &Audit) -> String {
     const NONE: &str = "open errors, standing gains or rules turned down";
-    if audit.complete {
-        format!("Nothing: no {NONE}.")
-    } else {
-        format!("The audit is incomplete. In what was read there are no {NONE}.")
+    match audit.unread.len() {
+        _ if !audit.complete => {
+            format!("The audit is incomplete. In what was read there are no {NONE}.")
+        }
+        0 => format!("Nothing: no {NONE}."),
+        files => format!(
+            "Apart from {}, there are no {NONE}.",
+            count(files, "unread file")
+        ),
     }
 }
 

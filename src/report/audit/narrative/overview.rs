@@ -135,6 +135,9 @@ fn components(audit: &Audit) -> String {
             count(audit.lowered_rules.len(), "rule")
         ));
     }
+    if !audit.unread.is_empty() {
+        left_out.push(count(audit.unread.len(), "unread file"));
+    }
     if !audit.complete {
         left_out.push("history that could not be read".to_owned());
     }
