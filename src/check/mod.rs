@@ -29,6 +29,7 @@ mod load;
 mod loosening;
 mod membership;
 mod memo;
+mod new_findings;
 mod outputs;
 mod ownership;
 mod pairing;

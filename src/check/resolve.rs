@@ -29,6 +29,7 @@ pub struct Resolver {
     other_files: Memo<LoadKey, Loaded>,
     agent_files: Memo<LoadKey, Loaded>,
     projects: Memo<Vec<Same<Loaded>>, Resolution>,
+    stated_projects: Memo<Same<Resolution>, Resolution>,
     agents: Memo<AgentsKey, Vec<Arc<Examined>>>,
 }
 
@@ -111,7 +112,17 @@ impl Resolver {
             .into_iter()
             .map(|(place, files)| (place, (files, ())))
             .unzip();
-        let resolved = self.projects.all(&jobs, |files, ()| resolve_project(files));
+        let mut resolved = self.projects.all(&jobs, |files, ()| resolve_project(files));
+        if pass.view.terms.is_as_stated {
+            let broken = resolved
+                .iter_mut()
+                .zip(&jobs)
+                .filter(|(it, _)| it.broken_files().next().is_some());
+            for (resolution, (files, ())) in broken {
+                let stated = |Same(own): &Same<Resolution>| own.as_stated(files[0].0.claim.harness);
+                *resolution = self.stated_projects.one(Same(resolution.clone()), stated);
+            }
+        }
         (
             Parts::new(files),
             Resolutions(places.into_iter().zip(resolved).collect()),

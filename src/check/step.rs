@@ -3,26 +3,24 @@
 
 use super::{
     access_changes::{AccessChange, Extent, Sides},
-    assessment::{Assessment, distinguish},
+    assessment::Assessment,
     comparison::Comparison,
     engine::Engine,
-    gains::{Gain, Gained, gains},
-    inheritance::Inheritance,
+    gains::{Gain, Gained, gains, governing, loosenings, told_apart, weakened_core},
     judge::Judge,
-    load::Findings,
-    loosening::{Difference, differences},
+    new_findings::{new_findings, states_a_rise},
     project_config,
     unit::Holder,
     verdict::Verdict,
-    view::{View, Viewer},
+    view::Viewer,
 };
 use crate::{
-    model::{Capabilities, Config, Core, Finding, Severity},
-    rules::{self, CoreChange, PolicyChange, Site, Subject},
+    model::{Capabilities, Config, Finding, Severity},
+    rules,
     snapshot::{Oid, ReadError},
 };
 use jiff::civil::Date;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 pub struct Parent {
@@ -37,6 +35,8 @@ pub struct Step {
     parents: Vec<Arc<Assessment>>,
     /// Each merge base, with the two parents whose it is.
     bases: Vec<([usize; 2], Assessment)>,
+    /// Where a broken settings file changed, the same step with each such file taken for what it states.
+    as_stated: Option<Box<Step>>,
 }
 
 /// What a step comes to.
@@ -46,19 +46,6 @@ pub struct Outcome<'a> {
     pub changes: Vec<AccessChange<'a>>,
 }
 
-/// The locked core that a change to `own` must answer to. A merge answers to none if one of its
-/// parents already had its core.
-fn governing<'c>(own: &Core, parents: &[&'c Config]) -> Option<&'c Core> {
-    let cores = || parents.iter().map(|config| &config.core);
-    let is_same = |core: &Core| {
-        own.loosened_from(core).is_empty() && core.reason == own.reason && !own.reason.is_empty()
-    };
-    let is_taken_over = parents.len() > 1 && cores().any(is_same);
-    cores()
-        .filter(|core| core.locked && !is_taken_over)
-        .max_by_key(|core| !own.loosened_from(core).is_empty())
-}
-
 impl Step {
     pub fn new(
         engine: &Engine,
@@ -66,67 +53,79 @@ impl Step {
         child: &Arc<Assessment>,
         parents: &[Parent],
     ) -> Result<Self, ReadError> {
-        let earlier: Vec<&Config> = parents
+        let mut step = Self::assessed(engine, viewer, child, parents, false)?;
+        let broken = step.child.resolutions.broken_files();
+        if step
+            .parents
             .iter()
-            .map(|parent| parent.assessment.config())
-            .collect();
+            .any(|parent| parent.resolutions.broken_files() != broken)
+        {
+            step.as_stated = Some(Self::assessed(engine, viewer, child, parents, true)?.into());
+        }
+        Ok(step)
+    }
+
+    fn assessed(
+        engine: &Engine,
+        viewer: &mut Viewer,
+        child: &Arc<Assessment>,
+        parents: &[Parent],
+        is_as_stated: bool,
+    ) -> Result<Self, ReadError> {
+        let earlier: Vec<&Config> = parents.iter().map(|it| it.assessment.config()).collect();
         let sides = [&[child.config()], &earlier[..]].concat();
-        let assessed = |own: &Arc<Assessment>, view: View| {
-            if view.is_same(&own.view) {
+        let mut assess = |own: &Arc<Assessment>, ceiling: Capabilities| {
+            let mut view = viewer.beside(&own.view, &sides)?;
+            view.terms.ceiling = view.terms.ceiling & ceiling;
+            view.terms.is_as_stated = is_as_stated;
+            let is_same = view.is_same(&own.view);
+            Ok::<_, ReadError>(if is_same {
                 own.clone()
             } else {
-                Arc::new(engine.assess(view))
-            }
+                engine.assess(view).into()
+            })
         };
-        let mut view = viewer.beside(&child.view, &sides)?;
-        if let Some(core) = governing(&child.config().core, &earlier) {
-            view.terms.ceiling = view.terms.ceiling & core.ceiling();
-        }
+        let core = governing(&child.config().core, &earlier);
         let mut step = Self {
-            child: assessed(child, view),
+            child: assess(child, core.map_or(Capabilities::ALL, |core| core.ceiling()))?,
             parents: Vec::new(),
             bases: Vec::new(),
+            as_stated: None,
         };
         for parent in parents {
-            step.parents.push(assessed(
-                &parent.assessment,
-                viewer.beside(&parent.assessment.view, &sides)?,
-            ));
+            step.parents
+                .push(assess(&parent.assessment, Capabilities::ALL)?);
         }
+
         // Who made a rise only matters if there is one.
-        if parents.len() < 2
-            || !step
-                .parents
-                .iter()
-                .any(|parent| rises_over(parent, &step.child))
-        {
+        let has_rise = |parent: &Arc<Assessment>| Self::between(parent, &step.child).has_rise();
+        if parents.len() < 2 || !step.parents.iter().any(has_rise) {
             return Ok(step);
         }
-        for pair in
-            (0..parents.len()).flat_map(|second| (0..second).map(move |first| [first, second]))
-        {
+        let pairs =
+            (0..parents.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
+        for pair in pairs {
             let [Some(one), Some(other)] = pair.map(|index| parents[index].commit) else {
                 continue;
             };
-            for base in viewer
-                .repository
-                .merge_bases_of(one, other)
-                .map_err(|error| ReadError::Failed(error.message))?
-            {
+            let bases = viewer.repository.merge_bases_of(one, other);
+            for base in bases.map_err(|error| ReadError::Failed(error.message))? {
                 let view = viewer.view(base.revision)?;
-                step.bases
-                    .push((pair, engine.assess(viewer.beside(&view, &sides)?)));
+                let mut view = viewer.beside(&view, &sides)?;
+                view.terms.is_as_stated = is_as_stated;
+                step.bases.push((pair, engine.assess(view)));
             }
         }
         Ok(step)
     }
 
-    /// From one overlay of a work tree to another, which share their configuration.
+    /// Between two snapshots that are already judged alike, such as two overlays of a work tree.
     pub(super) fn between(parent: &Arc<Assessment>, child: &Arc<Assessment>) -> Self {
         Self {
             child: child.clone(),
             parents: vec![parent.clone()],
             bases: Vec::new(),
+            as_stated: None,
         }
     }
 
@@ -167,6 +166,13 @@ impl Step {
         changes
     }
 
+    fn has_rise(&self) -> bool {
+        let sides = self.sides();
+        !self.capabilities_gained().is_empty()
+            || !sides.changes(Extent::Rises).is_empty()
+            || new_findings(&sides).iter().any(|it| states_a_rise(it))
+    }
+
     /// Exceptions must hold on `day`.
     pub fn judge(&self, day: Date, extent: Extent) -> Outcome<'_> {
         let sides = self.sides();
@@ -176,16 +182,12 @@ impl Step {
             day,
             ..Judge::of(self.child.config())
         };
-        let judge = |finding: &Finding| own.beside(&configs, finding);
+        let judge = |finding: &Arc<Finding>| own.beside(&configs, finding);
+        let mut new: Vec<Finding> = new_findings(&sides).iter().filter_map(judge).collect();
 
-        let mut new: Vec<Finding> = new_findings(&sides)
-            .iter()
-            .filter_map(|finding| judge(finding))
-            .collect();
         let changes = sides.changes(extent);
-        let mut gains = gains(&sides, &changes);
-        gains.retain(|gain| !new.iter().any(|finding| explains(finding, gain)));
-        gains.extend(self.weakened_core(own.governing, &sides));
+        let mut gains = self.gains_of_access(&sides, &changes, &new);
+        gains.extend(weakened_core(&sides, own.governing));
         let touched = || sides.parents.first().and_then(Comparison::touched);
         gains.extend(project_config::loosenings(
             &self.child,
@@ -194,246 +196,83 @@ impl Step {
         ));
         let mut gains = told_apart(gains);
         new.extend(gains.iter().filter_map(|gain| judge(&gain.finding)));
-        let loosenings = self.loosenings(&configs, &new);
+
+        // These come last, since they name the findings that they hide.
+        let loosenings = loosenings(&sides, &new);
         new.extend(loosenings.iter().filter_map(|gain| judge(&gain.finding)));
         gains.extend(loosenings);
-
-        let (mut reported, mut accepted) = (Vec::new(), Vec::new());
-        for mut finding in new {
-            match own.exception(&finding) {
-                None => reported.push(finding),
-                // An exception from an earlier change does not let the same thing back in unseen.
-                Some(exception)
-                    if configs.iter().any(|config| config.accepted.has(exception))
-                        && is_named_again(&finding) =>
-                {
-                    finding.message += &format!(" (accepted earlier: {})", exception.reason);
-                    (finding.severity, finding.can_accept) =
-                        (finding.severity.max(Severity::Warning), false);
-                    reported.push(finding);
-                }
-                Some(_) => accepted.push(finding),
-            }
-        }
-        let verdict = Verdict {
-            accepted,
-            snapshot: self.child.snapshot().clone(),
-            ..Verdict::new(reported, self.child.agents().count())
-        };
         Outcome {
-            verdict,
+            verdict: self.verdict(new, own),
             gains,
             changes,
         }
     }
 
-    fn weakened_core(&self, governing: Option<&Core>, sides: &Sides) -> Vec<Gain> {
-        let file = self.child.config_file();
-        let Some(before) =
-            governing.filter(|before| !file.config.core.loosened_from(before).is_empty())
-        else {
-            return Vec::new();
+    /// Less those whose cause one of the `new` findings already names.
+    fn gains_of_access(
+        &self,
+        sides: &Sides,
+        changes: &[AccessChange],
+        new: &[Finding],
+    ) -> Vec<Gain> {
+        // Against a broken file, all that the mended one grants would seem new.
+        let is_mended =
+            self.as_stated.is_some() && self.child.resolutions.broken_files().is_empty();
+        let mut all = if is_mended {
+            Vec::new()
+        } else {
+            gains(sides, changes)
         };
-        let touched = sides.parents.first().and_then(Comparison::touched);
-        let change = CoreChange {
-            site: Site::file(&file.path, &file.text),
-            before,
-            after: &file.config.core,
-            touched,
+        all.retain(|gain| !new.iter().any(|finding| gain.is_explained_by(finding)));
+        let Some(stated) = &self.as_stated else {
+            return all;
         };
-        Gain::each(&Subject::CoreChange(&change), |_| Gained::Core).collect()
-    }
-
-    /// Each way in which the policy is looser than every parent's, with the findings that it hides.
-    fn loosenings(&self, parents: &[&Config], new: &[Finding]) -> Vec<Gain> {
-        let file = self.child.config_file();
-        if self
-            .parents
+        // What a broken file states takes effect when it is mended, and nothing would show it then.
+        let sides = stated.sides();
+        let named: FxHashSet<String> = all
             .iter()
-            .any(|parent| Arc::ptr_eq(parent.config_file(), file))
-        {
-            return Vec::new();
-        }
-        let mut each = parents
-            .iter()
-            .map(|parent| differences(parent, &file.config));
-        let mut looser: Vec<Difference> = each
-            .next()
-            .unwrap_or_default()
-            .into_iter()
-            .filter(Difference::loosens)
+            .map(|gain| gain.finding.fingerprint.clone())
             .collect();
-        for other in each {
-            let other: FxHashSet<String> = other.iter().map(Difference::to_string).collect();
-            looser.retain(|difference| other.contains(&difference.to_string()));
-        }
-        if looser.is_empty() {
-            return Vec::new();
-        }
-        let mut seen = FxHashSet::default();
-        let all = new
-            .iter()
-            .chain(self.child.findings().iter().map(|finding| &**finding));
-        let known: Vec<&Finding> = all
-            .filter(|finding| !Judge::of(&file.config).protects(finding.rule))
-            .filter(|finding| seen.insert(&finding.fingerprint))
-            .collect();
-        let by_fingerprint: FxHashMap<&str, &Finding> = known
-            .iter()
-            .map(|finding| (&*finding.fingerprint, *finding))
-            .collect();
-        let mut all = Vec::new();
-        for difference in looser {
-            let (hidden, span) = match &difference {
-                Difference::ExceptionAdded(entry) => (
-                    Vec::from_iter(by_fingerprint.get(&*entry.fingerprint).copied()),
-                    entry.span.clone(),
-                ),
-                other => (
-                    other.hidden(known.iter().copied()),
-                    file.text
-                        .find(other.keyword())
-                        .map_or(0..0, |at| at..at + other.keyword().len()),
-                ),
-            };
-            let change = PolicyChange {
-                site: Site::file(&file.path, &file.text),
-                span,
-                words: difference.to_string(),
-                hidden,
-            };
-            all.extend(Gain::each(&Subject::PolicyChange(&change), |_| {
-                Gained::Policy(difference.clone())
-            }));
+        for gain in gains(&sides, &sides.changes(Extent::Rises)) {
+            let is_doubt = matches!(gain.what, Gained::Other);
+            let mut causes = new.iter().filter(|finding| is_doubt || !finding.loses_file);
+            if !named.contains(&gain.finding.fingerprint)
+                && !causes.any(|it| gain.is_explained_by(it))
+            {
+                all.push(gain);
+            }
         }
         all
     }
-}
 
-fn rises_over(parent: &Assessment, child: &Assessment) -> bool {
-    let sides = Sides {
-        child,
-        parents: vec![Comparison::new(parent, child)],
-        bases: Vec::new(),
-    };
-    sides
-        .changed_holders()
-        .iter()
-        .any(|holder| !sides.gained(holder).is_empty())
-        || !sides.changes(Extent::Rises).is_empty()
-        || new_findings(&sides)
-            .iter()
-            .any(|finding| states_a_rise(finding))
-}
-
-/// Whether the finding is itself a rise, also where the assumptions leave every answer as it was.
-fn states_a_rise(finding: &Finding) -> bool {
-    finding.rule == "approval-bypass"
-}
-
-fn is_named_again(finding: &Finding) -> bool {
-    rules::is_about_change(finding.rule) || finding.severity == Severity::Error
-}
-
-/// Whether a new error already names the cause of a gain.
-fn explains(finding: &Finding, gain: &Gain) -> bool {
-    let is_weighty = finding.severity == Severity::Error
-        || finding.rule == "approval-bypass" && gain.finding.severity != Severity::Error;
-    if !is_weighty || finding.path != gain.finding.path {
-        return false;
-    }
-    let is_capability = matches!(gain.what, Gained::Capability(_));
-    match finding.rule {
-        "approval-bypass" | "remote-code" => {
-            !is_capability
-                && gain.cause.is_some_and(|[start, end]| {
-                    start <= (finding.end_line, finding.end_column)
-                        && (finding.line, finding.column) <= end
-                })
-        }
-        rule if rules::is_drift(rule) => finding.agent == gain.finding.agent,
-        _ => finding.loses_file && !is_capability,
-    }
-}
-
-fn told_apart(gains: Vec<Gain>) -> Vec<Gain> {
-    let findings = distinguish(gains.iter().map(|gain| gain.finding.clone()).collect());
-    gains
-        .into_iter()
-        .zip(findings)
-        .map(|(gain, finding)| Gain { finding, ..gain })
-        .collect()
-}
-
-/// The child's findings that no parent has.
-fn new_findings(sides: &Sides) -> Findings {
-    let child = sides.child;
-    let mut names: FxHashSet<&str> = sides.parents.iter().flat_map(Comparison::names).collect();
-    for (one, other) in sides
-        .parents
-        .iter()
-        .flat_map(|comparison| [(child, comparison.parent), (comparison.parent, child)])
-    {
-        let kept: FxHashSet<_> = other
-            .orphans
-            .iter()
-            .map(|(_, job)| Arc::as_ptr(job))
-            .collect();
-        names.extend(
-            one.orphans
+    /// Sorts the new findings into those to report and those that an exception covers.
+    fn verdict(&self, new: Vec<Finding>, judge: Judge) -> Verdict {
+        let (mut reported, mut accepted) = (Vec::new(), Vec::new());
+        for mut finding in new {
+            let Some(exception) = judge.exception(&finding) else {
+                reported.push(finding);
+                continue;
+            };
+            // An exception from an earlier change does not let the same thing back in unseen.
+            let is_earlier = self
+                .parents
                 .iter()
-                .filter(|(_, job)| !kept.contains(&Arc::as_ptr(job)))
-                .map(|(slug, _)| slug.as_str()),
-        );
-    }
-    let is_wanted = |name: &str| sides.parents.is_empty() || names.contains(name);
-    let all = child.findings_of(is_wanted);
-    let earlier = sides.parents.iter().map(|comparison| {
-        let old = comparison.parent.findings_of(is_wanted);
-        (
-            Inheritance::new(comparison, child, &old, &all).inherited,
-            old,
-        )
-    });
-    let earlier: Vec<(Vec<Option<usize>>, Findings)> = earlier.collect();
-
-    // Repeats of an offence are numbered in path order, so a newcomer can take an old finding's
-    // fingerprint, and with it an exception. It gets the one that the old finding moved on to.
-    let mut moved: FxHashMap<&String, &String> = FxHashMap::default();
-    for (inherited, old) in earlier.iter().take(1) {
-        let pairs = inherited
-            .iter()
-            .zip(&all)
-            .filter_map(|(index, now)| Some((&old[(*index)?].fingerprint, &now.fingerprint)));
-        moved.extend(pairs.filter(|(old, now)| old != now));
-    }
-    let renumbered = |finding: &Arc<Finding>| {
-        let chain =
-            std::iter::successors(moved.get(&finding.fingerprint), |next| moved.get(**next));
-        match chain.take(moved.len()).last() {
-            Some(free) => Arc::new(Finding {
-                fingerprint: (*free).clone(),
-                ..Finding::clone(finding)
-            }),
-            None => finding.clone(),
+                .any(|it| it.config().accepted.has(exception));
+            let is_weighty =
+                rules::is_about_change(finding.rule) || finding.severity == Severity::Error;
+            if is_earlier && is_weighty {
+                finding.message += &format!(" (accepted earlier: {})", exception.reason);
+                finding.severity = finding.severity.max(Severity::Warning);
+                finding.can_accept = false;
+                reported.push(finding);
+            } else {
+                accepted.push(finding);
+            }
         }
-    };
-    let lacks = |parent: usize, index: usize| earlier[parent].0[index].is_none();
-    let mut is_new: Vec<bool> = (0..all.len())
-        .map(|index| (0..earlier.len()).all(|parent| lacks(parent, index)))
-        .collect();
-    // A merge must not bring back a rise that one side has taken away since the merge base.
-    for (pair, base) in &sides.bases {
-        let old = base.parent.findings_of(is_wanted);
-        let in_base = Inheritance::new(base, child, &old, &all).inherited;
-        for (index, finding) in all.iter().enumerate() {
-            let was_taken_away =
-                in_base[index].is_some() && pair.iter().any(|parent| lacks(*parent, index));
-            is_new[index] |= was_taken_away && states_a_rise(finding);
+        Verdict {
+            accepted,
+            snapshot: self.child.snapshot().clone(),
+            ..Verdict::new(reported, self.child.agents().count())
         }
     }
-    (0..all.len())
-        .filter(|index| is_new[*index])
-        .map(|index| renumbered(&all[index]))
-        .collect()
 }

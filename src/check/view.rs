@@ -46,6 +46,8 @@ pub(super) struct Terms {
     /// A core looks at excluded files too.
     pub reads_excluded: bool,
     pub ceiling: Capabilities,
+    /// Whether a broken settings file is taken for what it states, and not as its harness takes it.
+    pub is_as_stated: bool,
 }
 
 impl Terms {
@@ -61,6 +63,7 @@ impl Terms {
                 config.core.locked || !config.core.rules.is_empty() || config.policy.is_some()
             }),
             ceiling: own.core.ceiling(),
+            is_as_stated: false,
         }
     }
 

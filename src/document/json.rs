@@ -12,16 +12,18 @@ pub enum Dialect {
     Strict,
     /// With comments and trailing commas.
     Commented,
+    /// Also with missing commas and loose quoting, as no harness takes it.
+    Loose,
 }
 
 /// An empty document is null.
 pub fn parse(source: &str, dialect: Dialect) -> Result<Node, Fault> {
     let options = ParseOptions {
-        allow_comments: dialect == Dialect::Commented,
-        allow_trailing_commas: dialect == Dialect::Commented,
-        allow_loose_object_property_names: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
+        allow_comments: dialect != Dialect::Strict,
+        allow_trailing_commas: dialect != Dialect::Strict,
+        allow_loose_object_property_names: dialect == Dialect::Loose,
+        allow_missing_commas: dialect == Dialect::Loose,
+        allow_single_quoted_strings: dialect == Dialect::Loose,
         allow_hexadecimal_numbers: false,
         allow_unary_plus_numbers: false,
         allow_bare_decimal_point_numbers: false,

@@ -82,6 +82,18 @@ pub fn json(text: &str) -> Node {
     Node::new(Value::Map(entries), 0..text.len())
 }
 
+/// The whole document, if it has only slips of commas and quotes, or is not closed; otherwise null.
+pub fn nested_json(text: &str) -> Node {
+    let closed =
+        |ending: &&str| json::parse(&format!("{text}\n{ending}"), json::Dialect::Loose).ok();
+    let mut tree = ["", "}", "}}", "}}}", "]}", "]}}"]
+        .iter()
+        .find_map(closed)
+        .unwrap_or_default();
+    tree.move_spans(&|span| *span = span.start.min(text.len())..span.end.min(text.len()));
+    tree
+}
+
 /// The document with each line blanked at which the parser stops.
 pub fn toml(text: &str) -> Node {
     let mut text = text.to_owned();

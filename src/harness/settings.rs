@@ -3,7 +3,7 @@
 use super::{remark::Remark, vocabulary::wildcard};
 use crate::{
     access::{Answer, Layer},
-    document::{Entry, Fault, Node, Quote, Source, Span, json},
+    document::{self, Entry, Fault, Node, Quote, Source, Span, json, salvage},
 };
 use std::sync::Arc;
 
@@ -39,6 +39,24 @@ impl Settings {
             is_unreadable: true,
             ..Self::new(source, name, Node::default())
         }
+    }
+
+    /// Whether it can't be read, or its harness discards it.
+    pub fn is_broken(&self) -> bool {
+        self.is_unreadable || self.remarks.iter().any(|remark| remark.loses_file)
+    }
+
+    /// A broken file as it will be read once it is mended, if that is evident.
+    pub fn as_stated(&self) -> Option<Self> {
+        let Source { path, text, .. } = &*self.source;
+        let tree = match &*document::extension(path) {
+            _ if !self.is_broken() || text.is_empty() => return None,
+            "json" | "jsonc" => salvage::nested_json(text),
+            "toml" => salvage::toml(text),
+            _ => return None,
+        };
+        tree.is_map()
+            .then(|| Self::new(&self.source, &self.name, tree))
     }
 
     /// A JSON file, comments allowed.
@@ -302,7 +320,7 @@ pub(super) fn runs_anything(prefix: &str) -> bool {
         "time",
     ];
     let mut words = prefix.split_whitespace();
-    let Some(program) = words.next().map(crate::document::file_name) else {
+    let Some(program) = words.next().map(document::file_name) else {
         return true;
     };
     let rest =

@@ -501,3 +501,64 @@ fn lint_does_not_pass_over_the_core_of_a_repository_that_git_can_not_open() {
         .exits(2)
         .says("git");
 }
+
+#[test]
+fn settings_that_are_broken_are_compared_by_what_they_state() {
+    let claude = |denies: &str| {
+        format!(r#"{{"permissions": {{"allow": ["Bash(ls)"], "deny": [{denies}"Bash(rm *)"]}}}}"#)
+    };
+    let opencode =
+        |answer: &str| format!(r#"{{"model": "a", "permission": {{"bash": "{answer}"}}}}"#);
+    let codex = |mode: &str| format!("model = \"a\"\nsandbox_mode = \"{mode}\"\n");
+    type Slip = fn(&str) -> String;
+    let unclosed: Slip = |text| text.strip_suffix('}').unwrap().to_owned();
+    let without_comma: Slip = |text| text.replacen(',', "", 1);
+    let mistyped: Slip = |text| text.replacen('{', r#"{"model": 1, "#, 1);
+    let unquoted: Slip = |text| text.replacen("\"a\"", "\"a", 1);
+    for (path, guarded, open, slip) in [
+        (
+            SETTINGS,
+            claude(r#""Read(./.env)", "#),
+            claude(""),
+            unclosed,
+        ),
+        (
+            SETTINGS,
+            claude(r#""Read(./.env)", "#),
+            claude(""),
+            mistyped,
+        ),
+        (
+            "opencode.json",
+            opencode("deny"),
+            opencode("ask"),
+            without_comma,
+        ),
+        (
+            ".codex/config.toml",
+            codex("read-only"),
+            codex("workspace-write"),
+            unquoted,
+        ),
+    ] {
+        let repo = holding(path, &guarded);
+        assert_eq!(
+            repo.write(path, slip(&guarded)).staged_problems().len(),
+            1,
+            "{guarded}"
+        );
+        repo.commit();
+        assert_eq!(
+            repo.write(path, &guarded).staged_problems(),
+            NONE,
+            "{guarded}"
+        );
+        assert!(
+            refusals(repo.write(path, slip(&open))).contains(&"guard-removed".to_owned()),
+            "{open}"
+        );
+        assert_eq!(repo.write(path, &open).staged_problems(), NONE, "{open}");
+        repo.commit();
+        assert_ne!(standing_gains(&repo), 0, "{open}");
+    }
+}
