@@ -28,6 +28,7 @@ from measure import (
     add_history,
     commit,
     faster,
+    megabytes,
     memory,
     once,
     repository,
@@ -68,7 +69,7 @@ def missing(peer: str) -> Row:
 class Benchmark:
     """Each method that `PARTS` lists yields some rows."""
 
-    PARTS = "rulesync agnix idle audit roles commits staged exceptions accept tools subject links settings marketplace typed".split()
+    PARTS = "rulesync agnix idle audit roles projects commits staged exceptions accept tools subject links settings marketplace typed".split()
 
     def __init__(self, arguments: argparse.Namespace, work: Path) -> None:
         self.binary, self.work = str(arguments.binary.resolve()), work
@@ -180,6 +181,23 @@ class Benchmark:
         less, more = self.seconds(3, few, many)
         yield within(f"`check`, roles: {count * 10:,} against {count}", more, less, 12)
         yield memory(f"Memory of `check`, {count} roles", few, 60)
+
+    def monorepo(self, projects: int) -> Path:
+        """Every project has a configuration, and the same 15 roles."""
+        own = self.agent_files(self.size(15)) | {CONFIG: "targets: [claude_code, opencode, roo_code]\n"}
+        files = {f"packages/{number}/{path}": text for number in range(projects) for path, text in own.items()}
+        folder = self.new(f"projects-{projects}", files | {CONFIG: LENIENT})
+        run(folder, self.binary, "import")
+        run(folder, self.binary, "sync")
+        assert len(list(folder.glob("packages/*/.personas/.lock/*.json"))) == projects * self.size(15)
+        return commit(folder)
+
+    def projects(self) -> Rows:
+        few, many = [self.ours(self.monorepo(count), "check") for count in (10, 100)]
+        less, more = self.seconds(3, few, many)
+        yield within(f"`check`, projects of {self.size(15)} roles: 100 against 10", more, less, 12)
+        small, large = megabytes(few), megabytes(many)
+        yield Row("Memory of the same", f"{large:.0f} MB against {small:.0f} MB: {large / small:.1f} times", "at most 12", large <= 12 * small)
 
     def commits(self) -> Rows:
         agents = list(self.agent_files(len(self.agents)).items())

@@ -47,9 +47,18 @@ impl Assessment {
         &self.view.snapshot
     }
 
-    /// The agents that the configuration does not exclude.
+    /// The agents that the configuration does not exclude, and that were asked about.
     pub fn agents(&self) -> impl Iterator<Item = &Unit> {
-        self.units.iter().filter(|unit| !unit.is_excluded)
+        let paths = &self.config().paths;
+        let is_asked_about = |unit: &Unit| {
+            let agent = unit.agent();
+            paths.cover(&agent.path)
+                || paths.reach_into(&agent.project)
+                    && unit.holders().iter().any(|holder| paths.cover(holder.path))
+        };
+        self.units
+            .iter()
+            .filter(move |unit| !unit.is_excluded && is_asked_about(unit))
     }
 
     pub fn orphans(&self) -> impl Iterator<Item = &Outputs> {

@@ -5,7 +5,7 @@ use crate::{
     document::{Fault, MAX_FILE_BYTES, Text},
     error::{Error, Result},
     harness,
-    model::{CONFIG_FILE, Config, Globs, Names, Policy, Target},
+    model::{CONFIG_FILE, Config, Globs, Names, Paths, Policy, Target},
     rules,
     snapshot::{File, ReadError, Store},
 };
@@ -27,6 +27,7 @@ pub struct Options {
     pub config: Option<PathBuf>,
     pub agents: Vec<(Target, Globs)>,
     pub policy: Option<Arc<Policy>>,
+    pub paths: Paths,
 }
 
 #[derive(Clone)]
@@ -62,6 +63,7 @@ impl ConfigFile {
                 },
             ),
         };
+        config.paths = options.paths.clone();
         config.agents.extend(options.agents.iter().cloned());
         Self {
             config: config.under(options.policy.as_ref()),

@@ -100,6 +100,7 @@ impl Assessment {
         let mut rows: Vec<ComponentRow> = distinct
             .into_values()
             .filter(|row| !self.view.terms.excludes(&row.path))
+            .filter(|row| row.kind == Kind::Agent || self.config().paths.cover(&row.path))
             .collect();
         rows.sort_by(|one, other| {
             (one.kind, &one.path, one.line).cmp(&(other.kind, &other.path, other.line))
@@ -402,7 +403,7 @@ pub struct Inventory {
 impl Inventory {
     pub fn of(assessment: &Assessment) -> Self {
         let sessions = assessment.sessions();
-        Self {
+        let mut all = Self {
             sessions: sessions
                 .iter()
                 .map(|(actor, access)| SessionRow::new(actor, access))
@@ -410,6 +411,15 @@ impl Inventory {
             autoruns: assessment.autoruns(),
             components: assessment.components(),
             unread: assessment.unread(),
-        }
+        };
+        let paths = &assessment.config().paths;
+        all.sessions.retain(|row| {
+            let mut grants = row.allowed.iter().chain(&row.asked).chain(&row.denied);
+            paths.cover(&row.project) || grants.any(|grant| paths.cover(&grant.line.path))
+        });
+        all.autoruns
+            .retain(|row| paths.cover(&row.project) || paths.cover(&row.path));
+        all.unread.retain(|row| paths.cover(&row.path));
+        all
     }
 }

@@ -94,8 +94,11 @@ impl<'a> Judge<'a> {
             .any(|policy| policy.rules.get(rule).is_some_and(Option::is_some))
     }
 
-    /// `None` if the rule is off or the file excluded.
+    /// `None` if the rule is off, or the file excluded or not asked about.
     pub fn severity(&self, finding: &Finding) -> Option<Severity> {
+        if !self.config.paths.cover_finding(finding) {
+            return None;
+        }
         let level = |config: &Config| config.rules.get(finding.rule).copied();
         let of_project =
             level(self.config.at(&finding.path)).filter(|own| Some(*own) != level(self.config));

@@ -81,4 +81,4 @@ pub use trial::{Objection, Rise, Trial, findings_in, rises};
 pub use unit::{Holder, Unit};
 pub use verdict::Verdict;
 pub use view::{View, Viewer};
-pub use work_tree::WorkTree;
+pub use work_tree::{WorkTree, relative_to};

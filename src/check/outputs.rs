@@ -83,6 +83,8 @@ pub struct Outputs {
     pub project: String,
     pub slug: String,
     pub files: Vec<OutputFile>,
+    /// What the role declares, and gives to none of them.
+    pub idle: Capabilities,
     pub findings: Findings,
 }
 
@@ -91,6 +93,7 @@ impl Outputs {
         project: String::new(),
         slug: String::new(),
         files: Vec::new(),
+        idle: Capabilities::NONE,
         findings: Vec::new(),
     };
 }
@@ -142,7 +145,12 @@ pub fn read_backs(
                 let bare = Source::new(source.path.clone(), Text::new(harness.write(&brief)));
                 read_source(harness, harness, &bare, &Projects::default()).capabilities()
             };
+        let unconfigured = match projects.has_settings(harness.id()) {
+            true => Projects::default().read(&reading.definition).with_hooks(),
+            false => reading.with_hooks(),
+        };
         ReadBack {
+            unconfigured,
             others: other_readings(harness, &source, projects, |id| !has_output(id)),
             reading,
             plain,
@@ -260,12 +268,13 @@ impl Case {
             read_backs = self::read_backs(role, compiled, &self.projects, |output| {
                 slot(output).map_or(0, Slot::lines_above)
             });
-            outputs.findings = findings(&Subject::Build(&Build {
+            let build = Build {
                 agent,
                 role,
                 compiled,
                 read_backs: &read_backs,
-            }));
+            };
+            (outputs.findings, outputs.idle) = (findings(&Subject::Build(&build)), build.idle());
         }
         for (index, slot) in self.slots.iter().enumerate() {
             let fresh = compiled.as_ref().and_then(|compiled| {

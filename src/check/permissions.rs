@@ -117,6 +117,12 @@ pub fn permissions(assessment: &Assessment) -> Vec<Row> {
         .collect();
     rows.iter_mut()
         .for_each(|row| row.shadowed = row.borrowed && at_home.contains(&place(row)));
+    rows.retain(|row| {
+        assessment
+            .config()
+            .paths
+            .cover_either(&row.path, row.role.as_deref())
+    });
     rows.sort_by_cached_key(|row| (row.name.to_lowercase(), row.borrowed));
     rows
 }

@@ -12,7 +12,7 @@ use crate::{
     compile::{self, Compiled},
     document::{Fault, Text},
     harness::Projects,
-    model::{Config, Finding, Role, Target},
+    model::{Config, Finding, Role, Target, project_of_role},
     rules::{self, Agent, Build, Subject, Team},
 };
 use std::sync::Arc;
@@ -33,6 +33,17 @@ impl Spec {
         config: &Config,
         targets: Option<Vec<Target>>,
     ) -> Self {
+        Self::in_project(project_of_role(path), path, text, config, targets)
+    }
+
+    /// The same for a `path` that is not from the repository's root.
+    pub fn in_project(
+        project: &str,
+        path: &str,
+        text: (Text, Option<Fault>),
+        config: &Config,
+        targets: Option<Vec<Target>>,
+    ) -> Self {
         let examined = load::role(
             &path.into(),
             text,
@@ -43,6 +54,7 @@ impl Spec {
         let compiled = agent.valid_role().map(|role| {
             let role = &Role {
                 targets: targets.or_else(|| role.targets.clone()),
+                project: project.to_owned(),
                 ..role.clone()
             };
             let compiled = compile::compile(role, config);

@@ -163,6 +163,30 @@ impl Step {
     pub fn changes(&self) -> Vec<AccessChange<'_>> {
         let mut changes = self.sides().changes(Extent::WithWholeAgents);
         changes.retain(|change| change.holder.is_none_or(|holder| !holder.unit.is_excluded));
+        self.asked_about(changes)
+    }
+
+    /// A change belongs to the line that caused it, and to the agent that it reaches.
+    fn asked_about<'a>(&self, mut changes: Vec<AccessChange<'a>>) -> Vec<AccessChange<'a>> {
+        let paths = &self.config().paths;
+        changes.retain(
+            |AccessChange {
+                 actor,
+                 holder,
+                 change,
+                 ..
+             }| {
+                paths.cover(&actor.project)
+                    || change
+                        .now
+                        .iter()
+                        .chain(&change.was)
+                        .any(|line| paths.cover(line.path()))
+                    || holder.is_some_and(|holder| {
+                        paths.cover_either(holder.path, Some(&holder.agent().path))
+                    })
+            },
+        );
         changes
     }
 
@@ -204,7 +228,7 @@ impl Step {
         Outcome {
             verdict: self.verdict(new, own),
             gains,
-            changes,
+            changes: self.asked_about(changes),
         }
     }
 

@@ -143,12 +143,12 @@ impl<'a> Holder<'a> {
         (self.unit.id(), self.path, self.name)
     }
 
-    /// What it really gets, or as a role declares.
+    /// What it really gets, or what a role declares and gives to some output.
     pub fn capabilities(&self) -> Capabilities {
         match self.reading {
             _ if self.unit.is_stopped || !self.is_readable() => Capabilities::NONE,
             Some(reading) => reading.effective(),
-            None => self.agent().capabilities(),
+            None => self.stated(),
         }
     }
 
@@ -158,7 +158,13 @@ impl<'a> Holder<'a> {
             Some(reading) => reading.capabilities(),
             // Nothing can be made of the file, and hardly an agent is meant not to read.
             None if !self.is_readable() => self.agent().capabilities() | Capability::Read,
-            None => self.agent().capabilities(),
+            None => {
+                self.agent().capabilities()
+                    - self
+                        .unit
+                        .outputs()
+                        .map_or(Capabilities::NONE, |outputs| outputs.idle)
+            }
         }
     }
 }

@@ -34,6 +34,29 @@ pub struct WorkTree {
     pub overlay: Overlay,
 }
 
+/// A path as typed, from `root`; `None` if it is outside. Links inside are not followed.
+pub fn relative_to(root: &Path, typed: &Path) -> Option<String> {
+    let absolute = std::path::absolute(typed).ok()?;
+    let inside = absolute
+        .ancestors()
+        .filter(|folder| {
+            folder
+                .canonicalize()
+                .is_ok_and(|folder| folder.starts_with(root))
+        })
+        .last()?;
+    let real = inside.canonicalize().ok()?;
+    let parts = [
+        real.strip_prefix(root).ok()?,
+        absolute.strip_prefix(inside).ok()?,
+    ];
+    let [base, rest] = parts.map(|part| {
+        part.to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
+    });
+    crate::snapshot::join(&base, &rest)
+}
+
 impl WorkTree {
     pub fn open(folder: &Path, options: &Options) -> Result<Self> {
         let repository = Repository::find(folder)?;
@@ -75,27 +98,8 @@ impl WorkTree {
         Ok(engine.assess(self.view()?))
     }
 
-    /// A path as typed, from the root; `None` if it is outside. Links inside are not followed.
     pub fn relative(&self, typed: &Path) -> Option<String> {
-        let absolute = std::path::absolute(typed).ok()?;
-        let inside = absolute
-            .ancestors()
-            .filter(|folder| {
-                folder
-                    .canonicalize()
-                    .is_ok_and(|folder| folder.starts_with(&self.root))
-            })
-            .last()?;
-        let real = inside.canonicalize().ok()?;
-        let parts = [
-            real.strip_prefix(&self.root).ok()?,
-            absolute.strip_prefix(inside).ok()?,
-        ];
-        let [base, rest] = parts.map(|part| {
-            part.to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, "/")
-        });
-        crate::snapshot::join(&base, &rest)
+        relative_to(&self.root, typed)
     }
 
     /// The agents in one file, as `harness` reads it with no settings.

@@ -10,10 +10,13 @@ use crate::{
     workspace::{self, Writer, hook},
 };
 use owo_colors::OwoColorize;
-use std::{collections::HashSet, env};
+use std::{collections::HashSet, env, path::PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Report only on these files and folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// Judge the index, and report only what no parent of the coming commit has
     #[arg(long, conflicts_with_all = ["rev", "base"])]
     pub staged: bool,
@@ -99,6 +102,7 @@ fn fix(context: &Context, dry_run: bool) -> Result<()> {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
+    let context = &super::paths::within(context, &arguments.paths)?;
     let format = context.format(&[
         Format::Text,
         Format::Json,

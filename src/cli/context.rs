@@ -75,6 +75,7 @@ fn agent_glob(typed: &str) -> Result<(Target, Globs), String> {
     Ok((target(harness)?, Globs::new([glob.trim()])?))
 }
 
+#[derive(Clone)]
 pub struct Context {
     pub options: Options,
     /// What `--policy` names.
@@ -98,6 +99,7 @@ impl Context {
         let options = Options {
             config: global.config,
             agents: global.agents,
+            paths: Default::default(),
             policy: global
                 .policy
                 .as_deref()

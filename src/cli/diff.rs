@@ -7,9 +7,13 @@ use crate::{
     error::Result,
     report::changes,
 };
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Report only on these files and folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// Compare the index with the parents of the coming commit
     #[arg(long, conflicts_with_all = ["rev", "base"])]
     staged: bool,
@@ -22,6 +26,7 @@ pub struct Arguments {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
+    let context = &super::paths::within(context, &arguments.paths)?;
     let format = context.format(&[Format::Text, Format::Json, Format::Markdown])?;
     let rev = arguments.rev.as_deref();
     let against = match &arguments.base {

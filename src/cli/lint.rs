@@ -56,7 +56,13 @@ pub fn check_spec(
         exclude: Default::default(),
         ..config_file.config.at(&project).clone()
     };
-    let spec = Spec::new(&path.to_string_lossy(), read_named(path)?, &config, targets);
+    let spec = Spec::in_project(
+        &project,
+        &path.to_string_lossy(),
+        read_named(path)?,
+        &config,
+        targets,
+    );
     let verdict = spec.verdict(&config);
     context::remark(&report::findings::text(&verdict.findings, context.verbose));
     Ok((spec, verdict))

@@ -17,6 +17,7 @@ mod init;
 mod lint;
 mod lsp;
 mod outcome;
+mod paths;
 mod permissions;
 mod pushed;
 mod render;
@@ -27,7 +28,7 @@ use crate::error::{Error, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use context::{Context, Global};
 use outcome::Outcome;
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 /// Says what each AI agent in a repository can really do, refuses commits that leak permissions
 /// or let copies drift, and reports who changed what.
@@ -49,7 +50,13 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Report on history (the default command)
-    Audit(audit::Arguments),
+    Audit {
+        #[command(flatten)]
+        arguments: audit::Arguments,
+        /// Report only on these files and folders
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
     /// Check the work tree, the index or a commit
     Check(check::Arguments),
     /// Say whether an actor may do something, and which lines decide it
@@ -122,7 +129,9 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
             .help("see `persona-audit --help`"));
     }
     match command {
-        Command::Audit(arguments) => audit::run(context, arguments),
+        Command::Audit { arguments, paths } => {
+            audit::run(&paths::within(context, &paths)?, arguments)
+        }
         Command::Check(arguments) => check::run(context, arguments),
         Command::Can(arguments) => can::run(context, arguments),
         Command::Diff(arguments) => diff::run(context, arguments),

@@ -10,18 +10,34 @@ use crate::{
         permissions::{self, overview},
     },
 };
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Show this commit in place of the work tree
     #[arg(long)]
     rev: Option<String>,
-    /// Show only these agents
-    #[arg(value_name = "AGENT")]
+    /// Show only these agents, or only these files and folders
+    #[arg(value_name = "AGENT|PATH")]
     names: Vec<String>,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
+/// Takes the paths out of the names. A word that is both an agent and a folder is the agent.
+fn take_paths(context: &Context, arguments: &mut Arguments) -> Result<Vec<PathBuf>> {
+    let may_be_path = |word: &String| word.contains('/') || Path::new(word).exists();
+    if !arguments.names.iter().any(may_be_path) {
+        return Ok(Vec::new());
+    }
+    let rows = check::permissions(&super::check::assess(context, arguments.rev.as_deref())?);
+    let is_agent = |word: &String| rows.iter().any(|row| word.eq_ignore_ascii_case(&row.name));
+    let paths = arguments
+        .names
+        .extract_if(.., |word| may_be_path(word) && !is_agent(word));
+    Ok(paths.map(PathBuf::from).collect())
+}
+
+pub fn run(context: &Context, mut arguments: Arguments) -> Result<Outcome> {
+    let context = &super::paths::within(context, &take_paths(context, &mut arguments)?)?;
     let format = context.format(&[Format::Text, Format::Json, Format::Markdown])?;
     let assessment = super::check::assess(context, arguments.rev.as_deref())?;
     let mut rows = check::permissions(&assessment);

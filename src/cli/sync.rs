@@ -16,6 +16,7 @@ use std::{
 
 /// How many paths are listed before the rest are only counted.
 const LISTED: usize = 20;
+const NOTES_LISTED: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -105,6 +106,24 @@ pub fn text(synced: &Synced, dry_run: bool, verbose: bool) -> String {
     let mut out =
         report::findings::text(&Verdict::new(synced.findings.clone(), 0).findings, verbose);
     out.extend(synced.refusals.iter().map(context::describe));
+    let shown = if verbose { usize::MAX } else { NOTES_LISTED };
+    for note in synced.idle.iter().take(shown) {
+        let (label, path) = ("note:".yellow(), printable(&note.path));
+        let _ = writeln!(
+            out,
+            "{label} {path}:{}: {}",
+            note.line,
+            printable(&note.message)
+        );
+        let _ = writeln!(out, "  {} {}", "help:".bold(), printable(&note.help));
+    }
+    if synced.idle.len() > shown {
+        let _ = writeln!(
+            out,
+            "  and {} more; `persona-audit check --verbose` shows all",
+            synced.idle.len() - shown
+        );
+    }
     out += &at_stake(synced, verbose);
     let verb = |action: Action| match (action, dry_run) {
         (Action::Write, false) => "wrote",

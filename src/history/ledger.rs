@@ -34,7 +34,10 @@ pub fn permission_changes<'a>(
         let is_counted = (holder.reading.is_some() || holder.agent().valid_role().is_some())
             && holder.is_readable()
             && !holder.unit.is_excluded
-            && !current.exclude.matches(holder.path);
+            && !current.exclude.matches(holder.path)
+            && current
+                .paths
+                .cover_either(holder.path, Some(&holder.agent().path));
         // An unreadable file's capabilities are unknown, which is not the same as lost.
         let earlier: Vec<Holder> = match after.filter(|_| is_counted) {
             Some(after) => others

@@ -8,6 +8,7 @@ use super::{
     exceptions::Exceptions,
     finding::Severity,
     globs::Globs,
+    paths::Paths,
     policy::Policy,
     schema::{Names, capabilities, keyed, list, severities},
     target::Target,
@@ -58,6 +59,9 @@ pub struct Config {
     /// The policy that `rules` and `core` have been laid under.
     #[cfg_attr(test, schemars(skip))]
     pub policy: Option<Arc<Policy>>,
+    /// What the command line asks about.
+    #[cfg_attr(test, schemars(skip))]
+    pub paths: Paths,
     /// What holds in each folder that has a configuration of its own.
     #[cfg_attr(test, schemars(skip))]
     pub projects: BTreeMap<String, Arc<Config>>,
@@ -95,6 +99,7 @@ impl Config {
         let config = Self {
             requires: Requirement::parse(fields),
             projects: BTreeMap::new(),
+            paths: Paths::default(),
             targets: fields.choices("targets", "target", &names.targets),
             roles: roles(fields),
             agents: agents(fields, names),

@@ -5,7 +5,9 @@ use super::shapes;
 use super::{
     capability::{Capabilities, Capability},
     digest::sha256_of_parts,
+    project::project_of_role,
     schema::{capabilities, keyed},
+    scopes::Scopes,
     target::Target,
 };
 use crate::document::{
@@ -14,7 +16,7 @@ use crate::document::{
 
 pub const MAX_CHECKPOINT_ROUNDS: u32 = 8;
 
-pub const ROLE_KEYS: [&str; 18] = [
+pub const ROLE_KEYS: [&str; 19] = [
     "slug",
     "title",
     "description",
@@ -23,6 +25,7 @@ pub const ROLE_KEYS: [&str; 18] = [
     "allowed_capabilities",
     "allowed_tools",
     "disallowed_tools",
+    "scopes",
     "max_turns",
     "drift_checkpoint_rounds",
     "strip_fluff",
@@ -69,6 +72,8 @@ pub struct Role {
     /// Tools to take away.
     #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub disallowed_tools: Vec<ToolName>,
+    /// The commands, paths and agents that its capabilities are held to.
+    pub scopes: Scopes,
     /// A turn limit, where the harness has one.
     #[cfg_attr(test, schemars(range(min = 1)))]
     pub max_turns: Option<u32>,
@@ -93,6 +98,9 @@ pub struct Role {
     /// Added to the core's.
     #[cfg_attr(test, schemars(with = "shapes::Texts"))]
     pub hard_boundaries: Vec<Passage>,
+    /// The project that it compiles into.
+    #[cfg_attr(test, schemars(skip))]
+    pub project: String,
     /// Every key as parsed, for positions and for the persona's keys.
     #[cfg_attr(test, schemars(skip))]
     pub keys: Node,
@@ -140,7 +148,7 @@ impl Role {
         };
         let mut fields = Fields::new(&keys, "a role", &ROLE_KEYS);
         explain_foreign_keys(&keys, targets, &mut fields.faults);
-        let role = Self {
+        let mut role = Self {
             slug: slug(&mut fields, path),
             title: fields
                 .text("title")
@@ -153,6 +161,7 @@ impl Role {
                 .unwrap_or(Capability::Read.into()),
             allowed_tools: tools(&mut fields, "allowed_tools"),
             disallowed_tools: tools(&mut fields, "disallowed_tools").unwrap_or_default(),
+            scopes: Scopes::default(),
             max_turns: fields.count("max_turns"),
             checkpoint_rounds: fields
                 .count("drift_checkpoint_rounds")
@@ -164,8 +173,10 @@ impl Role {
             harness: keyed(&mut fields, "harness", "harness", targets, extra_keys),
             core_values: passages(&mut fields, "core_values"),
             hard_boundaries: passages(&mut fields, "hard_boundaries"),
+            project: project_of_role(path).to_owned(),
             keys: Node::default(),
         };
+        role.scopes = Scopes::parse(&mut fields, role.capabilities);
         if role.targets.as_ref().is_some_and(Vec::is_empty) && fields.faults.is_empty() {
             let span = keys.entry("targets").map_or(0..0, |entry| entry.span());
             fields.fault(
@@ -185,9 +196,14 @@ impl Role {
 
     /// Where it says which tools a harness gets.
     pub fn span_of_tools(&self, target: Target) -> Span {
-        let key = ["allowed_tools", "disallowed_tools", "allowed_capabilities"]
-            .into_iter()
-            .find(|key| self.keys.get(key).is_some());
+        let key = [
+            "scopes",
+            "allowed_tools",
+            "disallowed_tools",
+            "allowed_capabilities",
+        ]
+        .into_iter()
+        .find(|key| self.keys.get(key).is_some());
         self.extra_keys(target).map_or_else(
             || self.span_of(key.unwrap_or_default()),
             |keys| keys.span.clone(),

@@ -212,6 +212,13 @@ fn unenforced_in_output(
     {
         limits.push(format!("hold {} to a pattern", tool.name));
     }
+    for outsider in role.scopes.outsiders() {
+        if reading.loaded
+            && reading.access.decide(&outsider).answer() != crate::access::Answer::Denied
+        {
+            limits.push(format!("hold `{}` to its scope", outsider.action.name()));
+        }
+    }
     if !limits.is_empty() {
         let message = format!("{} can't {}", facts.title, limits.join(", or "));
         let help = format!(

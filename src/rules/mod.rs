@@ -8,6 +8,7 @@ mod core;
 mod drift;
 mod example;
 mod grants;
+mod idle;
 mod persona;
 mod prose;
 mod remarks;
@@ -68,6 +69,7 @@ pub static RULES: &[&Rule] = &[
     &persona::PERSONA_OVERHEAD,
     &grants::UNENFORCED_LIMIT,
     &autoruns::UNPINNED_AUTORUN,
+    &idle::IDLE_CAPABILITY,
     &advice::FLUFF,
     &advice::WEAK_DESCRIPTION,
     &advice::EXTERNAL_URL,

@@ -229,6 +229,8 @@ pub struct ReadBack {
     pub reading: Reading,
     /// What it would get without the role's `harness` keys and the project's settings.
     pub plain: Capabilities,
+    /// What it would get with those keys and without the settings; a hook counts as a shell.
+    pub unconfigured: Capabilities,
     /// What the other harnesses that open its folder give it, where they have no output of their own.
     pub others: Vec<Reading>,
 }

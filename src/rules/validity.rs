@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     document::MAX_FILE_BYTES,
-    harness::{self, RemarkKind, examples},
-    model::Severity,
+    harness::{self, RemarkKind, Tool, examples},
+    model::{Capabilities, Capability, Severity},
 };
 
 pub const INVALID_ROLE: Rule = Rule {
@@ -100,6 +100,24 @@ fn invalid_role(subject: &Subject, sink: &mut Sink) {
                     &fault.message,
                     &fault.help,
                 );
+            }
+            let scoped: Capabilities = role
+                .scopes
+                .outsiders()
+                .filter_map(|request| Capability::of(request.action))
+                .collect();
+            for typed in role.allowed_tools.iter().flatten() {
+                let tool = Tool::named(&typed.name);
+                if tool.scope.is_some() && !(tool.grants & scoped).is_empty() {
+                    let message = format!("`{}` has a pattern, and so has `scopes`", typed.name);
+                    sink.add(
+                        agent.site(),
+                        &typed.span,
+                        &message,
+                        &message,
+                        "move the pattern under `scopes`",
+                    );
+                }
             }
             for (target, keys) in &role.harness {
                 let reserved =

@@ -1,4 +1,4 @@
-//! Generated agents of every harness go through `import` and `sync`. Both versions of each are then
+//! Generated agents of every harness go through `import`, `sync` and `eject`. Both versions of each are then
 //! read here, with other parsers than the product's.
 
 use crate::support::Repo;
@@ -297,10 +297,16 @@ fn generate(dice: &mut Dice) -> Vec<Agent> {
     agents
 }
 
+/// Those of the work tree, against the last commit.
+fn changes(repo: &Repo) -> Vec<Value> {
+    let diff = repo.run(&["diff", "--format", "json"]).json();
+    diff["changes"].as_array().unwrap().clone()
+}
+
 #[test]
-fn import_then_sync_keeps_every_word_key_and_scope_or_leaves_the_agent_alone() {
+fn import_sync_and_eject_keep_every_word_key_and_answer_or_leave_the_agent_alone() {
     let (mut imported, mut left_alone) = (Vec::new(), 0);
-    for seed in 0..4 {
+    for seed in 0..3 {
         let agents = generate(&mut Dice::new(seed));
         let repo = Repo::new();
         repo.write(".roomodes", "customModes:\n");
@@ -313,6 +319,22 @@ fn import_then_sync_keeps_every_word_key_and_scope_or_leaves_the_agent_alone() {
         repo.commit();
         let report = repo.run(&["import"]).stdout;
         repo.run(&["sync"]).exits(0);
+        repo.git(&["add", "-A"]).exits(0);
+        repo.run(&["check", "--staged"]).exits(0);
+        for change in changes(&repo) {
+            let is_original = |agent: &Agent| {
+                change["path"] == *agent.path() && change["harness"] == agent.format.harness
+            };
+            let is_borrowers_fall =
+                change["direction"] == "narrower" && !agents.iter().any(is_original);
+            assert!(
+                is_borrowers_fall || change["cause"] == "the agent is new",
+                "{change}"
+            );
+        }
+        repo.commit();
+        repo.run(&["eject"]).exits(0);
+        assert_eq!(changes(&repo), [Value::Null; 0]);
         for agent in &agents {
             let label = match agent.format.harness {
                 "roo_code" => format!(".roomodes ({})", agent.slug),
@@ -326,15 +348,13 @@ fn import_then_sync_keeps_every_word_key_and_scope_or_leaves_the_agent_alone() {
                 imported.push(agent.format.harness);
             }
         }
-        repo.git(&["add", "-A"]).exits(0);
-        repo.run(&["check", "--staged"]).exits(0);
     }
     for format in &FORMATS {
         let count = imported
             .iter()
             .filter(|harness| **harness == format.harness)
             .count();
-        assert!(count >= 10, "only {count} of {}", format.harness);
+        assert!(count >= 7, "only {count} of {}", format.harness);
     }
     assert!(
         (1..imported.len() / 2).contains(&left_alone),

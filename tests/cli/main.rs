@@ -41,5 +41,6 @@ mod projects;
 mod recipes;
 mod repositories;
 mod rules;
+mod scopes;
 mod server;
 mod ways_round;

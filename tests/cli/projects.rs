@@ -284,3 +284,83 @@ fn what_a_project_may_not_say_is_an_error_that_holds_back_only_its_roles() {
         .write("web/persona-audit.yml", "targets: kiro");
     repo.run(&["check"]).exits(1).says("only that is read");
 }
+
+#[test]
+fn a_team_that_names_its_folder_sees_only_its_part() {
+    let repo = monorepo();
+    for project in PROJECTS {
+        give_shell(&repo, project);
+        repo.write(
+            &format!("{project}.claude/settings.json"),
+            r#"{"permissions": {"allow": ["Bash"]}}"#,
+        );
+        repo.write(
+            &format!("{project}.mcp.json"),
+            r#"{"mcpServers": {"docs": {"command": "docs-server"}}}"#,
+        );
+    }
+    repo.git(&["add", "-A"]).exits(0);
+    let listed = |arguments: &[&str], keys: &[&str]| {
+        let report = repo
+            .run(&[arguments, &["--format", "json"]].concat())
+            .json();
+        for key in keys {
+            let found = paths(report[key].as_array().unwrap());
+            assert!(
+                !found.is_empty() && found.iter().all(|path| path.starts_with("web/")),
+                "{arguments:?} {key}: {found:?}"
+            );
+        }
+        report
+    };
+    assert_eq!(
+        listed(&["check", "web"], &["findings"])["summary"]["agents"],
+        1
+    );
+    listed(&["-C", "web", "check", "--staged", "."], &["findings"]);
+    listed(&["diff", "web/"], &["changes"]);
+    let shown = listed(
+        &["permissions", "web"],
+        &["agents", "components", "autoruns"],
+    );
+    let sessions = shown["sessions"].as_array().unwrap();
+    assert!(!sessions.is_empty() && sessions.iter().all(|session| session["project"] == "web/"));
+    listed(&["permissions", "web/.personas/reviewer.md"], &["agents"]);
+    repo.run(&["check", "web/.personas"]).exits(0);
+    repo.run(&["check", &output("web/")])
+        .exits(0)
+        .says("1 agent");
+    repo.commit();
+    let audit = listed(
+        &["audit", "web"],
+        &[
+            "findings",
+            "permission_changes",
+            "access_changes",
+            "permissions",
+        ],
+    );
+    assert_eq!(audit["summary"]["agents"], 1);
+
+    repo.git(&["rm", "-rq", "web"]).exits(0);
+    repo.commit();
+    listed(&["audit", "web"], &["permission_changes"]);
+    for command in ["check", "diff", "permissions", "audit"] {
+        repo.run(&[command, "wbe/"])
+            .exits(2)
+            .says("there is nothing at wbe/");
+        repo.run(&[command, "../other"])
+            .exits(2)
+            .says("outside the repository");
+    }
+}
+
+#[test]
+fn a_word_that_is_an_agent_and_a_folder_is_the_agent() {
+    let repo = Repo::new();
+    repo.write("docs/index.md", "")
+        .write(".claude/agents/docs.md", agent("docs", "Read"));
+    repo.run(&["permissions", "docs", "--format", "json"])
+        .says(".claude/agents/docs.md");
+    repo.run(&["permissions", "docs/"]).says("No agents found");
+}

@@ -265,6 +265,27 @@ fn targets(pattern: &str) -> Pattern {
     }
 }
 
+/// OpenCode matches an edit by its path from the repository's root; a request has it from the project's folder.
+fn from_project(line: &Line) -> String {
+    let place = line.quote.as_ref().and_then(|quote| {
+        let formats = [super::agent::FORMAT, super::settings::FORMAT];
+        formats
+            .iter()
+            .find_map(|format| (format.claims)(quote.path()))
+    });
+    let project = place.map_or("", |place| place.project);
+    let literal = line.pattern.split(['*', '?']).next().unwrap_or_default();
+    match line.pattern.strip_prefix(project) {
+        Some(inside) => inside.to_owned(),
+        // A wildcard takes up the rest of the project's folder.
+        None if literal != line.pattern && project.starts_with(literal) => {
+            line.pattern[literal.len()..].to_owned()
+        }
+        None if line.pattern.starts_with(['/', '~', '$']) => line.pattern.clone(),
+        None => "../".repeat(project.matches('/').count()) + &line.pattern,
+    }
+}
+
 /// A server's tool goes by `server_tool`, and any `_` in a key may be the one between the two.
 fn served_targets(key: &str) -> Pattern {
     let splits = key.match_indices('_').map(|(at, _)| {
@@ -290,7 +311,10 @@ fn grants(lines: &[Line]) -> Layer {
             .iter()
             .rev()
             .filter(move |line| wildcard(&line.key, tool));
-        its.map(move |line| grant(action, targets(&line.pattern), line))
+        its.map(move |line| match tool {
+            "edit" => grant(action, targets(&from_project(line)), line),
+            _ => grant(action, targets(&line.pattern), line),
+        })
     };
     let mut all: Vec<Grant> = of_tool("bash", Action::Run)
         .chain(of_tool("task", Action::Delegate))

@@ -1,7 +1,6 @@
 //! A role as OpenCode's file.
 
 use super::facts::FACTS;
-use crate::document;
 use crate::harness::{
     brief::Brief,
     carrying::Carrying,
@@ -9,6 +8,7 @@ use crate::harness::{
     facts::{MCP, NOTHING, READ, SHELL},
     reading::Reading,
 };
+use crate::{document, model::PathScope};
 use serde_json::{Value, json};
 
 pub fn write(brief: &Brief) -> String {
@@ -18,12 +18,21 @@ pub fn write(brief: &Brief) -> String {
         Some(format!("{server}_{}", tool.unwrap_or("*")))
     });
     names.sort_by_key(|name| FACTS.capabilities_of(name).is_some());
+    let scopes = &brief.role.scopes;
     for name in names {
         let answer = match (name.as_str(), FACTS.capabilities_of(&name).unwrap_or(MCP)) {
             ("read", _) => {
                 json!({"*": "allow", "*.env": "deny", "*.env.*": "deny", "*.env.example": "allow"})
             }
-            ("bash", _) => shell_grants(brief),
+            ("bash", _) if scopes.run.is_empty() => shell_grants(brief),
+            ("bash", _) => only(scopes.run.iter().cloned()),
+            ("edit", _) if !scopes.write.is_empty() => only(
+                scopes
+                    .write
+                    .iter()
+                    .map(|scope| wildcard(&brief.role.project, scope)),
+            ),
+            ("task", _) if !scopes.delegate.is_empty() => only(scopes.delegate.iter().cloned()),
             (_, READ | NOTHING) => json!("allow"),
             _ => json!("ask"),
         };
@@ -45,7 +54,23 @@ pub fn keys_to_keep(reading: &Reading) -> Keys {
     keys
 }
 
-/// OpenCode alone can hold a shell to the commands that a role names.
+/// Asks for these, and denies the rest.
+fn only(patterns: impl Iterator<Item = String>) -> Value {
+    let asked = patterns.map(|pattern| (pattern, json!("ask")));
+    std::iter::once(("*".to_owned(), json!("deny")))
+        .chain(asked)
+        .collect()
+}
+
+/// A `*` crosses slashes, and a path is from the repository's root wherever OpenCode was started.
+fn wildcard(project: &str, scope: &PathScope) -> String {
+    match scope {
+        PathScope::File(path) => format!("{project}{path}"),
+        PathScope::Below { folder, ending } => format!("{project}{folder}*{ending}"),
+    }
+}
+
+/// OpenCode alone takes the pattern in a tool's name.
 fn shell_grants(brief: &Brief) -> Value {
     let scopes = brief
         .tools
@@ -55,12 +80,7 @@ fn shell_grants(brief: &Brief) -> Value {
     let Some(scopes) = scopes.collect::<Option<Vec<_>>>() else {
         return json!("ask");
     };
-    let commands = scopes
-        .into_iter()
-        .map(|scope| (scope.replace(":*", " *"), json!("ask")));
-    std::iter::once(("*".to_owned(), json!("deny")))
-        .chain(commands)
-        .collect()
+    only(scopes.into_iter().map(|scope| scope.replace(":*", " *")))
 }
 
 pub static CARRYING: Carrying = Carrying {

@@ -9,12 +9,17 @@ use crate::{
         definition::Keys,
         reading::Reading,
     },
+    model::PathScope,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub fn write(brief: &Brief) -> String {
     let role = brief.role;
     let groups = brief.translated(&FACTS, |_, _| Some("mcp".to_owned()));
+    let groups: Vec<Value> = groups
+        .iter()
+        .map(|name| group(name, &role.scopes.write))
+        .collect();
     let generated = json!({"name": role.title.as_ref().unwrap_or(&role.slug), "description": brief.description, "groups": groups});
     let mut out = format!(
         "- slug: {}\n  {}",
@@ -30,6 +35,19 @@ pub fn write(brief: &Brief) -> String {
         .iter()
         .for_each(|groups| emit::yaml_entry(&mut out, 2, "groups", groups));
     out
+}
+
+fn group(name: &str, writable: &[PathScope]) -> Value {
+    if name != "edit" || writable.is_empty() {
+        return json!(name);
+    }
+    let escape = regex_syntax::escape;
+    let regex = |scope: &PathScope| match scope {
+        PathScope::File(path) => escape(path),
+        PathScope::Below { folder, ending } => format!("{}.*{}", escape(folder), escape(ending)),
+    };
+    let each: Vec<String> = writable.iter().map(regex).collect();
+    json!([name, {"fileRegex": format!("^(?:{})$", each.join("|"))}])
 }
 
 pub fn keys_to_keep(reading: &Reading) -> Keys {

@@ -52,6 +52,8 @@ pub struct Synced {
     pub refusals: Vec<Error>,
     /// The fluff that an earlier `sync` did not yet leave out.
     pub stripped: Vec<Finding>,
+    /// The capabilities that have no effect, in the roles that have changed.
+    pub idle: Vec<Finding>,
     /// Each overwritten file that could not have been made again, and where its copy is.
     pub saved: Vec<(String, PathBuf)>,
 }
@@ -127,6 +129,9 @@ pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Sy
     let head = tree.repository.as_ref().map(|repository| repository.head());
     for plan in &mut plans {
         let stripped = newly_stripped(plan, writer, head.as_ref());
+        synced
+            .idle
+            .extend(idle(plan, head.as_ref()).filter_map(|note| judge.apply(note)));
         plan.has_new_fluff = !stripped.is_empty();
         synced
             .stripped
@@ -279,6 +284,23 @@ impl<'a> Job<'a> {
             && !self.is_misconfigured
             && (obstacles.is_empty() || may_pass_edits && obstacles.iter().all(is_edit))
     }
+}
+
+/// Declaring such a capability may change no output, so the last commit tells whether it is news.
+fn idle<'a>(
+    plan: &Plan<'a>,
+    head: Option<&Revision>,
+) -> impl Iterator<Item = &'a Finding> + use<'a> {
+    let mut notes = plan.job.findings.clone();
+    notes.retain(|finding| finding.rule == "idle-capability");
+    let is_committed = |agent: &Agent| {
+        let committed = head.and_then(|head| committed_text(head, &agent.path));
+        committed.is_some_and(|text| *text.with_unified_line_ends() == **agent.text)
+    };
+    if !notes.is_empty() && plan.record.is_none() && plan.job.agent.is_some_and(is_committed) {
+        notes.clear();
+    }
+    notes.into_iter()
 }
 
 /// The role's fluff, less what the version that was last compiled had too.
