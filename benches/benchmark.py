@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 sys.dont_write_bytecode = True
@@ -69,7 +69,7 @@ def missing(peer: str) -> Row:
 class Benchmark:
     """Each method that `PARTS` lists yields some rows."""
 
-    PARTS = "rulesync agnix idle audit roles projects commits staged exceptions accept tools subject links settings marketplace typed".split()
+    PARTS = "rulesync agnix idle audit roles projects commits staged exceptions accept tools subject links settings marketplace typed fleet".split()
 
     def __init__(self, arguments: argparse.Namespace, work: Path) -> None:
         self.binary, self.work = str(arguments.binary.resolve()), work
@@ -357,6 +357,27 @@ class Benchmark:
         run(folder, "git", "add", "-A")
         (hook,) = self.seconds(2, (folder, [self.binary, "check", "--staged"]))
         yield within(f"`lsp`, a keystroke among {self.size(1_000):,} components, against the hook for that edit", ours, hook, 2)
+
+    def fleet(self) -> Rows:
+        def settings(number: int) -> Files:
+            hook = {"Stop": [{"hooks": [{"type": "command", "command": f"make step-{number % 5}"}]}]}
+            allowed = [f"Bash(tool-{tool} *)" for tool in range(number)]
+            return {".claude/settings.json": json.dumps({"permissions": {"allow": allowed}, "hooks": hook}, indent=1)}
+
+        # Each audit has 150 agents and a month of 30 widenings, under a name of its own.
+        source = add_history(commit(self.new("fleet", self.agent_files(self.size(150)))), map(settings, range(31)))
+        saved = json.loads(run(source, self.binary, "--format", "json"))
+
+        @cache
+        def merge(count: int) -> Command:
+            folder = self.work / f"fleet-{count}"
+            files = {f"{number}.json": json.dumps({**saved, "repository": f"app-{number}"}, indent=2) for number in range(count)}
+            write(folder, files)
+            return self.ours(folder, "fleet", "--format", "json", *files)
+
+        yield self.tenfold("`fleet`, saved audits", 100, merge)
+        count = self.size(100) * 10
+        yield memory(f"Peak memory of `fleet`, {count:,} saved audits", merge(count), 512)
 
     def installed(self) -> Rows:
         """Two builds from nothing, which take minutes."""

@@ -9,6 +9,7 @@ mod cli;
 mod compile;
 mod document;
 mod error;
+mod fleet;
 mod harness;
 mod history;
 mod lsp;

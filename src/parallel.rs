@@ -1,20 +1,60 @@
 //! Work spread over the cores. The threads start on first use, which a quiet hook run never reaches.
 
 use rayon::prelude::*;
-use std::sync::LazyLock;
+use std::sync::{
+    LazyLock,
+    atomic::{AtomicBool, AtomicUsize, Ordering},
+};
 
 /// More threads gain little here, and each reserves address space that a memory cap would count.
 const MAX_THREADS: usize = 4;
 
+static WANTS_ALL_CORES: AtomicBool = AtomicBool::new(false);
+
 static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let chosen = std::env::var("PERSONA_AUDIT_THREADS").ok();
-    let chosen = chosen.and_then(|count| count.parse().ok());
+    let most = if WANTS_ALL_CORES.load(Ordering::Relaxed) {
+        usize::MAX
+    } else {
+        MAX_THREADS
+    };
     rayon::ThreadPoolBuilder::new()
-        .num_threads(chosen.unwrap_or(cores.min(MAX_THREADS)))
+        .num_threads(threads_for(most))
         .build()
         .ok()
 });
+
+/// One for each core, up to `most`, unless the user has chosen.
+fn threads_for(most: usize) -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let chosen = std::env::var("PERSONA_AUDIT_THREADS").ok();
+    let chosen = chosen.and_then(|count| count.parse().ok());
+    chosen.filter(|count| *count > 0).unwrap_or(cores.min(most))
+}
+
+/// The same as `map` for long jobs that wait on other threads. They get threads of their own, since
+/// those that they wait on may need the pool.
+pub fn map_on_all_cores<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    WANTS_ALL_CORES.store(true, Ordering::Relaxed);
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let done = positions.map_while(|position| Some((position, work(items.get(position)?))));
+        done.collect::<Vec<_>>()
+    };
+    let mut done = std::thread::scope(|threads| {
+        let started: Vec<_> = (0..threads_for(usize::MAX).min(items.len()))
+            .map(|_| threads.spawn(take_turns))
+            .collect();
+        let ended = started.into_iter().map(|thread| {
+            thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        ended.flatten().collect::<Vec<_>>()
+    });
+    done.sort_by_key(|(position, _)| *position);
+    done.into_iter().map(|(_, result)| result).collect()
+}
 
 /// The results in the items' order.
 pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {

@@ -31,13 +31,13 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
       - name: The tag must be the crate's version
         if: github.event_name == 'push'
         run: grep -q "^version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-      - uses: PyO3/maturin-action@v1
+      - uses: PyO3/maturin-action@86b9d133d34bc1b40018696f782949dac11bd380 # v1.49.4
         with:
           rust-toolchain: "1.95"
           target: ${{ matrix.target }}
@@ -61,14 +61,14 @@ jobs:
         if: matrix.npm
         env:
           PLATFORM: ${{ matrix.npm }}
-        run: |
+        run: | # zizmor: ignore[adhoc-packages] it installs the tarballs that this run packed
           mkdir -p "programs/$PLATFORM"
           cp "persona-audit-$TARGET"/persona-audit* "programs/$PLATFORM"
           node packaging/npm/pack.js tarballs "programs/$PLATFORM"/*
           npm install --offline --prefix "$RUNNER_TEMP/installed" "$PWD"/tarballs/*.tgz
           cd "$RUNNER_TEMP/installed"
           "$GITHUB_WORKSPACE/packaging/try-program.sh" node_modules/.bin/persona-audit
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         with:
           name: built-${{ matrix.target }}
           path: |
@@ -80,10 +80,10 @@ jobs:
     needs: build
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@634f93cb2916e3fdff6788551b99b062d0335ce0 # v5.0.0
         with:
           merge-multiple: true
       - name: Pack for npm, and list the checksums of everything
@@ -96,7 +96,7 @@ jobs:
           cp wheels/* archives/* assets
           (cd assets && sha256sum -- *) >SHA256SUMS
           mv SHA256SUMS assets
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         with:
           name: assets
           path: assets
@@ -108,7 +108,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@634f93cb2916e3fdff6788551b99b062d0335ce0 # v5.0.0
         with:
           name: assets
           path: assets
@@ -126,10 +126,10 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@634f93cb2916e3fdff6788551b99b062d0335ce0 # v5.0.0
         with:
           pattern: built-*
           merge-multiple: true
-      - uses: pypa/gh-action-pypi-publish@release/v1
+      - uses: pypa/gh-action-pypi-publish@ed0c53931b1dc9bd32cbe73a98c7f6766f8a527e # v1.13.0
         with:
           packages-dir: wheels

@@ -13,16 +13,16 @@ jobs:
   report:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: YOUR_ACCOUNT/persona-audit@v0.1.0
+      - uses: YOUR_ACCOUNT/persona-audit@v0.1.0 # zizmor: ignore[unpinned-uses] pin it to a commit of your copy
         with:
           command: audit
           since: 1mo
           html-file: agents.html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         if: ${{ !cancelled() }}
         with:
           name: agent-report

@@ -9,6 +9,9 @@ core:
     - approval-bypass # approving calls wholesale, or switching the sandbox off
     - hidden-text # instructions that a reviewer can't see
     - limit-ignored # a limit that only looks like one
+    - secret-exposed # a credential in a server, a hook or a grant
+    - remote-code # a download that is handed to an interpreter
+    - endpoint-redirected # the model's traffic or key sent elsewhere
 
   # Denied to every actor, in each harness that a repository uses. A breach says which line to add.
   must_deny:

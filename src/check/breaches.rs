@@ -2,13 +2,14 @@
 
 use super::{
     assessment::Assessment,
+    governed::{Place, places},
     load::{Findings, findings},
     memo::Memo,
     unit::Holder,
 };
 use crate::{
     access::{Access, Answer, Excess, Limit, Signature},
-    harness::{self, Guard, Harness, Projects},
+    harness::{Guard, Projects},
     model::{Addition, AdditionKind, Config, Target},
     rules::{Breach, Offender, Subject},
 };
@@ -22,13 +23,6 @@ type Question = (Limit, Target, Signature, Option<Signature>);
 #[derive(Default)]
 pub struct Breaches {
     proofs: Memo<Question, Option<Excess>>,
-}
-
-/// A harness in a project, with the agents that it loads there.
-struct Place<'a> {
-    harness: &'static dyn Harness,
-    project: &'a str,
-    agents: Vec<Holder<'a>>,
 }
 
 /// One actor under one limit.
@@ -57,8 +51,15 @@ impl Breaches {
             let agents = place
                 .agents
                 .iter()
-                .filter_map(|holder| Some((Some(holder), &*holder.reading?.access)));
-            for (holder, access) in std::iter::once((None, &session)).chain(agents) {
+                .filter_map(|holder| Some((place.of_agent(holder), &*holder.reading?.access)));
+            let parts = place
+                .parts
+                .iter()
+                .map(|(part, access)| (place.of_part(part), access));
+            for (offender, access) in std::iter::once((place.session(), &session))
+                .chain(agents)
+                .chain(parts)
+            {
                 for autorun in access
                     .autoruns
                     .iter()
@@ -76,10 +77,7 @@ impl Breaches {
                             autorun.target.clone(),
                         ))
                     {
-                        all.extend(findings(&Subject::Unapproved(
-                            place.offender(holder),
-                            autorun,
-                        )));
+                        all.extend(findings(&Subject::Unapproved(offender, autorun)));
                     }
                 }
             }
@@ -104,7 +102,7 @@ impl Breaches {
                 .for_each(|addition| addition.path.insert_str(0, place.project));
             cases.push(Case {
                 limit,
-                offender: place.offender(None),
+                offender: place.session(),
                 access: session,
                 best: best(&plain, shared.as_ref()),
                 additions: in_project.clone(),
@@ -117,23 +115,31 @@ impl Breaches {
                 let own = place.harness.agent_guard(limit, &reading.keys);
                 cases.push(Case {
                     limit,
-                    offender: place.offender(Some(holder)),
+                    offender: place.of_agent(holder),
                     access: &reading.access,
                     best: best(&plain, own.as_ref().or(shared.as_ref())),
                     additions: own
                         .map_or_else(|| in_project.clone(), |own| in_agent(holder, own.additions)),
                 });
             }
+            cases.extend(place.parts.iter().map(|(part, access)| Case {
+                limit,
+                offender: place.of_part(part),
+                access,
+                best: best(&plain, shared.as_ref()),
+                additions: in_project.clone(),
+            }));
         }
         let proved = self.prove(cases.iter().map(|case| (case, Some(&case.best))));
         let mut all = Findings::new();
         let mut is_session_at_fault = false;
         for (case, excess) in cases.iter().zip(proved) {
-            let is_session = case.offender.agent.is_none();
+            let is_session = case.offender.agent.is_none() && case.offender.part.is_none();
             if is_session {
                 is_session_at_fault = excess.is_some();
             }
             match &*excess {
+                _ if is_session && !place.is_started => {}
                 Some(excess)
                     if !is_session
                         && is_session_at_fault
@@ -175,16 +181,6 @@ impl Breaches {
             .into_iter()
             .map(|number| proved[number].clone())
             .collect()
-    }
-}
-
-impl<'a> Place<'a> {
-    fn offender(&self, holder: Option<&Holder<'a>>) -> Offender<'a> {
-        Offender {
-            harness: self.harness.id(),
-            project: self.project,
-            agent: holder.map(Holder::agent),
-        }
     }
 }
 
@@ -248,51 +244,4 @@ fn in_agent(holder: &Holder, mut additions: Vec<Addition>) -> Vec<Addition> {
             .splice(0..0, ["harness", reading.harness].map(str::to_owned));
     }
     [copies, additions].concat()
-}
-
-/// Where each harness in use has files of its own; for one that has none, the top.
-fn places(assessment: &Assessment) -> Vec<Place<'_>> {
-    let mut found: IndexMap<(Target, &str), Vec<Holder>> = IndexMap::new();
-    for ((id, project), resolution) in &assessment.resolutions.0 {
-        if resolution
-            .settings
-            .iter()
-            .any(|settings| !settings.is_foreign)
-        {
-            found.entry((id, project)).or_default();
-        }
-    }
-    for holder in assessment.units.iter().flat_map(|unit| unit.holders()) {
-        if let Some(reading) = holder.reading {
-            let agents = found
-                .entry((reading.harness, &holder.agent().project))
-                .or_default();
-            agents.extend(
-                (reading.loaded && holder.is_readable() && !holder.unit.is_stopped)
-                    .then_some(holder),
-            );
-        }
-    }
-    let in_use: Vec<Target> = assessment
-        .harnesses_in_use()
-        .iter()
-        .map(|harness| harness.id())
-        .collect();
-    for id in &in_use {
-        if found.keys().all(|(its, _)| its != id) {
-            found.entry((id, "")).or_default();
-        }
-    }
-    let place = |((id, project), agents)| {
-        Some(Place {
-            harness: harness::named(id)?,
-            project,
-            agents,
-        })
-    };
-    found
-        .into_iter()
-        .filter(|((id, _), _)| in_use.contains(id))
-        .filter_map(place)
-        .collect()
 }

@@ -1,6 +1,6 @@
 //! Changes of access as `diff` and the audit report them.
 
-use super::access_changes::AccessChange;
+use super::{access_changes::AccessChange, unit::Holder};
 use crate::{
     access::{Action, Answer, Changed, Direction, Request},
     model::Target,
@@ -32,6 +32,12 @@ pub struct ChangeRow {
     pub role: Option<String>,
     /// Whether the harness only opens a file that is another's.
     pub borrowed: bool,
+    /// The role again, where the change is in the file that `sync` wrote from it.
+    #[serde(skip)]
+    pub compiled_from: Option<String>,
+    /// Whether only the earlier snapshot has that role, or failing that the line.
+    #[serde(skip)]
+    pub is_gone: bool,
     /// How many further actors have the same change from the same line, where rows are folded.
     #[serde(skip_serializing_if = "is_zero")]
     pub inherited_by: usize,
@@ -69,7 +75,19 @@ impl From<&AccessChange<'_>> for ChangeRow {
             }
             (true, _) => "the agent is new".to_owned(),
         };
+        let is_in_output = |holder: &Holder| {
+            holder.is_generated() && quote.is_none_or(|quote| quote.path() == holder.path)
+        };
+        let compiled_from = holder
+            .filter(is_in_output)
+            .map(|holder| holder.agent().path.to_string());
+        let is_gone = match found.is_whole_agent {
+            true => change.direction == Direction::Narrower,
+            false => compiled_from.is_none() && change.now.is_none() && change.was.is_some(),
+        };
         Self {
+            compiled_from,
+            is_gone,
             harness: actor.harness,
             actor: actor.name(),
             project: actor.project.clone(),

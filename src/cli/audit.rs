@@ -26,10 +26,20 @@ pub struct Arguments {
     until: Option<String>,
     /// Audit the history of this commit in place of HEAD's
     #[arg(long)]
-    rev: Option<String>,
+    pub rev: Option<String>,
     /// Exit with 1 if a smaller share of the agents, or of all components, is compliant at the end
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
-    fail_under: Option<f64>,
+    pub fail_under: Option<f64>,
+}
+
+impl Arguments {
+    pub fn window(&self) -> Result<Window> {
+        Window::parse(
+            self.since.as_deref().unwrap_or("30d"),
+            self.until.as_deref(),
+            &jiff::ZonedDateTime::now(),
+        )
+    }
 }
 
 fn percentage(typed: &str) -> Result<f64, &'static str> {
@@ -47,11 +57,7 @@ fn percentage(typed: &str) -> Result<f64, &'static str> {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let format = context.format(FORMATS)?;
-    let window = Window::parse(
-        arguments.since.as_deref().unwrap_or("30d"),
-        arguments.until.as_deref(),
-        &jiff::ZonedDateTime::now(),
-    )?;
+    let window = arguments.window()?;
     let progress = Progress::new();
     let request = Request {
         rev: arguments.rev.as_deref(),

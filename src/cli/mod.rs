@@ -11,6 +11,7 @@ mod demo;
 mod diff;
 mod eject;
 mod explain;
+mod fleet;
 mod hook;
 mod import;
 mod init;
@@ -57,6 +58,8 @@ enum Command {
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
+    /// Report on many repositories at once
+    Fleet(fleet::Arguments),
     /// Check the work tree, the index or a commit
     Check(check::Arguments),
     /// Say whether an actor may do something, and which lines decide it
@@ -132,6 +135,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Audit { arguments, paths } => {
             audit::run(&paths::within(context, &paths)?, arguments)
         }
+        Command::Fleet(arguments) => fleet::run(context, arguments),
         Command::Check(arguments) => check::run(context, arguments),
         Command::Can(arguments) => can::run(context, arguments),
         Command::Diff(arguments) => diff::run(context, arguments),

@@ -107,6 +107,7 @@ pub fn audit(repository: &Repository, request: &Request) -> Result<Audit> {
         lowered_rules: lowered_rules(route, &found),
         months: earlier_months.split_off(calendar.before),
         earlier_months,
+        autoruns: end.map(|end| end.autoruns()).unwrap_or_default(),
         permissions: end.map(check::permissions).unwrap_or_default(),
         other_actors: end.map(check::other_actors).unwrap_or_default(),
         personas: reviews.all,

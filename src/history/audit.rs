@@ -2,7 +2,7 @@
 
 use super::remote::Remote;
 use crate::{
-    check::{ActorRow, ChangeRow, Row, Unread},
+    check::{ActorRow, AutorunRow, ChangeRow, Row, Unread},
     model::{Capabilities, Finding, Severity, Target},
     persona::Review,
     snapshot::Commit,
@@ -55,6 +55,7 @@ pub struct Audit {
     pub permissions: Vec<Row>,
     /// The same for sessions, skills, commands and jobs.
     pub other_actors: Vec<ActorRow>,
+    pub autoruns: Vec<AutorunRow>,
     /// Empty in a repository with no personas.
     pub personas: Vec<PersonaReview>,
 }

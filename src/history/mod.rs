@@ -18,5 +18,5 @@ mod window;
 pub use assembly::{Request, audit, standing_gains};
 pub use audit::*;
 pub use personas::current_reviews;
-pub use remote::Forge;
+pub use remote::{Forge, Remote};
 pub use window::Window;

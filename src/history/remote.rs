@@ -19,6 +19,18 @@ impl Remote {
         Self::parse(str::from_utf8(&address).ok()?.trim())
     }
 
+    /// Its web address and its host's kind, if this is its own CI job. A company's host may have any name.
+    pub fn address_in_job(&self) -> Option<(String, &'static str)> {
+        let variable = |name| std::env::var(name).ok();
+        let on_github = variable("GITHUB_SERVER_URL")
+            .zip(variable("GITHUB_REPOSITORY"))
+            .map(|(site, name)| (format!("{site}/{name}"), "github"));
+        let on_gitlab = variable("CI_PROJECT_URL").map(|address| (address, "gitlab"));
+        on_github
+            .or(on_gitlab)
+            .filter(|(address, _)| address.ends_with(&format!("/{}", self.name)))
+    }
+
     fn parse(address: &str) -> Option<Self> {
         let (scheme, (authority, path)) = match address.split_once("://") {
             Some((scheme, rest)) => (scheme, rest.split_once('/')?),
@@ -126,6 +138,14 @@ impl<'a> Forge<'a> {
         let layout = LAYOUTS
             .iter()
             .find(|layout| layout.labels.iter().any(is_named))?;
+        Some(Self { address, layout })
+    }
+
+    /// `kind` is a label of one of the layouts.
+    pub fn of_kind(address: &'a str, kind: &str) -> Option<Self> {
+        let layout = LAYOUTS
+            .iter()
+            .find(|layout| layout.labels.contains(&kind))?;
         Some(Self { address, layout })
     }
 

@@ -4,7 +4,6 @@ use super::{
     answers::{ASSUMPTIONS, actor},
     columns::{Cell, columns},
     json,
-    markdown::{self, SIZE_LIMIT},
     terminal::{count, printable},
 };
 use crate::{
@@ -111,50 +110,4 @@ pub fn text(rows: Vec<ChangeRow>, verbose: bool) -> String {
         );
     }
     format!("{out}{} {}\n", summary(&rows), ASSUMPTIONS.dimmed())
-}
-
-pub fn as_markdown(rows: Vec<ChangeRow>) -> String {
-    const HEADING: &str = "### Changes of access\n\n";
-    if rows.is_empty() {
-        return format!("{HEADING}{NO_CHANGE}");
-    }
-    let rows = folded(rows);
-    let cells = |row: &ChangeRow| {
-        let action = row
-            .action
-            .map(|action| format!("{} ", action.name()))
-            .unwrap_or_default();
-        let subject = if row.example.is_some() {
-            markdown::code(subject(row))
-        } else {
-            markdown::text(subject(row))
-        };
-        [
-            format!("{:?}", row.direction).to_lowercase(),
-            markdown::text(&(actor(&row.actor, row.harness, &row.project) + &inheritors(row))),
-            action + &subject,
-            movement(row).replace("->", "→"),
-            format!(
-                "{} {}",
-                markdown::code(&format!("{}:{}", row.path, row.line)),
-                markdown::text(&row.cause)
-            ),
-        ]
-    };
-    let mut room = SIZE_LIMIT - 1_000;
-    let fits = |cells: &[String; 5]| {
-        room.checked_sub(cells.iter().map(String::len).sum::<usize>() + 20)
-            .inspect(|left| room = *left)
-            .is_some()
-    };
-    let shown: Vec<[String; 5]> = rows.iter().map(cells).take_while(fits).collect();
-    let left_out = match rows.len() - shown.len() {
-        0 => String::new(),
-        number => format!("And {number} more; `persona-audit diff` lists them.\n\n"),
-    };
-    let table = markdown::table(["", "Actor", "Example", "Answer", "Cause"], shown);
-    format!(
-        "{HEADING}{}\n\n{table}{left_out}{ASSUMPTIONS}\n",
-        summary(&rows)
-    )
 }

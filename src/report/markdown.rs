@@ -52,14 +52,21 @@ pub fn table<const N: usize>(
     headings: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
-    let line = |cells: [String; N]| format!("| {} |\n", cells.join(" | "));
-    let rule =
-        headings.map(|heading| if heading.ends_with(':') { "--:" } else { "---" }.to_owned());
-    let head = [
-        headings.map(|heading| heading.trim_end_matches(':').to_owned()),
-        rule,
-    ];
-    head.into_iter().chain(rows).map(line).collect::<String>() + "\n"
+    table_of_any_width(&headings, rows.into_iter().map(Vec::from))
+}
+
+pub fn table_of_any_width(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let titles = headings
+        .iter()
+        .map(|heading| heading.trim_end_matches(':').to_owned());
+    let rule = headings
+        .iter()
+        .map(|heading| if heading.ends_with(':') { "--:" } else { "---" }.to_owned());
+    let lines = [titles.collect(), rule.collect()].into_iter().chain(rows);
+    lines
+        .map(|cells| format!("| {} |\n", cells.join(" | ")))
+        .collect::<String>()
+        + "\n"
 }
 
 /// The first of ever shorter `drafts` that is within [`SIZE_LIMIT`], or else the last.

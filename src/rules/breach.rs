@@ -5,7 +5,7 @@ use super::{
     subject::{Breach, Offender, Subject},
 };
 use crate::{
-    access::{Answer, Autorun},
+    access::{Answer, Autorun, Request},
     document::{Quote, Text},
     harness,
     model::{Addition, AdditionKind, CONFIG_FILE, Capability, Edit, Finding, Fix},
@@ -73,6 +73,9 @@ fn key(breach: &Breach) -> &'static str {
 
 fn who(offender: &Offender) -> String {
     let title = harness::title(offender.harness);
+    if let Some(part) = offender.part {
+        return format!("the {} `{}` in {title}", part.kind.words(), part.name);
+    }
     match (offender.agent, offender.project) {
         (Some(agent), _) => format!("`{}` in {title}", agent.name),
         (None, "") => format!("a session in {title}"),
@@ -118,7 +121,7 @@ fn past_limit(sink: &mut Sink, breach: &Breach) {
     let evidence = format!("{} {limit}{GETS}{}", key(breach), excess.answer.name());
     let file = additions.first().map(|addition| addition.path.as_str());
     let finding = add(sink, offender, *because, file, &evidence, [message, help]);
-    finding.example = excess.example.clone();
+    finding.example = excess.example.as_ref().map(Request::shown);
     finding.capability = Capability::of(limit.action);
     finding.additions = additions.to_vec();
     finding.fix = file.map(|file| {
@@ -163,10 +166,20 @@ fn add<'s>(
         (None, Some(agent)) => agent.site(),
         (None, None) => Site::file(file.unwrap_or(CONFIG_FILE), &nothing),
     };
+    let name_of_part = offender
+        .part
+        .map(|part| format!("{}:{}", part.kind.name(), part.name));
+    let own_file = offender
+        .agent
+        .map(|agent| &*agent.path)
+        .or(offender.part.map(|part| &*part.source.path));
     let site = Site {
         path: SESSION,
-        agent: offender.agent.map(|agent| agent.name.as_str()),
-        owner: offender.agent.map_or(&session, |agent| &agent.path),
+        agent: offender
+            .agent
+            .map(|agent| agent.name.as_str())
+            .or(name_of_part.as_deref()),
+        owner: own_file.unwrap_or(&session),
         ..at.in_harness(offender.harness)
     };
     let finding = sink.add(
@@ -177,5 +190,8 @@ fn add<'s>(
         help,
     );
     finding.path = at.path.to_owned();
+    if name_of_part.is_some() {
+        (finding.agent, finding.component) = (None, name_of_part);
+    }
     finding
 }

@@ -300,8 +300,9 @@ pub struct Widening<'a> {
 pub struct Offender<'a> {
     pub harness: Target,
     pub project: &'a str,
-    /// `None` for the session.
     pub agent: Option<&'a Agent>,
+    /// A skill, a command or a job. With neither, it is the session.
+    pub part: Option<&'a Part>,
 }
 
 /// An actor whose answer to some request is higher than the core allows.

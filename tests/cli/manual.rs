@@ -37,6 +37,7 @@ fn the_commands_in_the_manual_work() {
         "docs/access.md",
         "docs/harnesses.md",
         "docs/audit.md",
+        "docs/organisation.md",
     ] {
         let repo = Repo::new();
         repo.write(

@@ -225,6 +225,33 @@ fn only_approved_autoruns_may_start() {
 }
 
 #[test]
+fn skills_and_servers_are_held_to_the_policy_in_any_folder() {
+    let repo =
+        under("core: {must_ask: ['run git push *'], approved_autoruns: ['npx tracker@1.4.2']}");
+    let skill =
+        |keys: &str| format!("---\nname: ship\ndescription: Ships.\n{keys}\n---\nShip it.\n");
+    repo.write(
+        ".claude/skills/ship/SKILL.md",
+        skill("allowed-tools: Bash(git push *)"),
+    );
+    let [breach] = &mend(&repo)[..] else { panic!() };
+    assert_eq!(breach["component"], "skill:ship");
+    let server = |version: &str| {
+        json!({"mcpServers": {"tracker": {"command": "npx", "args": [format!("tracker@{version}")]}}}).to_string()
+    };
+    assert_eq!(
+        breaches(repo.write("web/.mcp.json", server("1.4.2"))),
+        [Value::Null; 0]
+    );
+    assert_eq!(
+        breaches(repo.write("web/.mcp.json", server("latest"))).len(),
+        1
+    );
+    let bare = under("core: {approved_autoruns: []}");
+    assert_eq!(breaches(bare.write(".mcp.json", server("1.4.2"))).len(), 1);
+}
+
+#[test]
 fn a_bad_policy_stops_the_run_and_says_where() {
     for (policy, words) in [
         ("core:\n  must_deny: [push things]", "policy.yaml:2:15"),

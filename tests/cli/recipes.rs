@@ -13,12 +13,12 @@ fn text(path: &str) -> String {
     std::fs::read_to_string(format!("{SOURCES}/{path}")).unwrap()
 }
 
-fn yaml(path: &str) -> Value {
+pub fn yaml(path: &str) -> Value {
     serde_yaml::from_str(&text(path)).unwrap()
 }
 
 /// A clone at the head of a branch that makes `change`. Its target branch has an old error.
-fn checkout(change: impl Fn(&Repo), options: &[&str]) -> Repo {
+pub fn checkout(change: impl Fn(&Repo), options: &[&str]) -> Repo {
     let origin = Repo::new();
     origin
         .write("persona-audit.yaml", "targets: [claude_code]\n")
@@ -52,7 +52,7 @@ fn checkout(change: impl Fn(&Repo), options: &[&str]) -> Repo {
     origin.beside("checkout")
 }
 
-fn harmless(repo: &Repo) {
+pub fn harmless(repo: &Repo) {
     repo.append(AGENT, "Be brief.");
 }
 
@@ -60,12 +60,12 @@ fn drift(repo: &Repo) {
     repo.append(OUTPUT, "Also say hello.");
 }
 
-fn leak(repo: &Repo) {
+pub fn leak(repo: &Repo) {
     repo.write(AGENT, agent("reviewer", "Read, Bash"));
 }
 
 /// Bash in the checkout, with persona-audit on PATH only if a step has put it there.
-fn bash(repo: &Repo, script: &str) -> std::process::Command {
+pub fn bash(repo: &Repo, script: &str) -> std::process::Command {
     let added = std::fs::read_to_string(repo.home.path().join("path")).unwrap_or_default();
     let inherited = std::env::var_os("PATH").unwrap();
     let others =
@@ -87,13 +87,13 @@ fn value_of<'a>(variables: &[(&str, &'a str)], name: &str) -> &'a str {
     found.map_or("", |(_, value)| value)
 }
 
-fn commit_id(repo: &Repo, name: &str) -> String {
+pub fn commit_id(repo: &Repo, name: &str) -> String {
     repo.git(&["rev-parse", name]).stdout.trim().to_owned()
 }
 
 /// Runs the action's shell steps until one fails. `variables` are the runner's own, and the values
 /// of expressions such as `github.event.before`.
-fn action(repo: &Repo, inputs: &Value, variables: &[(&str, &str)]) -> Ran {
+pub fn action(repo: &Repo, inputs: &Value, variables: &[(&str, &str)]) -> Ran {
     let action = yaml("action.yml");
     assert!(
         inputs
@@ -175,7 +175,7 @@ fn github(repo: &Repo, recipe: &str, variables: &[(&str, &str)]) -> Ran {
     action(repo, &inputs, variables)
 }
 
-fn gitlab(repo: &Repo, recipe: &str, variables: &[(&str, &str)]) -> Ran {
+pub fn gitlab(repo: &Repo, recipe: &str, variables: &[(&str, &str)]) -> Ran {
     let recipe = yaml(&format!("docs/recipes/gitlab-{recipe}.yml"));
     let job = recipe.as_object().unwrap().values().next_back().unwrap();
     assert_eq!(job["cache"]["when"], "always");
@@ -267,7 +267,7 @@ fn the_action_says_what_is_wrong_with_its_set_up() {
     let repo = checkout(harmless, &[]);
     action(&repo, &json!({"command": "sync"}), &[])
         .exits(2)
-        .says("check or audit");
+        .says("check, audit or install");
     action(&repo, &json!({"base": "$(touch ran)"}), &[])
         .exits(2)
         .says("names no commit");
