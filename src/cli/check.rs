@@ -91,9 +91,12 @@ fn name_real_paths(verdict: &mut Verdict) {
 
 /// Says what it fixes beside the report, so that the report keeps its format.
 fn fix(context: &Context, dry_run: bool) -> Result<()> {
-    let tree = context.work_tree()?;
+    // Only findings at the paths are fixed, but the proof must see a rise anywhere.
+    let mut everywhere = context.clone();
+    let paths = std::mem::take(&mut everywhere.options.paths);
+    let tree = everywhere.work_tree()?;
     let writer = Writer::exclusive(&tree)?;
-    let fixed = workspace::fix(tree, &writer, dry_run, &|_| true)?;
+    let fixed = workspace::fix(tree, &writer, dry_run, &paths)?;
     if dry_run {
         context.emit_styled(&report::fixes::patch(&fixed.files))?;
     }

@@ -8,7 +8,7 @@ use crate::{
     check::{self, Assessment, Judge, Objection, Trial, WorkTree},
     document::MAX_COLLECTION_BYTES,
     error::{Error, Result},
-    model::{Edit, Finding},
+    model::{Edit, Finding, Paths},
     snapshot::{File, Overlay, Snapshot},
 };
 use rustc_hash::FxHashSet;
@@ -42,16 +42,11 @@ struct Fixer<'a> {
     now: Arc<Assessment>,
     edited: Contents,
     fixed: Fixed,
-    is_wanted: &'a dyn Fn(&Finding) -> bool,
+    paths: &'a Paths,
 }
 
-/// Fixes the findings that `is_wanted` picks. It never touches the index.
-pub fn fix(
-    mut tree: WorkTree,
-    writer: &Writer,
-    dry_run: bool,
-    is_wanted: &dyn Fn(&Finding) -> bool,
-) -> Result<Fixed> {
+/// Fixes the findings at `paths`. It never touches the index.
+pub fn fix(mut tree: WorkTree, writer: &Writer, dry_run: bool, paths: &Paths) -> Result<Fixed> {
     let trial = Trial::default();
     let start = trial.assess(&tree.view()?, &Overlay::new())?;
     let mut fixer = Fixer {
@@ -59,7 +54,7 @@ pub fn fix(
         now: start.clone(),
         edited: Contents::new(),
         fixed: Fixed::default(),
-        is_wanted,
+        paths,
     };
     // One fix can clear the way for another that was withheld.
     while fixer.edit_files()? {}
@@ -151,7 +146,7 @@ impl Fixer<'_> {
         };
         let findings = self.now.findings().iter().filter(has_fix);
         findings
-            .filter(|finding| (self.is_wanted)(finding))
+            .filter(|finding| self.paths.cover_finding(finding))
             .filter_map(move |finding| judge.apply(finding))
     }
 

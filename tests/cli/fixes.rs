@@ -516,3 +516,24 @@ fn hidden_characters_go_from_skills_and_instructions_but_revive_no_command() {
         ["Be brief.\n", hook]
     );
 }
+
+#[test]
+fn paths_narrow_what_is_fixed_and_not_what_is_proved() {
+    let repo = Repo::new();
+    let other = ".claude/agents/other.md";
+    let misspelt = |name| agent(name, "Read").replace("tools:", "Tools:");
+    repo.write(AGENT, misspelt("reviewer"))
+        .write(other, misspelt("other"));
+    repo.run(&["check", "--fix", AGENT]).exits(0);
+    assert_eq!(
+        [repo.read(AGENT), repo.read(other)],
+        [agent("reviewer", "Read"), misspelt("other")]
+    );
+
+    // Under its mended name, the agent would no longer hold the session in.
+    let hidden = agent("reviewer", "Read").replace("name: re", "name: re\u{200b}");
+    repo.write(".claude/settings.json", "{\"agent\": \"re\u{200b}viewer\"}")
+        .write(AGENT, hidden);
+    repo.run(&["check", "--fix", AGENT]).says("withheld");
+    assert!(repo.read(AGENT).contains('\u{200b}'));
+}
