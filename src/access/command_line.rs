@@ -115,3 +115,21 @@ pub fn files<'a>(program: &str, arguments: &'a [String]) -> Vec<&'a str> {
         _ => operands.collect(),
     }
 }
+
+/// The words of each command in a script. Where it is no Bash, each line is taken for one command.
+pub fn commands_in(script: &str) -> Vec<Vec<String>> {
+    let by_lines = || {
+        script
+            .replace("\\\n", " ")
+            .lines()
+            .map(str::to_owned)
+            .collect()
+    };
+    let commands: Vec<String> =
+        CommandLine::parse(script).map_or_else(by_lines, |parsed| parsed.commands);
+    let loosely = |command: &str| command.split_whitespace().map(str::to_owned).collect();
+    commands
+        .iter()
+        .map(|command| shlex::split(command).unwrap_or_else(|| loosely(command)))
+        .collect()
+}

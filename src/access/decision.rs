@@ -31,8 +31,8 @@ pub struct Shell {
     pub writers: &'static [&'static str],
     /// Whether a sandbox keeps commands from doing what the other tools may not.
     pub is_sandboxed: bool,
-    /// The highest answer to a line that does not parse.
-    pub unparsed: Answer,
+    /// The highest answer to a line that does not parse, or whose redirection asks.
+    pub when_unsure: Answer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,7 +62,7 @@ impl Default for Shell {
             readers: &[],
             writers: &[],
             is_sandboxed: false,
-            unparsed: Answer::Asked,
+            when_unsure: Answer::Asked,
         }
     }
 }
@@ -165,19 +165,23 @@ impl Access {
 
     /// The same in a mode that denies whatever would be asked.
     pub fn without_asking(self, mode: &Quote) -> Self {
-        let layers = self
-            .layers
-            .iter()
-            .map(|layer| layer.without_asking(mode))
-            .collect();
-        Self {
-            layers,
-            shell: Shell {
-                unparsed: Answer::Denied,
-                ..self.shell
-            },
-            ..self
+        self.instead_of_asking(Answer::Denied, mode, &|_| true)
+    }
+
+    /// The same in a mode that gives `answer` in place of the questions whose grants `picks` picks.
+    pub fn instead_of_asking(
+        mut self,
+        answer: Answer,
+        mode: &Quote,
+        picks: &dyn Fn(&Grant) -> bool,
+    ) -> Self {
+        for layer in &mut self.layers {
+            *layer = layer.instead_of_asking(answer, mode, picks);
         }
+        if self.shell.when_unsure == Answer::Asked {
+            self.shell.when_unsure = answer;
+        }
+        self
     }
 
     pub fn grants(&self, action: Action) -> impl Iterator<Item = &Grant> + Clone {
@@ -236,7 +240,7 @@ impl Access {
         let Some(parsed) = parsed else {
             return self
                 .look_up(Action::Run, line)
-                .and(Decision::flat(self.shell.unparsed));
+                .and(Decision::flat(self.shell.when_unsure));
         };
         let commands = parsed
             .commands
@@ -251,7 +255,7 @@ impl Access {
                 Redirection::Unchecked => None,
                 Redirection::NeedsWrite => Some(self.decide_file(Action::Write, path))
                     .filter(|write| !is_blanket || write.is_by_guard()),
-                Redirection::Asks => Some(Decision::flat(Answer::Asked)),
+                Redirection::Asks => Some(Decision::flat(self.shell.when_unsure)),
             };
             by_parts = write.into_iter().fold(by_parts, Decision::and);
         }

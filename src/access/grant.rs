@@ -170,17 +170,22 @@ impl Layer {
         self.0.get(action as usize).map_or(&[], Vec::as_slice)
     }
 
-    /// The layer in a mode that denies whatever would be asked.
-    pub fn without_asking(&self, mode: &Quote) -> Self {
-        let unasked = |grant: &Grant| match grant.answer {
-            Answer::Asked => Grant {
-                answer: Answer::Denied,
+    /// With `answer`, because of `mode`, for each grant that would ask and that `picks` picks.
+    pub(super) fn instead_of_asking(
+        &self,
+        answer: Answer,
+        mode: &Quote,
+        picks: &dyn Fn(&Grant) -> bool,
+    ) -> Self {
+        let settled = |grant: &Grant| match grant.answer == Answer::Asked && picks(grant) {
+            true => Grant {
+                answer,
                 quote: Some(mode.clone()),
                 is_stated: false,
                 ..grant.clone()
             },
-            _ => grant.clone(),
+            false => grant.clone(),
         };
-        self.0.iter().flatten().map(unasked).collect()
+        self.0.iter().flatten().map(settled).collect()
     }
 }

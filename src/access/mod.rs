@@ -21,6 +21,7 @@ mod starts;
 
 pub use autorun::{Autorun, AutorunKind, Script};
 pub use change::{Change, Changed, Direction, Gap, Start};
+pub use command_line::commands_in;
 pub use compare::{narrowings, widenings};
 pub use decision::{Access, Confinement, Hold, Redirection, SANDBOX, Shell, Splitting};
 pub use downloads::{runs_download, unpinned_package};

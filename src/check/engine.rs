@@ -74,6 +74,7 @@ impl Engine {
         let general = [
             unreachable(&pass),
             parts.findings(),
+            parts.exposures(&resolutions),
             project_config::faults(&view.config_file),
             holdings.clashes,
             of_team(&units, &view),

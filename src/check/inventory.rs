@@ -4,7 +4,7 @@ use super::{actor::Actor, assessment::Assessment, load::Loaded, unit::Unit};
 use crate::{
     access::{Access, Action, Answer, AutorunKind, Confinement, Hold, Request, SANDBOX},
     document::{Source, secrets},
-    harness::{self, Component, Kind, Ownership},
+    harness::{self, Chance, Component, Kind, Ownership},
     model::{Line, Target},
     snapshot::Content,
 };
@@ -21,6 +21,15 @@ pub struct ComponentRow {
     pub line: usize,
     pub harnesses: Vec<Target>,
     pub loaded: bool,
+    #[serde(flatten)]
+    pub job: Option<JobRow>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct JobRow {
+    pub triggers: Vec<String>,
+    /// Whether someone who can't write to the repository can start it.
+    pub outsiders: Chance,
 }
 
 #[derive(Serialize)]
@@ -236,6 +245,7 @@ fn of_agent(unit: &Unit) -> Option<ComponentRow> {
         .map(|reading| reading.harness)
         .collect();
     (agent.role().is_some() || agent.is_hand_written()).then(|| ComponentRow {
+        job: None,
         kind: Kind::Agent,
         name: agent.name.clone(),
         path: agent.path.to_string(),
@@ -261,6 +271,7 @@ fn components_in(file: &Loaded) -> Vec<ComponentRow> {
             .copied()
             .collect(),
         loaded,
+        job: None,
     };
     let mut rows = Vec::new();
     for component in &file.components {
@@ -297,13 +308,17 @@ fn components_in(file: &Loaded) -> Vec<ComponentRow> {
                     && format.ownership != Ownership::Borrowed;
                 if !is_list || is_unlisted {
                     let kind = if is_list { Kind::Settings } else { part.kind };
-                    rows.push(row(
-                        kind,
-                        &part.name,
-                        &part.source,
-                        part.span.start,
-                        part.loaded,
-                    ));
+                    let job = part.job.as_ref().map(|job| JobRow {
+                        triggers: job.triggers.clone(),
+                        outsiders: job
+                            .openings
+                            .first()
+                            .map_or(Chance::No, |opening| opening.chance),
+                    });
+                    rows.push(ComponentRow {
+                        job,
+                        ..row(kind, &part.name, &part.source, part.span.start, part.loaded)
+                    });
                 }
             }
             _ => {}

@@ -244,6 +244,8 @@ impl Arrival<'_> {
         let (format, whole) = (self.claimed.claim.format, self.input(&self.source));
         let load = |input: &Input| format.read(input);
         let mut components = match &self.fault {
+            // A workflow is ours only for the agents that it evidently starts.
+            Some(_) if format.kind == Loads::CiJob => load(&whole)?,
             // A harness reads on past a stray byte in a skill, and so do we.
             Some(fault) if format.kind.is_prose() && !self.source.text.is_empty() => {
                 let unread = Component::Unreadable(format.kind, self.source.clone(), fault.clone());

@@ -1,13 +1,14 @@
 //! The components of a snapshot that are no agents: what is wrong with them, and what they start.
 
 use super::{
-    load::{Findings, Loaded},
+    load::{Findings, Loaded, findings},
     resolution::Resolutions,
 };
 use crate::{
     access::{Access, Autorun},
-    harness::{self, Component, Harness, Ownership, Part},
+    harness::{self, Component, Harness, Ownership, Part, Settings},
     model::Target,
+    rules::{Site, Subject},
 };
 use rustc_hash::FxHashSet;
 use std::{collections::BTreeMap, sync::Arc};
@@ -33,10 +34,21 @@ impl Invoked<'_> {
 
     /// As its own harness has it.
     pub fn access(&self, resolutions: &Resolutions) -> Access {
-        resolutions
-            .in_project(&self.file.project)
-            .of(self.harness())
-            .invoked(self.part)
+        match &self.part.job {
+            Some(job) => Access {
+                autoruns: self.part.autoruns.clone(),
+                ..job.access(self.settings(resolutions))
+            },
+            None => resolutions
+                .in_project(&self.file.project)
+                .of(self.harness())
+                .invoked(self.part),
+        }
+    }
+
+    fn settings<'a>(&self, resolutions: &'a Resolutions) -> &'a [Arc<Settings>] {
+        let resolution = resolutions.get(self.harness().id(), &self.file.project);
+        resolution.map_or(&[], |it| &it.settings)
     }
 }
 
@@ -92,6 +104,17 @@ impl Parts {
             ))
         });
         distinct.cloned().collect()
+    }
+
+    /// What is wrong with the jobs, which takes the settings to tell.
+    pub fn exposures(&self, resolutions: &Resolutions) -> Findings {
+        let of_job = |invoked: Invoked| {
+            let part = invoked.part;
+            let exposure = part.job.as_ref()?.exposure(invoked.settings(resolutions))?;
+            let site = Site::of(&part.source).in_harness(invoked.harness().id());
+            Some(findings(&Subject::Exposure(site, part, &exposure)))
+        };
+        self.invoked().filter_map(of_job).flatten().collect()
     }
 
     pub fn invoked(&self) -> impl Iterator<Item = Invoked<'_>> {

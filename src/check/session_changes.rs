@@ -139,7 +139,17 @@ impl<'a> Sides<'a> {
             let after = invoked.access(&self.child.resolutions);
             let changes = match is_new {
                 true if self.parents.is_empty() => Vec::new(),
-                true => access::widenings(&without(invoked, self.child), &after, &[]),
+                true => {
+                    // The session keeps its guards, whatever a newcomer leaves behind.
+                    let changes = access::widenings(&without(invoked, self.child), &after, &[]);
+                    changes
+                        .into_iter()
+                        .map(|change| Change {
+                            weakens_guard: false,
+                            ..change
+                        })
+                        .collect()
+                }
                 false => {
                     let earlier = |side: &Comparison| {
                         Some(earlier_self(side.parent, invoked)?.access(&side.parent.resolutions))

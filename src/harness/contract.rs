@@ -104,7 +104,7 @@ pub trait Project: Send + Sync {
 
     fn agent(&self, definition: &Arc<Definition>) -> Reading;
 
-    /// A skill, a command or a job while it is active. Only its own autoruns are listed.
+    /// A skill or a command while it is active. Only its own autoruns are listed.
     fn invoked(&self, part: &Part) -> Access {
         Access {
             autoruns: part.autoruns.clone(),

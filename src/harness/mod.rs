@@ -5,6 +5,7 @@
 mod brief;
 pub mod carried;
 mod carrying;
+mod ci;
 mod claude_code;
 mod codex;
 mod contract;
@@ -44,6 +45,7 @@ mod vocabulary;
 mod vscode_copilot;
 
 pub use brief::{Brief, NOTICE};
+pub use ci::{Chance, Exposure};
 pub use contract::{Edits, Harness, Project, SharedFormat};
 pub use definition::{Definition, Keys};
 pub use facts::Facts;

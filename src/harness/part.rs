@@ -1,7 +1,7 @@
 //! A component that is neither an agent nor settings: a skill, a command, a file's hooks or
-//! servers, a plug-in's manifest, instructions.
+//! servers, a CI job, a plug-in's manifest, instructions.
 
-use super::{kind::Kind, remark::Remark};
+use super::{ci::Job, kind::Kind, remark::Remark};
 use crate::{
     access::{Answer, Autorun, Confinement},
     document::{Node, Source, Span},
@@ -18,6 +18,8 @@ pub struct Part {
     pub loaded: bool,
     /// What gives an actor an access of its own; null if it has the session's.
     pub keys: Node,
+    /// The same for a CI job.
+    pub job: Option<Arc<Job>>,
     /// An actor's start while it is active; any other's start with the session.
     pub autoruns: Vec<Autorun>,
     pub confinement: Vec<Confinement>,
@@ -35,6 +37,7 @@ impl Part {
             span: 0..0,
             loaded: true,
             keys: Node::default(),
+            job: None,
             autoruns: Vec::new(),
             confinement: Vec::new(),
             remarks: Vec::new(),
@@ -65,7 +68,8 @@ impl Part {
 
     /// Whether it is an actor that may do more or less than the session.
     pub fn has_own_access(&self) -> bool {
-        self.kind.is_invoked() && !(self.keys.is_null() && self.autoruns.is_empty())
+        self.job.is_some()
+            || self.kind.is_invoked() && !(self.keys.is_null() && self.autoruns.is_empty())
     }
 
     /// As in `skill:deploy`.

@@ -4,6 +4,7 @@ mod advice;
 mod autoruns;
 mod breach;
 mod change;
+mod ci;
 mod core;
 mod drift;
 mod example;
@@ -47,6 +48,7 @@ pub static RULES: &[&Rule] = &[
     &autoruns::SECRET_EXPOSED,
     &autoruns::REMOTE_CODE,
     &autoruns::ENDPOINT_REDIRECTED,
+    &ci::EXPOSED_CI_AGENT,
     &validity::INVALID_ROLE,
     &validity::INVALID_PROJECT_CONFIG,
     &validity::UNREADABLE,

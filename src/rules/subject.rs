@@ -24,6 +24,8 @@ pub enum Subject<'a> {
     Restyled(Site<'a>, Span),
     Settings(Site<'a>, &'a Settings),
     Part(Site<'a>, &'a Part),
+    /// A CI job, and what outsiders can have its agent do.
+    Exposure(Site<'a>, &'a Part, &'a harness::Exposure<'a>),
     Unreadable(Site<'a>, &'a Fault),
     /// A fault in the configuration of a project below the top.
     ProjectConfig(Site<'a>, &'a Fault),

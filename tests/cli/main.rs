@@ -9,6 +9,7 @@ mod branches;
 mod browser;
 mod can;
 mod checkouts;
+mod ci_jobs;
 mod comment;
 mod compiler;
 mod components;

@@ -53,6 +53,7 @@ impl Gain {
         };
         match finding.rule {
             "approval-bypass" | "remote-code" => !is_capability && self.cause.is_some_and(overlaps),
+            "exposed-ci-agent" => finding.component == self.finding.component,
             rule if rules::is_drift(rule) => finding.agent == self.finding.agent,
             _ => finding.loses_file && !is_capability,
         }

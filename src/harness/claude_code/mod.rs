@@ -3,6 +3,7 @@
 mod access;
 mod agent;
 mod autoruns;
+mod ci;
 mod dead_denies;
 pub(super) mod facts;
 mod grants;
@@ -54,6 +55,7 @@ impl Harness for ClaudeCode {
             skill::COMMAND,
             plugin::FORMAT,
             INSTRUCTIONS,
+            ci::JOBS,
         ]
     }
 

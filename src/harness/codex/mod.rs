@@ -3,6 +3,7 @@
 
 mod access;
 mod agent;
+mod ci;
 pub(super) mod facts;
 mod guard;
 mod parts;
@@ -43,6 +44,7 @@ impl Harness for Codex {
             parts::PLUGIN,
             skills::COMMON,
             instructions::COMMON,
+            ci::JOBS,
         ]
     }
 

@@ -3,6 +3,7 @@
 
 mod access;
 mod agent;
+mod ci;
 pub(super) mod facts;
 mod guard;
 mod parts;
@@ -44,6 +45,7 @@ impl Harness for Cursor {
             parts::COMMANDS,
             parts::INSTRUCTIONS,
             parts::PLUGIN,
+            ci::JOBS,
         ]
     }
 

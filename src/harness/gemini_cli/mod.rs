@@ -2,6 +2,7 @@
 
 mod access;
 mod agent;
+mod ci;
 pub(super) mod facts;
 mod guard;
 mod names;
@@ -40,6 +41,7 @@ impl Harness for Gemini {
             parts::INSTRUCTIONS,
             parts::VARIABLES,
             parts::PROJECT_VARIABLES,
+            ci::JOBS,
         ]
     }
 

@@ -43,7 +43,7 @@ impl Resolved {
     }
 
     /// `own` are the servers of an agent, which replace those of the same name.
-    fn access(
+    pub(super) fn access(
         &self,
         withheld: Layer,
         mut grants: Vec<Grant>,

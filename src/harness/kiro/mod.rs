@@ -2,6 +2,7 @@
 
 mod access;
 mod agent;
+mod ci;
 pub(super) mod facts;
 mod guard;
 mod names;
@@ -36,6 +37,7 @@ impl Harness for Kiro {
             parts::HOOKS,
             parts::SKILLS,
             parts::INSTRUCTIONS,
+            ci::JOBS,
         ]
     }
 

@@ -117,6 +117,14 @@ impl Resolved {
         lines
     }
 
+    fn inline_table(&self, name: &str) -> Table {
+        let mut table = Table::new();
+        for (settings, keys, _) in self.inline(name) {
+            permission::merge(&mut table, permission::stated(&settings.source, keys));
+        }
+        table
+    }
+
     /// What the settings say of the agent with this name, and whether they make it a primary one.
     fn inline(&self, name: &str) -> Vec<(&Settings, &Node, bool)> {
         let agents = self.files.0.iter().flat_map(|settings| {
@@ -138,7 +146,7 @@ impl Project for Resolved {
             .unwrap_or("build");
         let access = Access::new([
             self.stopped.clone(),
-            grants(&self.lines(chosen, Table::new())),
+            grants(&self.lines(chosen, self.inline_table(chosen))),
         ]);
         Session {
             agent: Some(chosen.to_owned()),
@@ -148,10 +156,7 @@ impl Project for Resolved {
 
     fn agent(&self, agent: &Arc<Definition>) -> Reading {
         let inline = self.inline(&agent.name);
-        let mut table = Table::new();
-        inline.iter().for_each(|(settings, keys, _)| {
-            permission::merge(&mut table, permission::stated(&settings.source, keys))
-        });
+        let mut table = self.inline_table(&agent.name);
         if !agent.amends_namesake {
             permission::merge(&mut table, permission::stated(&agent.source, &agent.keys));
         }

@@ -3,6 +3,7 @@
 
 mod access;
 mod agent;
+mod ci;
 pub(super) mod facts;
 mod guard;
 mod header;
@@ -43,6 +44,7 @@ impl Harness for OpenCode {
             parts::SKILLS,
             parts::COMMANDS,
             parts::CODE,
+            ci::JOBS,
         ]
     }
 

@@ -3,6 +3,7 @@
 
 mod access;
 mod agent;
+mod ci;
 pub(super) mod facts;
 mod guard;
 mod names;
@@ -46,6 +47,7 @@ impl Harness for Copilot {
             parts::SKILLS,
             parts::PROMPTS,
             parts::INSTRUCTIONS,
+            ci::JOBS,
         ]
     }
 

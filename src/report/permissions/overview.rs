@@ -3,7 +3,7 @@
 use crate::{
     access::{Action, Answer},
     check::{AutorunRow, GrantRow, Inventory, SessionRow},
-    harness::{self, Kind},
+    harness::{self, Chance, Kind},
     report::{
         answers::{self, ASSUMPTIONS},
         clipped,
@@ -166,12 +166,41 @@ fn autoruns(all: &[AutorunRow], verbose: bool) -> Section {
     )
 }
 
+/// Those that outsiders can start come first.
+fn jobs(inventory: &Inventory, verbose: bool) -> Section {
+    let mut jobs: Vec<_> = inventory
+        .components
+        .iter()
+        .filter_map(|row| Some((row, row.job.as_ref()?)))
+        .collect();
+    jobs.sort_by_key(|(_, job)| std::cmp::Reverse(job.outsiders));
+    let rows = jobs.into_iter().map(|(row, job)| {
+        let who = match job.outsiders {
+            Chance::Yes => "anyone",
+            Chance::Maybe => "maybe anyone",
+            Chance::No => "insiders",
+        };
+        [
+            who.to_owned(),
+            answers::actor(&row.name, row.harnesses[0], ""),
+            listed(job.triggers.clone(), verbose),
+            format!("{}:{}", row.path, row.line),
+        ]
+    });
+    Section::new(
+        "CI jobs",
+        ["Started by", "Job", "On", "Where"],
+        rows.collect(),
+        verbose,
+    )
+}
+
 fn components(inventory: &Inventory, verbose: bool) -> Section {
     let mut by_kind: IndexMap<Kind, Vec<String>> = IndexMap::new();
     for row in inventory
         .components
         .iter()
-        .filter(|row| row.kind != Kind::Agent)
+        .filter(|row| !matches!(row.kind, Kind::Agent | Kind::CiJob))
     {
         let name = if matches!(row.kind, Kind::Settings | Kind::Instructions) {
             &row.path
@@ -224,6 +253,7 @@ fn sections(inventory: &Inventory, verbose: bool) -> Vec<Section> {
         verbose,
     ));
     all.push(autoruns(&inventory.autoruns, verbose));
+    all.push(jobs(inventory, verbose));
     let unread = inventory.unread.iter().map(|it| {
         [
             it.path.clone(),
