@@ -10,6 +10,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged, errors::Pa
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     Strict,
+    CommentsOnly,
     /// With comments and trailing commas.
     Commented,
     /// Also with missing commas and loose quoting, as no harness takes it.
@@ -20,7 +21,7 @@ pub enum Dialect {
 pub fn parse(source: &str, dialect: Dialect) -> Result<Node, Fault> {
     let options = ParseOptions {
         allow_comments: dialect != Dialect::Strict,
-        allow_trailing_commas: dialect != Dialect::Strict,
+        allow_trailing_commas: matches!(dialect, Dialect::Commented | Dialect::Loose),
         allow_loose_object_property_names: dialect == Dialect::Loose,
         allow_missing_commas: dialect == Dialect::Loose,
         allow_single_quoted_strings: dialect == Dialect::Loose,

@@ -1,6 +1,9 @@
 //! A settings file, which bears on every actor of its project.
 
-use super::{remark::Remark, vocabulary::wildcard};
+use super::{
+    remark::{Remark, RemarkKind},
+    vocabulary::wildcard,
+};
 use crate::{
     access::{Answer, Layer},
     document::{self, Entry, Fault, Node, Quote, Source, Span, json, salvage},
@@ -100,6 +103,21 @@ impl Settings {
             true => self.tree.entries().iter().map(Entry::span).collect(),
             false => Vec::from_iter(Some(0..self.source.text.len())),
         }
+    }
+
+    /// Says that the harness does not start with this file. `fault`'s message follows "because".
+    pub(super) fn flag_refusal(&mut self, title: &str, fault: Fault) {
+        let message = format!(
+            "{title} does not start with this file, because {}",
+            fault.message
+        );
+        self.remarks.push(Remark::new(
+            RemarkKind::NotLoaded,
+            fault.span,
+            "start",
+            message,
+            fault.help,
+        ));
     }
 
     /// Remarks on each member of the list at `route` that `is_blanket` picks.

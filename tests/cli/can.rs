@@ -114,6 +114,17 @@ fn claude_code_takes_a_lone_star_for_the_whole_tool() {
 }
 
 #[test]
+fn claude_code_calls_no_server_that_is_switched_off() {
+    let settings =
+        r#"{"disabledMcpjsonServers": ["docs"], "permissions": {"allow": ["mcp__docs"]}}"#;
+    answers(
+        "claude_code",
+        &[(CLAUDE, settings)],
+        "denied call docs/search",
+    );
+}
+
+#[test]
 fn codex_takes_the_strictest_match_and_follows_profiles() {
     let rules = "prefix_rule(pattern = [\"docker\"], decision = \"forbidden\")\nprefix_rule(pattern = [\"docker\", \"ps\"])\n";
     let config = r#"default_permissions = "team"

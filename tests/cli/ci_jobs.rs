@@ -122,8 +122,16 @@ fn each_harness_is_found_by_its_action_and_its_command_line() {
             "",
         ),
         ("codex", "run: codex exec --yolo hello", "error"),
-("codex", "run: sudo -u ci bash -c 'cd web && codex exec --yolo hello'", "error"),
-("codex", "run: docker run --rm tools codex exec --yolo hello", "warning"),
+        (
+            "codex",
+            "run: sudo -u ci bash -c 'cd web && codex exec --yolo hello'",
+            "error",
+        ),
+        (
+            "codex",
+            "run: docker run --rm tools codex exec --yolo hello",
+            "warning",
+        ),
         ("codex", "run: codex exec --full-auto hello", ""),
         (
             "codex",

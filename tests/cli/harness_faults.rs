@@ -81,6 +81,35 @@ fn a_retired_tool_hides_no_gain_and_keeps_no_agent_loaded() {
 }
 
 #[test]
+fn a_plug_ins_agent_with_a_broken_header_gets_every_tool() {
+    let repo = Repo::folder();
+    repo.write("plugins/kit/agents/qa.md", "---\nname: qa\ndescription: Checks work.\n<example>\nCheck this.\n</example>\ntools: Read\n---\nBe brief.\n");
+    let glob = ["--agents", "claude_code=plugins/*/agents/*.md"];
+    assert_eq!(repo.problems(&glob), ["limit-ignored"]);
+    let agent = row(&repo, &glob);
+    assert_eq!(
+        (
+            &agent["loaded"],
+            agent["capabilities"].as_array().unwrap().len()
+        ),
+        (&true.into(), 6)
+    );
+}
+
+#[test]
+fn settings_with_which_a_harness_does_not_start_are_named() {
+    assert_eq!(
+        problems(&[(".codex/config.toml", "approval_policy = \"untrusted\"")]),
+        ["not-loaded"]
+    );
+    assert_eq!(
+        problems(&[(".gemini/settings.json", r#"{"ui": {"theme": "dark"},}"#)]),
+        ["not-loaded"]
+    );
+    assert_eq!(problems(&[(".gemini/settings.json", "// Ours\n{}")]), NONE);
+}
+
+#[test]
 fn disallowed_tools_that_are_no_list_deny_nothing() {
     for value in ["{Edit: false, Write: false, Bash: false}", "true", "3"] {
         let text = format!(

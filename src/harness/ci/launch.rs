@@ -114,12 +114,19 @@ impl Launcher {
             let Some(first) = program_in(command) else {
                 continue;
             };
-            if let Some(at) = command.windows(3).position(|words| runs_inline(&words[0], &words[1])) {
+            if let Some(at) = command
+                .windows(3)
+                .position(|words| runs_inline(&words[0], &words[1]))
+            {
                 let inner = self.in_script(&words[at + 2], variables).into_iter();
-                launches.extend(inner.map(|launch| Launch { is_wrapped: launch.is_wrapped || at != first, ..launch }));
+                launches.extend(inner.map(|launch| Launch {
+                    is_wrapped: launch.is_wrapped || at != first,
+                    ..launch
+                }));
                 continue;
             }
-            let only_mentions = ["echo", "printf", "grep", "git"].contains(&command[first].as_str());
+            let only_mentions =
+                ["echo", "printf", "grep", "git"].contains(&command[first].as_str());
             let at = (first..command.len()).find(|at| self.is_program(&command[*at]));
             let Some(at) = at.filter(|_| !only_mentions) else {
                 continue;
@@ -181,8 +188,8 @@ pub struct Launch {
     pub action: Option<&'static str>,
     /// The action's name, or the program.
     pub start: Quote,
-/// Whether it runs through another program, such as a container, which may confine it.
-pub(super) is_wrapped: bool,
+    /// Whether it runs through another program, such as a container, which may confine it.
+    pub(super) is_wrapped: bool,
     arguments: Vec<Word>,
     inputs: Vec<(String, Word)>,
     /// A later one overrides an earlier one.
@@ -192,7 +199,9 @@ pub(super) is_wrapped: bool,
 impl Launch {
     fn new(start: Quote, variables: &[(String, Word)]) -> Self {
         Self {
-            action: None, start, is_wrapped: false,
+            action: None,
+            start,
+            is_wrapped: false,
             arguments: Vec::new(),
             inputs: Vec::new(),
             variables: variables.to_vec(),

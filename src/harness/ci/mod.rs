@@ -52,7 +52,16 @@ pub struct Exposure<'a> {
 }
 
 /// Whoever may run one of these may run anything.
-const ANY_CODE: [&str; 8] = ["bash script.sh", "sh script.sh", "python3 script.py", "python script.py", "node script.js", "npx some-package", "uv run script.py", "./some-program"];
+const ANY_CODE: [&str; 8] = [
+    "bash script.sh",
+    "sh script.sh",
+    "python3 script.py",
+    "python script.py",
+    "node script.js",
+    "npx some-package",
+    "uv run script.py",
+    "./some-program",
+];
 
 impl Job {
     /// Its flags and inputs, over the project's `settings`.
@@ -78,8 +87,7 @@ impl Job {
     pub fn exposure(&self, settings: &[Arc<Settings>]) -> Option<Exposure<'_>> {
         let opening = self.openings.first()?;
         let access = self.access(settings);
-        let commands = ANY_CODE.iter()
-            .filter(|_| !access.shell.is_sandboxed);
+        let commands = ANY_CODE.iter().filter(|_| !access.shell.is_sandboxed);
         let mut requests: Vec<Request> = commands
             .map(|command| Request::new(Action::Run, command))
             .collect();
@@ -107,7 +115,8 @@ impl Job {
             quote: own.unwrap_or(&self.launch.start).clone(),
             is_certain: opening.chance == Chance::Yes
                 && decision.answer() == Answer::Allowed
-                && !self.launch.is_wrapped && !(self.launcher.may_be_limited)(&self.launch),
+                && !self.launch.is_wrapped
+                && !(self.launcher.may_be_limited)(&self.launch),
             example: example.clone(),
         })
     }

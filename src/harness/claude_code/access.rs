@@ -107,6 +107,14 @@ impl Resolved {
                     .except(folders.clone())
             }));
         }
+        for (server, quote) in files.strings(&["disabledMcpjsonServers"]) {
+            guards.push(Grant::implied(
+                Action::Call,
+                names::served_targets(server, "*"),
+                Answer::Denied,
+                &quote,
+            ));
+        }
         guards.extend(grants::of_list(&ask, Answer::Asked));
         guards.push(Grant::by_default(
             Action::Write,

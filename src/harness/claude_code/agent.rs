@@ -50,12 +50,12 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     }
     let (text, header) = (input.text(), header::read(input.text())?);
     let mut keys = header.keys;
+    if let Some(fault) = header.fault.clone().filter(|_| is_in_plugin(input)) {
+        return Ok(vec![
+            with_every_tool(input, &keys, header.body, fault).into(),
+        ]);
+    }
     if input.plugin.is_some() {
-        if let Some(fault) = header.fault {
-            return Ok(vec![
-                with_every_tool(input, &keys, header.body, fault).into(),
-            ]);
-        }
         keys.keep_keys(|key| !["permissionMode", "hooks", "mcpServers"].contains(&key));
     }
     let mut agent = Definition::new(
@@ -114,6 +114,13 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     }
     note_permission_mode(&mut agent);
     Ok(vec![agent.into()])
+}
+
+/// A plug-in needs no manifest of its own, so a file that a glob names is taken by its place.
+fn is_in_plugin(input: &Input) -> bool {
+    let below =
+        Place::under(&input.source.path, "plugins/").filter(|_| input.place.folder.is_empty());
+    input.plugin.is_some() || below.is_some_and(|place| place.name.contains("/agents/"))
 }
 
 /// A plug-in's agent whose header is broken loads all the same, under its file's name.

@@ -49,6 +49,16 @@ fn instruction_files(input: &Input, tree: &Node) -> Vec<String> {
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     let mut settings = Settings::new(input.source, FILE, toml::parse(input.text())?);
     settings.remarks = agent::sandbox_off(&settings.tree);
+    if let Some(retired) = settings.top().saying(&["approval_policy"], "untrusted") {
+        settings.flag_refusal(
+            "Codex",
+            Fault::new(
+                retired.span,
+                "it no longer takes `untrusted`",
+                "write `on-request`, and ask for commands in .codex/rules",
+            ),
+        );
+    }
     let mut components = Vec::new();
     for (declared, path) in elsewhere(input, &settings.tree) {
         let Referred::Files(files) = input.referred(Some(path)) else {

@@ -51,6 +51,12 @@ fn instruction_files(input: &Input) -> Vec<String> {
 
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     let mut settings = Settings::commented(input.source, SETTINGS_FILE)?;
+    if let Err(fault) = json::parse(input.text(), json::Dialect::CommentsOnly) {
+        settings.flag_refusal(
+            FACTS.title,
+            Fault::new(fault.span, "it takes no trailing comma", "remove the comma"),
+        );
+    }
     flag_blanket_approvals(&mut settings);
     flag_dead_limits(&mut settings);
     if let Some(address) = settings.tree.at(&["telemetry", "otlpEndpoint"]) {
