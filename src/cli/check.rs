@@ -183,11 +183,12 @@ fn text(verdict: &Verdict, is_hook: bool, verbose: bool) -> String {
         verdict.findings.len()
     };
     let mut shown = verdict.findings[..shown].to_vec();
-    // One command at the end then stands for them all.
+    // One command at the end then stands for them all; a fingerprint lets one be accepted alone.
     if is_hook && is_for_a_person_to_decide(verdict) {
-        shown
-            .iter_mut()
-            .for_each(|finding| finding.can_accept = false);
+        for error in shown.iter_mut().filter(|it| it.severity == Severity::Error) {
+            error.can_accept = false;
+            error.help += &format!(" [{}]", error.fingerprint);
+        }
     }
     let findings = report::findings::text(&shown, verbose);
     match verdict.count(Severity::Error) {
