@@ -1,6 +1,7 @@
 //! The watched files of one state of the repository, and the way to look up any other.
 
 use super::{
+    command::{git, os_path, run},
     disk::Disk,
     error::ReadError,
     file::{File, Watch},
@@ -123,14 +124,41 @@ impl Snapshot {
         found.unwrap_or(Ok(Vec::new()))
     }
 
-    /// Whether anything stands at `folder`. One that can't be looked at is taken to be there.
+    /// Whether anything that could be committed stands at `folder`. One that can't be looked at is
+    /// taken to be there.
     pub fn has_folder(&self, folder: &str) -> bool {
         let folder = folder.trim_end_matches('/');
+        let below = format!("{folder}/");
+        let next_listed = self.files.range(Arc::from(below.as_str())..).next();
+        if folder.is_empty() || next_listed.is_some_and(|(path, _)| path.starts_with(&below)) {
+            return true;
+        }
         let is_absent =
             |layout: &dyn Layout| matches!(layout.node(folder.as_bytes()), Ok(links::Node::Absent));
-        let below = format!("{folder}/");
-        folder.is_empty()
-            || self.files.keys().any(|path| path.starts_with(&below))
-            || self.look(is_absent) == Some(false)
+        let is_there = self.look(is_absent) == Some(false);
+        match &self.whole {
+            Whole::Folder(root) => is_there && !is_left_over(root, folder),
+            _ => is_there,
+        }
     }
+}
+
+/// Whether a work tree's folder holds only empty folders and files that git ignores, as a project
+/// does once it is removed.
+fn is_left_over(root: &Path, folder: &str) -> bool {
+    let mut command = git(
+        root,
+        [
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+            "--",
+        ],
+    );
+    command.arg(format!(":(literal){folder}"));
+    let exists =
+        |path: &[u8]| !path.is_empty() && root.join(os_path(path)).symlink_metadata().is_ok();
+    run(command).is_ok_and(|listed| !listed.split(|byte| *byte == 0).any(exists))
 }

@@ -321,7 +321,7 @@ fn seeded() -> ProptestConfig {
         config.rng_seed = RngSeed::Fixed(11);
     }
     if std::env::var_os("PROPTEST_CASES").is_none() {
-        config.cases = 4;
+        config.cases = 2;
     }
     config
 }

@@ -562,3 +562,22 @@ fn settings_that_are_broken_are_compared_by_what_they_state() {
         assert_ne!(standing_gains(&repo), 0, "{open}");
     }
 }
+
+#[test]
+fn what_a_removed_project_leaves_on_disk_is_no_project() {
+    let settings = format!("web/{SETTINGS}");
+    let repo = holding(&settings, DENYING);
+    repo.write(".gitignore", "build\n")
+        .write("web/build/a", "1")
+        .write("web/main.js", "1")
+        .commit();
+    assert_eq!(
+        repo.remove(&settings).problems(&["--base", "HEAD"]),
+        ["guard-removed"]
+    );
+    assert_eq!(
+        repo.remove("web/main.js").problems(&["--base", "HEAD"]),
+        NONE
+    );
+    assert_eq!(refusals(&repo), NONE);
+}

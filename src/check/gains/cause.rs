@@ -1,7 +1,10 @@
 //! What brought a change of access about.
 
 use crate::{
-    check::access_changes::{AccessChange, Sides},
+    check::{
+        access_changes::{AccessChange, Sides},
+        unit::Holder,
+    },
     document::{Source, Span},
 };
 
@@ -33,21 +36,30 @@ pub fn is_of_role(change: &AccessChange) -> bool {
 }
 
 /// The settings file to blame for a change that no line explains, as when a default gives way.
-pub fn edited_settings<'a>(sides: &Sides<'a>, change: &AccessChange) -> Option<&'a Source> {
-    let (parent, child) = (sides.parents.first()?.parent, sides.child);
-    let is_edited =
-        |path: &str| parent.snapshot().files.get(path) != child.snapshot().files.get(path);
-    if change.holder.is_some_and(|holder| is_edited(holder.path)) {
+pub fn edited_settings<'a>(sides: &Sides<'a>, change: &AccessChange<'a>) -> Option<&'a Source> {
+    let comparison = sides.parents.first()?;
+    // Texts are compared, since a file on disk has no id to hold against a commit's.
+    let is_edited = |holder: Holder<'a>| {
+        let earlier = comparison.in_parent(&holder);
+        earlier.is_none_or(|earlier| **earlier.agent().text != **holder.agent().text)
+    };
+    if change.holder.is_some_and(is_edited) {
         return None;
     }
-    let actor = &change.actor;
-    let resolutions =
-        [child, parent].map(|side| side.resolutions.get(actor.harness, &actor.project));
-    let settings = resolutions
-        .into_iter()
-        .flatten()
-        .flat_map(|it| &it.settings);
-    settings
-        .map(|it| &*it.source)
-        .find(|source| is_edited(&source.path))
+    let [before, after] = [comparison.parent, sides.child].map(|side| {
+        let resolution = side
+            .resolutions
+            .get(change.actor.harness, &change.actor.project);
+        let settings = resolution.into_iter().flat_map(|it| &it.settings);
+        settings.map(|it| &*it.source).collect::<Vec<&Source>>()
+    });
+    let only_in = |one: &[&'a Source], other: &[&Source]| {
+        let is_kept = |own: &Source| {
+            other
+                .iter()
+                .any(|it| it.path == own.path && **it.text == **own.text)
+        };
+        one.iter().copied().find(|own| !is_kept(own))
+    };
+    only_in(&after, &before).or_else(|| only_in(&before, &after))
 }

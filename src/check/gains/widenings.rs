@@ -77,7 +77,7 @@ struct Said<'a> {
 }
 
 impl<'a> Said<'a> {
-    fn is_news(&mut self, sides: &Sides<'a>, rise: &'a AccessChange) -> bool {
+    fn is_news(&mut self, sides: &Sides<'a>, rise: &'a AccessChange<'a>) -> bool {
         let (unit, cause) = (rise.holder.map(|holder| holder.unit.id()), Cause::of(rise));
         let settings = || edited_settings(sides, rise).map(|source| &*source.path);
         let file = cause.as_ref().map(|cause| cause.path).or_else(settings);
