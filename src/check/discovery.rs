@@ -139,7 +139,7 @@ impl Discovery {
             is_project_config: !is_dependency && role.is_none() && is_project_config(path),
             is_ignore: !is_dependency && document::file_name(path) == ".gitignore",
 
-            is_of_note: harness::may_be_in_plugin(path) || harness::why_unmodelled(path).is_some(),
+            is_of_note: harness::may_be_stray(path) || harness::why_unmodelled(path).is_some(),
             is_aiox: claims.iter().all(|claim| claim.format.kind.is_prose())
                 && aiox::is_source(path),
             may_be_copy: copy::may_be_copy(path),

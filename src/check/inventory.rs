@@ -1,17 +1,15 @@
 //! All that a snapshot holds: its components, its sessions, what starts by itself, and what was not read.
 
-use super::{actor::Actor, assessment::Assessment, load::Loaded, unit::Unit};
+use super::{actor::Actor, assessment::Assessment, load::Loaded, unit::Unit, unread::Unread};
 use crate::{
     access::{Access, Action, Answer, AutorunKind, Confinement, Hold, Request, SANDBOX},
     document::{Source, secrets},
-    harness::{self, Chance, Component, Kind, Ownership},
+    harness::{Chance, Component, Kind, Ownership},
     model::{Line, Target},
-    snapshot::Content,
 };
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
-use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ComponentRow {
@@ -70,12 +68,6 @@ pub struct AutorunRow {
     pub scripts: Vec<String>,
     #[serde(skip)]
     pub label: String,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Unread {
-    pub path: String,
-    pub why: String,
 }
 
 impl Assessment {
@@ -171,64 +163,6 @@ impl Assessment {
             rows.extend(autorun_rows(&actor, &invoked.access(&self.resolutions)));
         }
         rows
-    }
-
-    /// The files that can't be read, and those that look like a tool's configuration and are not modelled.
-    pub fn unread(&self) -> Vec<Unread> {
-        let mut unread: BTreeMap<&str, &str> = BTreeMap::new();
-        let references = &self.view.references;
-        let named: FxHashSet<&str> = references
-            .named
-            .values()
-            .flatten()
-            .map(|(path, _)| path.as_str())
-            .collect();
-        let files = &self.snapshot().files;
-        for ((path, file), class) in files.iter().zip(self.view.discovery.classes(files.keys())) {
-            let is_on_shelf = |root: &String| {
-                let below = path.strip_prefix(root.as_str()).unwrap_or_default();
-                below.starts_with("agents/") || below.starts_with("commands/")
-            };
-            let why = match file.content {
-                _ if class.grants()
-                    || !references.claims.on(path).is_empty()
-                    || named.contains(&**path) =>
-                {
-                    None
-                }
-                Content::Unreachable(why) => {
-                    Some(why).filter(|_| self.view.unreachable_kind(path).is_some())
-                }
-                _ if references.claims.roots.iter().any(is_on_shelf) => {
-                    Some("its plug-in's manifest leaves it out")
-                }
-                _ => harness::why_unmodelled(path),
-            };
-            unread.extend(why.map(|why| (&**path, why)));
-        }
-        for component in self
-            .parts
-            .files
-            .iter()
-            .filter(|file| file.claim.format.ownership != Ownership::Borrowed)
-            .flat_map(|file| &file.components)
-        {
-            if let Component::Unreadable(_, source, fault) = component {
-                unread.insert(&source.path, &fault.message);
-            }
-        }
-        unread.extend(
-            self.agents()
-                .filter_map(|unit| Some((&*unit.agent().path, unit.fault()?.message.as_str()))),
-        );
-        let kept = unread
-            .into_iter()
-            .filter(|(path, _)| !self.view.terms.excludes(path));
-        kept.map(|(path, why)| Unread {
-            path: path.to_owned(),
-            why: why.to_owned(),
-        })
-        .collect()
     }
 }
 

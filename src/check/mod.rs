@@ -53,6 +53,8 @@ mod step;
 mod tests;
 mod trial;
 mod unit;
+mod unread;
+mod unused;
 mod verdict;
 mod view;
 mod work_tree;

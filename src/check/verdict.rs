@@ -1,6 +1,6 @@
 //! Findings as they are to be reported.
 
-use super::{assessment::Assessment, judge::Judge};
+use super::{assessment::Assessment, judge::Judge, unused::unused_exceptions};
 use crate::{
     model::{Finding, Severity},
     snapshot::Snapshot,
@@ -48,9 +48,11 @@ impl Verdict {
 
     /// Everything that is wrong with a snapshot.
     pub fn of(assessment: &Assessment) -> Self {
+        let judge = Judge::today(assessment.config());
+        let unused = unused_exceptions(assessment, judge.day);
         let verdict = Self::judged(
-            assessment.findings().iter(),
-            Judge::today(assessment.config()),
+            assessment.findings().iter().chain(&unused),
+            judge,
             assessment.agents().count(),
         );
         Self {

@@ -1,9 +1,11 @@
 //! Files that look like a coding tool's configuration, and that no format claims.
 
-use crate::document;
+use super::plugins::may_be_in_plugin;
+use crate::document::{self, front_matter, yaml};
 
 /// Other tools' folders and files.
-const OTHER_TOOLS: [&str; 33] = [
+const OTHER_TOOLS: [&str; 34] = [
+    ".opencode.json",
     ".windsurf",
     ".windsurfrules",
     ".codeium",
@@ -93,5 +95,36 @@ pub fn why_unmodelled(path: &str) -> Option<&'static str> {
     } else {
         let is_in_own = OWN_FOLDERS.iter().any(|own| folder.ends_with(own));
         (is_data && is_in_own).then_some("it is in a harness's folder, but is no file that we know")
+    }
+}
+
+/// Whether a file's name suggests a copy of an agent, a command or settings, such as a template.
+pub fn may_be_stray(path: &str) -> bool {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let is_json =
+        name.ends_with(".json") && (name.starts_with("settings") || folder.ends_with("agents"));
+    let is_markdown = name.ends_with(".md")
+        && (name.ends_with(".agent.md") || folder.ends_with(".github/workflows"));
+    (is_json || is_markdown) && !path.contains("node_modules/") || may_be_in_plugin(path)
+}
+
+/// Whether such a file's text has the keys that grant something.
+pub fn states_grants(text: &str) -> bool {
+    const KEYS: [&str; 7] = [
+        "tools",
+        "allowed-tools",
+        "allowedTools",
+        "permissions",
+        "permissionMode",
+        "hooks",
+        "mcpServers",
+    ];
+    match front_matter::split(text) {
+        Some(split) => yaml::top_level_parts(&text[split.header])
+            .iter()
+            .any(|(key, _)| KEYS.contains(key)),
+        None => {
+            text.starts_with('{') && KEYS.iter().any(|key| text.contains(&format!("\"{key}\":")))
+        }
     }
 }

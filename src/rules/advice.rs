@@ -1,7 +1,7 @@
 //! Notes that never refuse a commit.
 
 use super::{
-    example::{PLAIN_AGENT, PLAIN_ROLE, ROLE, Step, agent, role},
+    example::{CONFIG, PLAIN_AGENT, PLAIN_ROLE, ROLE, Step, agent, role},
     rule::Rule,
     sink::Sink,
     subject::Subject,
@@ -15,6 +15,40 @@ use crate::{
 
 /// Below this, a description lacks at least two of the rubric's four parts.
 const GOOD_DESCRIPTION: f64 = 0.7;
+
+pub const UNUSED_EXCEPTION: Rule = Rule {
+    id: "unused-exception",
+    severity: Severity::Note,
+    summary: "An exception no longer excuses anything.",
+    explanation: "Its finding is gone, or its last day has passed. Left in place, it would let the same thing back in with only a \
+                  warning. It takes every finding to tell, so only a full `check` reports it.",
+    example: &[Step::Write(
+        CONFIG,
+        "accepted:\n  - {fingerprint: 0a1b2c3d4e5f, reason: Runs the linter}\n",
+    )],
+    remedy: &[Step::Remove(CONFIG)],
+    check: |subject, sink| {
+        let Subject::Unused(site, entry, is_in_date) = subject else {
+            return;
+        };
+        let why = if *is_in_date {
+            "excuses no finding"
+        } else {
+            "has expired"
+        };
+        let message = format!(
+            "the exception {} {why}: {}",
+            entry.fingerprint, entry.reason
+        );
+        sink.add(
+            *site,
+            &entry.span,
+            &entry.fingerprint,
+            message,
+            "delete its entry",
+        );
+    },
+};
 
 pub const FLUFF: Rule = Rule {
     id: "fluff",

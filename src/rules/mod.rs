@@ -72,6 +72,7 @@ pub static RULES: &[&Rule] = &[
     &grants::UNENFORCED_LIMIT,
     &autoruns::UNPINNED_AUTORUN,
     &idle::IDLE_CAPABILITY,
+    &advice::UNUSED_EXCEPTION,
     &advice::FLUFF,
     &advice::WEAK_DESCRIPTION,
     &advice::EXTERNAL_URL,

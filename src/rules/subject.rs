@@ -6,7 +6,7 @@ use crate::{
     compile::{Compiled, Prompt},
     document::{Fault, Passage, Quote, Span, Text},
     harness::{self, Part, Reading, Settings},
-    model::{Addition, Capabilities, Config, Core, Finding, Role, Target},
+    model::{Accepted, Addition, Capabilities, Config, Core, Finding, Role, Target},
     persona::{self, Archetypes, Persona, Report, aiox, copy::WholeCopy, estimate_tokens},
     prose::{self, Claim, ClaimKind},
 };
@@ -46,6 +46,8 @@ pub enum Subject<'a> {
     Unapproved(Offender<'a>, &'a Autorun),
     CoreChange(&'a CoreChange<'a>),
     PolicyChange(&'a PolicyChange<'a>),
+    /// An exception that excuses nothing, and whether it is still in date.
+    Unused(Site<'a>, &'a Accepted, bool),
     Persona(&'a Agent, &'a Persona, &'a Cast<'a>),
     /// What is wrong with `archetype-vocabulary.yaml`.
     Vocabulary(Site<'a>, &'a [persona::Remark]),

@@ -453,3 +453,23 @@ fn no_output_repeats_a_secret() {
         );
     }
 }
+
+#[test]
+fn an_exception_is_unused_once_its_gain_is_taken_back() {
+    let (repo, path) = (Repo::new(), ".claude/agents/scout.md");
+    repo.write(path, agent("scout", "Read")).commit();
+    repo.write(path, agent("scout", "Read, Bash"))
+        .git(&["add", "-A"])
+        .exits(0);
+    repo.run(&["accept", "--staged", "--reason", "Runs the linter"])
+        .exits(0);
+    repo.commit();
+    let is_named = || {
+        repo.findings(&[])
+            .iter()
+            .any(|finding| finding["rule"] == "unused-exception")
+    };
+    assert!(!is_named());
+    repo.write(path, agent("scout", "Read"));
+    assert!(is_named());
+}

@@ -251,6 +251,8 @@ fn marketplace() -> Repo {
     .write("plugins/lean/team/reviewer.md", agent("reviewer", "Read"))
     .write("plugins/lean/agents/old.md", agent("old", "Bash"))
     .write(".windsurf/mcp.json", "{}")
+    .write("templates/agents/a.md", agent("a", "Bash"))
+    .write("docs/agents/index.md", "# Agents\n")
     .commit();
     repo
 }
@@ -302,7 +304,11 @@ fn plugins_are_found_by_their_manifests_and_own_their_names() {
     );
     assert_eq!(
         column("unread", "path"),
-        json!([".windsurf/mcp.json", "plugins/lean/agents/old.md"])
+        json!([
+            ".windsurf/mcp.json",
+            "plugins/lean/agents/old.md",
+            "templates/agents/a.md"
+        ])
     );
 }
 

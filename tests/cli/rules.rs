@@ -27,8 +27,9 @@ fn every_example_fires_and_its_remedy_mends_it() {
     let rules = Repo::folder().run(&["explain", "--format", "json"]).json();
     for rule in rules["rules"].as_array().unwrap() {
         let repo = Repo::new();
+        let is_of_whole = rule["id"] == "unused-exception";
         let fired = || {
-            repo.findings(&["--staged"])
+            repo.findings(if is_of_whole { &[] } else { &["--staged"] })
                 .into_iter()
                 .find(|finding| finding["rule"] == rule["id"])
         };
