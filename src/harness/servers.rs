@@ -21,7 +21,7 @@ pub(super) fn command_line(command: &Node, arguments: Option<&Node>) -> Option<S
             });
     let words: Vec<String> = command
         .as_str()
-        .map(str::to_owned)
+        .map(|line| line.trim().to_owned())
         .into_iter()
         .chain(quoted)
         .collect();

@@ -320,6 +320,12 @@ fn deliberate_commits_pass_with_one_warning_that_says_what_changed() {
             skill("allowed-tools: Read, Bash\n", "Deploy."),
         ),
         (
+            "not-loaded",
+            "header",
+            SKILL,
+            skill("allowed-tools: Bash(helm *)\n", "Deploy.").replace('\n', "\r"),
+        ),
+        (
             "personal-settings",
             "one person",
             ".claude/settings.local.json",

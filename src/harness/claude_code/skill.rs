@@ -9,7 +9,7 @@ use crate::{
         input::{Input, Place},
         kind::Kind,
         part::Part,
-        remark::Remark,
+        remark::{Remark, RemarkKind},
         settings::Stated,
         skills,
     },
@@ -40,11 +40,26 @@ pub fn read(input: &Input, mut part: Part) -> Result<Part, Fault> {
     let own_keys = ["allowed-tools", "disallowed-tools", "hooks"].map(|key| header.keys.entry(key));
     part.configuration
         .extend(own_keys.iter().flatten().map(|entry| entry.span()));
-    // A broken header approves nothing.
-    if header.fault.is_none() && own_keys.iter().any(Option::is_some) {
-        part.autoruns = hooks::grouped(&Stated::top(source, &header.keys));
-        part.remarks = blanket_approvals(text, &header.keys);
-        part.keys = header.keys;
+    match header.fault {
+        Some(fault) if text.starts_with("---") && text.contains("allowed-tools") => {
+            let message = format!(
+                "Claude Code takes nothing from this header, because {}",
+                fault.message
+            );
+            part.remarks.push(Remark::new(
+                RemarkKind::NotLoaded,
+                fault.span,
+                "header",
+                message,
+                fault.help,
+            ));
+        }
+        None if own_keys.iter().any(Option::is_some) => {
+            part.autoruns = hooks::grouped(&Stated::top(source, &header.keys));
+            part.remarks = blanket_approvals(text, &header.keys);
+            part.keys = header.keys;
+        }
+        _ => {}
     }
     let inline = [
         skills::between(text, "!`", "`"),
