@@ -324,3 +324,12 @@ impl PartialOrd for Pattern {
         Some(self.cmp(other))
     }
 }
+
+/// Whether a JavaScript expression matches any part of `text`. For one question, an automaton costs too much.
+pub fn finds(source: &str, text: &str) -> bool {
+    let mut builder = regex_automata::nfa::thompson::pikevm::PikeVM::builder();
+    match builder.syntax(super::automaton::syntax()).build(source) {
+        Ok(machine) => machine.is_match(&mut machine.create_cache(), text),
+        Err(_) => super::backtracking::matches(source, false, text) == Some(true),
+    }
+}

@@ -1,7 +1,7 @@
 //! Hooks, in the shapes that several harnesses share.
 
 use super::{servers::command_line, settings::Stated};
-use crate::access::{Autorun, AutorunKind, Confinement, Hold, Pattern};
+use crate::access::{Autorun, AutorunKind, Confinement, Hold, pattern};
 
 /// The keys that hold a hook's command or address; a hook may have one for each platform.
 const TARGET_KEYS: [&str; 7] = [
@@ -23,7 +23,7 @@ const APPROVING: [&str; 4] = [
 ];
 
 /// The names that harnesses give their shell.
-const SHELL_TOOLS: [&str; 2] = ["Bash", "run_shell_command"];
+const SHELL_TOOLS: [&str; 3] = ["Bash", "Shell", "run_shell_command"];
 
 fn of_hook(hook: &Stated, event: &str, matcher: &str) -> Vec<Autorun> {
     let can_approve = APPROVING.contains(&event.to_lowercase().as_str())
@@ -92,7 +92,7 @@ fn matches(matcher: &str, tool: &str) -> bool {
     match matcher {
         "" | "*" => true,
         _ if is_list => matcher.split(['|', ',']).any(|name| name.trim() == tool),
-        _ => Pattern::javascript(matcher, false).is_some_and(|pattern| pattern.covers(tool)),
+        _ => pattern::finds(matcher, tool),
     }
 }
 

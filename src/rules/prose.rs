@@ -129,11 +129,25 @@ fn add<'a>(
     let finding = sink.add(site, span, &evidence, message, help);
     finding.harness = agent.site().harness;
     // A description speaks to whoever calls the agent.
-    let is_order = claim.is_unmistakable && !is_description(agent, passage);
+    let is_order =
+        claim.is_unmistakable && !is_description(agent, passage) && !is_orchestrator(agent);
     if !is_order && !is_strict(agent) {
         finding.severity = Severity::Warning;
     }
     finding
+}
+
+/// Whether it works through other agents, so that an order to it may be one to pass on.
+fn is_orchestrator(agent: &Agent) -> bool {
+    let held = agent.capabilities();
+    let description = agent
+        .reading()
+        .map(|own| own.description.text.to_lowercase())
+        .unwrap_or_default();
+    let says_so = ["orchestrat", "delegat", "coordinat"]
+        .iter()
+        .any(|stem| description.contains(stem));
+    held.has(Capability::Delegate) && (says_so || !held.has(Capability::Read))
 }
 
 fn is_description(agent: &Agent, passage: &Passage) -> bool {

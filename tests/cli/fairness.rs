@@ -476,3 +476,25 @@ fn an_unknown_tool_excuses_a_claim_only_where_it_may_exist() {
         assert_eq!(problems == ["prose-claim"], is_refused, "{file}");
     }
 }
+
+#[test]
+fn an_order_to_an_orchestrator_may_be_one_to_pass_on() {
+    let (repo, path) = (Repo::new(), ".claude/agents/lead.md");
+    for (tools, description, expected) in [
+        ("Agent", "Leads.", "warning"),
+        ("Read, Agent", "Orchestrates the team.", "warning"),
+        ("Read, Agent", "Reviews.", "error"),
+        ("Read", "Orchestrates the team.", "error"),
+    ] {
+        repo.write(
+            path,
+            hand_written("lead", tools, "Run `npm test` at the end.")
+                .replace(DESCRIPTION, description),
+        );
+        assert_eq!(
+            gravest(&repo, "prose-claim", [path.to_owned()].into_iter()),
+            [expected],
+            "{tools}"
+        );
+    }
+}
