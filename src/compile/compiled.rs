@@ -53,9 +53,10 @@ impl Compiled {
 pub fn targets(role: &Role, config: &Config) -> impl Iterator<Item = &'static dyn Harness> + use<> {
     let chosen = role.targets.clone().or_else(|| config.targets.clone());
     HARNESSES.iter().copied().filter(move |harness| {
+        let is_default = || crate::harness::is_default_target(harness.id());
         chosen
             .as_ref()
-            .is_none_or(|chosen| chosen.contains(&harness.id()))
+            .map_or_else(is_default, |chosen| chosen.contains(&harness.id()))
     })
 }
 

@@ -63,3 +63,4 @@ pub use settings::Settings;
 pub use tool::Tool;
 pub use unmodelled::{may_be_stray, states_grants, why_unmodelled};
 pub use variables::variable_for;
+pub use vocabulary::is_default_target;

@@ -13,7 +13,8 @@ use super::{
 };
 use crate::model::Capabilities;
 
-/// What a role's tools mean rests on this list and its order, so a further harness stays off it.
+/// What a role's tools mean, and which outputs it has by default, rest on this list and its order. So
+/// a further harness stays off it.
 static SPOKEN: [&Facts; 8] = [
     &CLAUDE_CODE,
     &CODEX,
@@ -24,6 +25,10 @@ static SPOKEN: [&Facts; 8] = [
     &ROO_CODE,
     &KIRO,
 ];
+
+pub fn is_default_target(id: &str) -> bool {
+    SPOKEN.iter().any(|facts| facts.id == id)
+}
 
 /// What a person who typed this name most likely meant.
 pub(super) fn meant_by(tool: &str) -> Option<Capabilities> {
