@@ -24,7 +24,7 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
-      - uses: YOUR_ACCOUNT/persona-audit@v0.1.0 # zizmor: ignore[unpinned-uses] pin it to a commit of your copy
+      - uses: YOUR_ACCOUNT/persona-audit@v0.2.0 # zizmor: ignore[unpinned-uses] pin it to a commit of your copy
         with:
           command: install
       - name: Audit this shard's repositories
@@ -61,7 +61,7 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: YOUR_ACCOUNT/persona-audit@v0.1.0 # zizmor: ignore[unpinned-uses] pin it to a commit of your copy
+      - uses: YOUR_ACCOUNT/persona-audit@v0.2.0 # zizmor: ignore[unpinned-uses] pin it to a commit of your copy
         with:
           command: install
       - uses: actions/download-artifact@634f93cb2916e3fdff6788551b99b062d0335ce0 # v5.0.0

@@ -17,7 +17,7 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: YOUR_ACCOUNT/persona-audit@v0.1.0 # zizmor: ignore[unpinned-uses] pin it to a commit of your copy
+      - uses: YOUR_ACCOUNT/persona-audit@v0.2.0 # zizmor: ignore[unpinned-uses] pin it to a commit of your copy
         with:
           command: audit
           since: 1mo

@@ -23,6 +23,6 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: YOUR_ACCOUNT/persona-audit@v0.1.0 # zizmor: ignore[unpinned-uses] pin it to a commit of your copy
+      - uses: YOUR_ACCOUNT/persona-audit@v0.2.0 # zizmor: ignore[unpinned-uses] pin it to a commit of your copy
         with:
           base: ${{ github.event_name == 'push' && github.event.before || '' }}

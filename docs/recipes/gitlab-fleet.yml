@@ -4,12 +4,12 @@
 .fleet:
   image: rust:1.95
   cache:
-    key: persona-audit-v0.1.0
+    key: persona-audit-v0.2.0
     paths: [.persona-audit-tool/]
     when: always
   before_script:
     - tool=$CI_PROJECT_DIR/.persona-audit-tool
-    - test -x "$tool/bin/persona-audit" || (cd / && cargo install --locked --root "$tool" --git https://github.com/YOUR_ACCOUNT/persona-audit --tag v0.1.0)
+    - test -x "$tool/bin/persona-audit" || (cd / && cargo install --locked --root "$tool" --git https://github.com/YOUR_ACCOUNT/persona-audit --tag v0.2.0)
     - export PATH="$tool/bin:$PATH"
 
 fleet-audit:
