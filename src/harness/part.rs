@@ -1,7 +1,7 @@
 //! A component that is neither an agent nor settings: a skill, a command, a file's hooks or
 //! servers, a CI job, a plug-in's manifest, instructions.
 
-use super::{ci::Job, kind::Kind, remark::Remark};
+use super::{ci::job::Job, kind::Kind, remark::Remark};
 use crate::{
     access::{Answer, Autorun, Confinement},
     document::{Node, Source, Span},

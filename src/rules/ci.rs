@@ -1,6 +1,11 @@
 //! Agents that run in CI, where nobody is there to ask.
 
-use super::{Rule, Sink, Site, Step, Subject};
+use super::{
+    example::Step,
+    rule::Rule,
+    sink::{Sink, Site},
+    subject::Subject,
+};
 use crate::{
     access::Action,
     harness::{self, Exposure, Part, examples},

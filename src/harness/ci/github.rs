@@ -1,8 +1,8 @@
 //! The workflows and composite actions of GitHub Actions.
 
 use super::{
-    Job, Opening,
     conditions::{self, Chance, OWN_DOING},
+    job::{Job, Opening},
     launch::{Launcher, named_words},
     word::Word,
 };

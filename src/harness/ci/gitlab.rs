@@ -1,8 +1,8 @@
 //! The jobs of GitLab's pipelines.
 
 use super::{
-    Job, Opening,
     conditions::Chance,
+    job::{Job, Opening},
     launch::{Launcher, named_words},
     word::Word,
 };

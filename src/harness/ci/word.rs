@@ -2,7 +2,7 @@
 
 use crate::{
     document::{Node, Quote, Span, json, split_names},
-    harness::{limits::comma_or_space, settings::Stated},
+    harness::settings::Stated,
 };
 
 /// Stands for a `${{ … }}` that is no variable.
@@ -78,7 +78,7 @@ impl Word {
     /// As a list of tools, separated by commas or spaces.
     pub fn names(&self) -> Vec<Self> {
         self.pieces(
-            split_names(&self.text, comma_or_space)
+            split_names(&self.text, |letter| letter == ',' || letter.is_whitespace())
                 .into_iter()
                 .map(str::to_owned),
         )

@@ -1,15 +1,21 @@
 //! Adds the check to each hook, in the way that disturbs it least.
 
 use super::{
-    Changed, Edits, Folder, NAMES, Options, Owner,
     command::COMMAND,
-    is_taken,
-    managers::Manager,
-    own_text,
+    edits::Changed,
+    edits::Edits,
+    edits::Options,
+    edits::is_taken,
+    edits::own_text,
+    folder::Folder,
+    folder::Owner,
+    manager::Manager,
     program::{self, is_executable},
     route::Route,
     script::{self, Before, Marked, SHEBANG},
-    shell, status,
+    shell,
+    state::NAMES,
+    status,
 };
 use crate::{
     error::{Error, Result},

@@ -1,6 +1,6 @@
 //! Git does not copy hooks, and managers replace them, so a clone can be unguarded unnoticed.
 
-use super::{Folder, NAMES, State, route::INSTALL, status};
+use super::{folder::Folder, route::INSTALL, state::NAMES, state::State, status};
 use crate::{check::WorkTree, document::folders_above, model::ROLE_FOLDER};
 use std::{env, path::Path};
 

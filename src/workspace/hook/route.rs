@@ -1,11 +1,13 @@
 //! The way from one of git's hooks to the check, as far as files show it.
 
 use super::{
-    Folder, State, command,
-    managers::Manager,
+    command,
+    folder::Folder,
+    manager::Manager,
     program::{Search, is_executable},
     script::{self, Marked},
     shell,
+    state::State,
 };
 use std::path::Path;
 
@@ -21,15 +23,6 @@ pub struct Route {
 }
 
 impl Route {
-    /// Or else the reason that there is none.
-    pub fn of(folder: &Folder, name: &str) -> Result<Self, State> {
-        let direct = Self::in_script(folder, &folder.path.join(name), None);
-        match Manager::of(folder, name) {
-            Some(manager) if direct.is_err() => manager.route(folder, name),
-            _ => direct,
-        }
-    }
-
     /// Through a script that git or `manager` starts.
     pub fn in_script(
         folder: &Folder,

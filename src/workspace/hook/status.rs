@@ -1,62 +1,17 @@
 //! Whether git will really run the check.
 
 use super::{
-    Folder, NAMES, Owner,
     command::COMMAND,
-    managers::{self, Manager},
+    folder::Folder,
+    folder::Owner,
+    manager::Manager,
+    managers,
     program::Search,
     route::Route,
+    state::{NAMES, State, Status},
 };
 use crate::{error::Result, snapshot::Repository};
 use std::path::Path;
-
-pub enum State {
-    Runs {
-        through: String,
-    },
-    Idle {
-        why: String,
-        help: String,
-    },
-    /// The set-up is not recognised whole, which counts as `Idle` does.
-    Unknown {
-        why: String,
-        help: String,
-    },
-}
-
-impl State {
-    pub(super) fn idle(why: impl Into<String>, help: impl Into<String>) -> Self {
-        let (why, help) = (why.into(), help.into());
-        Self::Idle { why, help }
-    }
-
-    pub(super) fn unknown(why: impl Into<String>, help: impl Into<String>) -> Self {
-        let (why, help) = (why.into(), help.into());
-        Self::Unknown { why, help }
-    }
-}
-
-pub struct Status {
-    /// By the name of git's hook.
-    pub hooks: Vec<(&'static str, State)>,
-    /// What could stop it from running later.
-    pub cautions: Vec<String>,
-}
-
-impl Status {
-    pub fn will_run(&self) -> bool {
-        self.hooks
-            .iter()
-            .all(|(_, state)| matches!(state, State::Runs { .. }))
-    }
-
-    pub fn may_run(&self) -> bool {
-        self.hooks
-            .iter()
-            .any(|(_, state)| !matches!(state, State::Idle { .. }))
-    }
-}
 
 pub fn status(repository: &Repository) -> Result<Status> {
     let folder = Folder::of(repository)?;

@@ -1,6 +1,6 @@
 //! Scripts in the work tree must also run in other people's clones, whatever their git settings.
 
-use super::{Edits, git_add, program::is_executable};
+use super::{edits::Edits, program::is_executable};
 use crate::{
     error::{Error, Result},
     snapshot::git,
@@ -9,23 +9,6 @@ use std::{
     fs,
     path::{Path, PathBuf},
 };
-
-/// Files in the work tree that the team may want committed.
-#[derive(Default)]
-pub struct ToCommit {
-    pub files: Vec<String>,
-    /// With `core.fileMode=false`, a plain `git add` would record these as not executable.
-    programs: Vec<String>,
-}
-
-impl ToCommit {
-    /// The commands that stage them.
-    pub fn commands(&self) -> Vec<String> {
-        let groups = [(&[][..], &self.files), (&["--chmod=+x"], &self.programs)];
-        let needed = groups.into_iter().filter(|(_, paths)| !paths.is_empty());
-        needed.map(|(flags, paths)| git_add(flags, paths)).collect()
-    }
-}
 
 impl Edits {
     /// What git prints about `path`, if it succeeds.

@@ -1,13 +1,19 @@
 //! Takes out what `install` put in, and nothing else.
 
 use super::{
-    Changed, Edits, Folder, NAMES, Options, Owner,
     command::COMMAND,
-    is_taken,
-    managers::{self, Manager},
-    own_text, program,
+    edits::Changed,
+    edits::Edits,
+    edits::Options,
+    edits::is_taken,
+    edits::own_text,
+    folder::Folder,
+    folder::Owner,
+    manager::Manager,
+    managers, program,
     route::Route,
     script::{self, Before, Marked},
+    state::NAMES,
     status,
 };
 use crate::{

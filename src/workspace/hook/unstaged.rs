@@ -1,6 +1,6 @@
 //! Drift that only the index has: the work tree is right, and some of its files are not staged.
 
-use super::git_add;
+use super::edits::git_add;
 use crate::{
     check::{Assessment, Verdict, WorkTree},
     compile::Lock,

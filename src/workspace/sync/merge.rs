@@ -1,6 +1,6 @@
 //! Tells what git left in an output, merging two compiled versions, from what a person typed.
 
-use super::{Job, SyncOptions};
+use super::job::{Job, SyncOptions};
 use crate::{
     check::{OutputFile, WorkTree},
     compile::Lock,

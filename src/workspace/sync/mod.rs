@@ -1,43 +1,25 @@
 //! Brings outputs and lock records into line with the roles. This file decides which roles may be
 //! written; `plan` says what changes for each, and `steps` writes it.
 
+mod job;
 mod merge;
 mod plan;
 mod steps;
 
 use super::{Writer, files::committed_text};
 use crate::{
-    check::{Assessment, Judge, OutputFile, Outputs, Spec, WorkTree},
-    compile::{self, Compiled, Lock},
-    document::is_at,
+    check::{Assessment, Judge, Spec, WorkTree},
     error::{Error, Result},
-    model::{Config, Finding, Severity},
-    rules::{self, Agent},
+    model::Finding,
+    rules::Agent,
     snapshot::Revision,
 };
+use job::Job;
+pub use job::{Action, SyncOptions};
 use merge::Merge;
 use plan::Plan;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::PathBuf;
-
-#[derive(Clone, Copy, Default)]
-pub struct SyncOptions<'a> {
-    pub dry_run: bool,
-    /// Overwrites hand edits and files that `sync` did not write.
-    pub force: bool,
-    /// Roles, outputs or folders, from the root; with none, every role.
-    pub paths: &'a [String],
-    /// Only the role at this path.
-    pub role: Option<&'a str>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Write,
-    Remove,
-    /// Removes a file whose agent is now at another path.
-    Move,
-}
 
 #[derive(Default)]
 pub struct Synced {
@@ -56,22 +38,6 @@ pub struct Synced {
     pub idle: Vec<Finding>,
     /// Each overwritten file that could not have been made again, and where its copy is.
     pub saved: Vec<(String, PathBuf)>,
-}
-
-/// A role, or a record whose role is gone.
-struct Job<'a> {
-    project: &'a str,
-    /// What holds in that project.
-    config: &'a Config,
-    slug: &'a str,
-    agent: Option<&'a Agent>,
-    /// `None` for a role with no usable slug.
-    outputs: Option<&'a Outputs>,
-    findings: Vec<&'a Finding>,
-    /// Whether a configuration of its project has a fault, so that its targets are in doubt.
-    is_misconfigured: bool,
-    /// The paths of its edited outputs that may be overwritten.
-    released: Vec<&'a str>,
 }
 
 pub fn sync(tree: &WorkTree, writer: &Writer, options: SyncOptions) -> Result<Synced> {
@@ -200,90 +166,6 @@ fn chosen<'a>(mut jobs: Vec<Job<'a>>, options: SyncOptions) -> Result<Vec<Job<'a
             && options.role.is_none_or(|role| role == job.owner())
     });
     Ok(jobs)
-}
-
-impl<'a> Job<'a> {
-    /// Its slug, after its project's folder.
-    fn name(&self) -> String {
-        [self.project, self.slug].concat()
-    }
-
-    fn record_path(&self) -> String {
-        Lock::path(self.project, self.slug)
-    }
-
-    fn compile(&self) -> Option<Compiled> {
-        let role = self.agent.and_then(Agent::valid_role)?;
-        Some(compile::compile(role, self.config).in_project(self.project))
-    }
-
-    fn owner(&self) -> String {
-        self.agent
-            .map_or_else(|| self.record_path(), |agent| agent.path.to_string())
-    }
-
-    fn files(&self) -> &'a [OutputFile] {
-        self.outputs.map_or(&[], |outputs| &outputs.files)
-    }
-
-    fn file_of(&self, finding: &Finding) -> Option<&'a OutputFile> {
-        self.files().iter().find(|file| file.path == finding.path)
-    }
-
-    fn has_file_at(&self, place: &str) -> bool {
-        is_at(&self.owner(), place)
-            || is_at(&self.record_path(), place)
-            || self.files().iter().any(|file| is_at(&file.path, place))
-    }
-
-    fn is_forced(&self, file: &OutputFile, options: SyncOptions) -> bool {
-        // A shared file that can't be read holds other people's entries.
-        self.is_named_with_force(file, options) && !(file.entry.is_some() && file.is_unreadable())
-    }
-
-    fn is_named_with_force(&self, file: &OutputFile, options: SyncOptions) -> bool {
-        let names_it = |place: &String| is_at(&file.path, place) || is_at(&self.owner(), place);
-        options.force && (options.paths.is_empty() || options.paths.iter().any(names_it))
-    }
-
-    /// Whether it holds a hand edit that is to stay.
-    fn spares(&self, file: &OutputFile) -> bool {
-        file.is_edited() && !self.released.contains(&file.path.as_str())
-    }
-
-    /// The findings that writing would not mend, as they are to be reported.
-    fn obstacles(&self, judge: Judge) -> Vec<Finding> {
-        let obstacle = |finding: &&Finding| {
-            let file = self.file_of(finding);
-            let is_mended_by_writing = match file {
-                Some(file) => !self.spares(file),
-                None => {
-                    rules::is_drift(finding.rule)
-                        || finding.rule == "core-exceeded" && finding.harness.is_some()
-                }
-            };
-            match finding.rule {
-                _ if is_mended_by_writing => None,
-                // No configuration can make these compile.
-                "invalid-role" | "unreadable" => Some(Finding::clone(finding)),
-                _ => judge
-                    .apply(finding)
-                    .filter(|finding| finding.severity == Severity::Error || file.is_some()),
-            }
-        };
-        self.findings.iter().filter_map(obstacle).collect()
-    }
-
-    /// A hand edit holds its whole role back, unless another output was named to be overwritten:
-    /// two edits could otherwise never be settled one after the other.
-    fn is_ready(&self, obstacles: &[Finding], options: SyncOptions) -> bool {
-        let is_forced = |file: &OutputFile| file.is_edited() && self.is_forced(file, options);
-        let may_pass_edits = options.role.is_some() || self.files().iter().any(is_forced);
-        let is_edit = |finding: &Finding| rules::is_drift(finding.rule);
-        self.outputs.is_some()
-            && !self.is_misconfigured
-            && (obstacles.is_empty() || may_pass_edits && obstacles.iter().all(is_edit))
-    }
 }
 
 /// Declaring such a capability may change no output, so the last commit tells whether it is news.

@@ -1,6 +1,7 @@
 //! What is to be done for one role.
 
-use super::{Job, Writer};
+use super::job::Job;
+use crate::workspace::writer::Writer;
 use crate::{
     check::{Assessment, OutputFile},
     compile::{Compiled, Lock},

@@ -1,7 +1,11 @@
 //! Writes the plans. Records are written last and removed last, so the next run finishes whatever
 //! an interrupted one began.
 
-use super::{Action, Plan, Writer, plan::Change};
+use super::{
+    job::Action,
+    plan::{Change, Plan},
+};
+use crate::workspace::writer::Writer;
 use crate::{
     compile::LOCK_FOLDER,
     document::{MAX_COLLECTION_BYTES, Text, conflict},

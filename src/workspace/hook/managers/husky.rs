@@ -1,7 +1,7 @@
 //! husky 9: git's hook sources the runner `h`, which gives `.husky/NAME` to `sh -e`.
 
-use super::{Manager, variable};
-use crate::workspace::hook::{Folder, State, shell};
+use super::reading::variable;
+use crate::workspace::hook::{folder::Folder, manager::Manager, shell, state::State};
 use std::path::PathBuf;
 
 const CALLS_OF_RUNNER: [&str; 2] = [r#". "$(dirname "$0")/h""#, r#". "${0%/*}/h""#];

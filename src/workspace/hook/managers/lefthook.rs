@@ -1,13 +1,16 @@
 //! lefthook: git's hook calls the program, which runs the jobs that its configuration gives that hook.
 
-use super::{Manager, hook_text, read, skipped_by, strings, variable};
+use super::reading::{hook_text, read, skipped_by, strings, variable};
 use crate::{
     document::{self, Node},
     workspace::hook::{
-        Folder, State, command,
+        command,
+        folder::Folder,
+        manager::Manager,
         program::{self, Search, is_executable},
         route::Route,
         shell,
+        state::State,
     },
 };
 use std::path::{Path, PathBuf};

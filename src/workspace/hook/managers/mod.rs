@@ -3,23 +3,18 @@
 mod husky;
 mod lefthook;
 mod pre_commit;
+mod reading;
 
 pub use lefthook::unused_script as unused_lefthook_script;
 
 use super::{
-    Folder, State,
+    folder::Folder,
+    manager::Manager,
     route::{INSTALL, Route},
+    state::State,
 };
-use crate::document::{self, Node, Text};
-use std::path::{Path, PathBuf};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Manager {
-    Husky,
-    Lefthook,
-    PreCommit,
-    Prek,
-}
+use reading::hook_text;
+use std::path::PathBuf;
 
 impl Manager {
     /// The manager whose script git runs as the hook `name`. One manager can write into another's
@@ -38,15 +33,6 @@ impl Manager {
         signed
             .map(|(_, manager)| manager)
             .or_else(|| husky::is_its_script(&script).then_some(Self::Husky))
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Husky => "husky",
-            Self::Lefthook => "lefthook",
-            Self::PreCommit => "pre-commit",
-            Self::Prek => "prek",
-        }
     }
 
     /// The script that it can run for the hook `name`, and does not overwrite.
@@ -88,23 +74,6 @@ impl Manager {
             Self::PreCommit | Self::Prek => pre_commit::obstacle(self, folder, name, route),
         }
     }
-
-    fn set_up_advice(self) -> String {
-        match self {
-            // `--no` keeps npx from fetching a package that the project does not have.
-            Self::Husky => "run `npx --no husky` here".to_owned(),
-            _ => format!("run `{} install` here", self.name()),
-        }
-    }
-
-    fn unfamiliar_script(self, folder: &Folder, name: &str) -> State {
-        let path = folder.shown(&folder.path.join(name));
-        let why = format!(
-            "{path} is not a script that {} is known to write",
-            self.name()
-        );
-        State::unknown(why, self.set_up_advice())
-    }
 }
 
 /// Managers that the repository uses, and that will take over once someone sets them up here.
@@ -123,41 +92,13 @@ pub fn waiting(folder: &Folder, name: &str) -> Vec<Manager> {
     waiting
 }
 
-fn hook_text(folder: &Folder, name: &str) -> String {
-    std::fs::read_to_string(folder.path.join(name)).unwrap_or_default()
-}
-
-fn read(root: &Path, file: &str) -> Option<Node> {
-    let (text, _) = Text::decode(&std::fs::read(root.join(file)).ok()?);
-    let parsed = if file.ends_with(".toml") {
-        document::toml::parse(&text)
-    } else {
-        document::parse_data(file, &text)
-    };
-    parsed.ok()
-}
-
-/// A string, or a list of them.
-fn strings(node: Option<&Node>) -> Vec<String> {
-    let Some(node) = node else {
-        return Vec::new();
-    };
-    let values = std::iter::once(node).chain(node.items());
-    values.filter_map(Node::as_str).map(str::to_owned).collect()
-}
-
-fn variable(name: &str) -> String {
-    let value = std::env::var_os(name).unwrap_or_default();
-    value.to_string_lossy().into_owned()
-}
-
-/// If the variable `name`, a comma-separated list, names the check.
-fn skipped_by(name: &str, route: &Route) -> Option<State> {
-    let list = variable(name);
-    let label = route
-        .labels
-        .iter()
-        .find(|label| list.split(',').any(|item| item.trim() == *label))?;
-    let why = format!("{name} names {label}");
-    Some(State::idle(why, format!("take it out of {name}")))
+impl Route {
+    /// Or else the reason that there is none.
+    pub fn of(folder: &Folder, name: &str) -> Result<Self, State> {
+        let direct = Self::in_script(folder, &folder.path.join(name), None);
+        match Manager::of(folder, name) {
+            Some(manager) if direct.is_err() => manager.route(folder, name),
+            _ => direct,
+        }
+    }
 }

@@ -1,9 +1,12 @@
 //! pre-commit and prek: git's hook names a configuration, and runs `NAME.legacy` before its hooks.
 
-use super::{Manager, hook_text, read, skipped_by, strings, variable};
+use super::reading::{hook_text, read, skipped_by, strings, variable};
 use crate::{
     document::Node,
-    workspace::hook::{Folder, State, command, program::Search, route::Route, shell},
+    workspace::hook::{
+        command, folder::Folder, manager::Manager, program::Search, route::Route, shell,
+        state::State,
+    },
 };
 
 const USUAL_FILE: &str = ".pre-commit-config.yaml";
