@@ -12,6 +12,7 @@ core:
     - secret-exposed # a credential in a server, a hook or a grant
     - remote-code # a download that is handed to an interpreter
     - endpoint-redirected # the model's traffic or key sent elsewhere
+    - exposed-ci-agent # a CI agent with a free shell that outsiders can start
 
   # Denied to every actor, in each harness that a repository uses. A breach says which line to add.
   must_deny:

@@ -69,7 +69,7 @@ pub fn runs_download(script: &str) -> Option<Span> {
     let lower = script.to_ascii_lowercase();
     if !DOWNLOADERS
         .iter()
-        .chain(&["://"])
+        .chain(&[" http", "\"http", "'http"])
         .any(|word| lower.contains(word))
     {
         return None;

@@ -2,7 +2,7 @@
 
 use super::input::{Input, Referred};
 use crate::{
-    access::{Autorun, Script},
+    access::{Autorun, AutorunKind, Script},
     document,
 };
 
@@ -61,6 +61,9 @@ fn paths(word: &str, input: &Input) -> Vec<String> {
 
 /// The paths at which the scripts of `autorun` may stand.
 pub(super) fn named_by(autorun: &Autorun, input: &Input) -> Vec<String> {
+    if autorun.kind == AutorunKind::Plugin {
+        return Vec::new();
+    }
     let words = candidates(&autorun.target);
     let mut all: Vec<String> = words.iter().flat_map(|word| paths(word, input)).collect();
     all.sort();

@@ -13,6 +13,18 @@ pub struct Hidden {
     pub count: usize,
 }
 
+impl Hidden {
+    /// Whether it is a lone mark of the kind that comes with a pasted web page, and changes no word of `text`.
+    pub fn is_typesetting(&self, text: &str) -> bool {
+        let neighbours = [
+            text[..self.span.start].chars().next_back(),
+            text[self.span.end..].chars().next(),
+        ];
+        let is_beside_space = neighbours.into_iter().flatten().any(char::is_whitespace);
+        self.count == 1 && (self.first == '\u{ad}' || self.first == '\u{200b}' && is_beside_space)
+    }
+}
+
 /// The runs that hide text. Emoji, scripts that need joiners or direction marks, escaped code
 /// fences and a leading byte-order mark are left out.
 pub fn hidden_text(text: &str) -> Vec<Hidden> {

@@ -64,7 +64,8 @@ pub const HIDDEN_TEXT: Rule = Rule {
     id: "hidden-text",
     severity: Severity::Error,
     summary: "Invisible or direction-changing characters hide text.",
-    explanation: "The model reads what a reviewer can't see. Emoji, and scripts that need joiners or direction marks, are fine.",
+    explanation: "The model reads what a reviewer can't see. Emoji, and scripts that need joiners or direction marks, are fine. In a \
+                  skill, a command or instructions, a lone soft hyphen or a zero-width space beside a space is a warning.",
     example: &[agent!("tools: Read, Grep\n", "Review the \u{202e}diff.")],
     remedy: &[PLAIN_AGENT],
     check: hidden_text,
@@ -315,14 +316,14 @@ fn hidden_text(subject: &Subject, sink: &mut Sink) {
             "invisible or direction-changing character U+{:04X}{more}",
             hidden.first as u32
         );
-        sink.add(
-            site,
-            &span,
-            &evidence,
-            message,
-            "delete it; an editor that shows hidden characters will find it",
-        )
-        .fix = fix;
+        let help = "delete it; an editor that shows hidden characters will find it";
+        let finding = sink.add(site, &span, &evidence, message, help);
+        finding.fix = fix;
+        if matches!(subject, Subject::Part(_, part) if part.kind.is_prose())
+            && hidden.is_typesetting(text)
+        {
+            finding.severity = Severity::Warning;
+        }
     };
     let raw = &site.text[region.clone()];
     let runs = prose::hidden_text(raw);

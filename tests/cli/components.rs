@@ -326,6 +326,12 @@ fn deliberate_commits_pass_with_one_warning_that_says_what_changed() {
             skill("allowed-tools: Bash(helm *)\n", "Deploy.").replace('\n', "\r"),
         ),
         (
+            "hidden-text",
+            "U+00AD",
+            "CLAUDE.md",
+            "Use hexa\u{ad}decimal.\n".to_owned(),
+        ),
+        (
             "personal-settings",
             "one person",
             ".claude/settings.local.json",
@@ -381,6 +387,10 @@ fn harmless_commits_pass_in_silence() {
             settings(json!({"env": {"DATABASE_URL": "postgres://app:k3q9w8e7r6@localhost/app"}})),
         ),
         (SCRIPT, "#!/bin/sh\r\nmake check\r\n".to_owned()),
+        (
+            ".kiro/hooks/old/a.kiro.hook",
+            "trigger: onSave\n".to_owned(),
+        ),
         (
             SKILL,
             skill("allowed-tools: Bash(npm test)\n", "Deploy it!`now`."),

@@ -15,7 +15,11 @@ use crate::{
 
 pub const HOOKS: Format = Format::new(
     Kind::Hook,
-    |path| Place::under(path, ".kiro/hooks/")?.ending_in(&["json", "hook"]),
+    |path| {
+        Place::under(path, ".kiro/hooks/")?
+            .ending_in(&["json", "hook"])
+            .filter(|place| !place.is_nested())
+    },
     |input| json_file(input, Kind::Hook, in_either_format, blocking),
 )
 .starting();
