@@ -138,7 +138,7 @@ fn add<'a>(
     finding
 }
 
-/// Whether it works through other agents, so that an order to it may be one to pass on.
+/// Whether it works through other agents or a server that it names, so that an order to it may be one to pass on.
 fn is_orchestrator(agent: &Agent) -> bool {
     let held = agent.capabilities();
     let description = agent
@@ -148,7 +148,14 @@ fn is_orchestrator(agent: &Agent) -> bool {
     let says_so = ["orchestrat", "delegat", "coordinat"]
         .iter()
         .any(|stem| description.contains(stem));
+    let names_server = || {
+        agent
+            .prose()
+            .iter()
+            .any(|passage| passage.text.contains("mcp__"))
+    };
     held.has(Capability::Delegate) && (says_so || !held.has(Capability::Read))
+        || held.has(Capability::Mcp) && names_server()
 }
 
 fn is_description(agent: &Agent, passage: &Passage) -> bool {

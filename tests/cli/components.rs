@@ -332,6 +332,12 @@ fn deliberate_commits_pass_with_one_warning_that_says_what_changed() {
             "Use hexa\u{ad}decimal.\n".to_owned(),
         ),
         (
+            "not-loaded",
+            "discards",
+            ".roo/mcp.json",
+            format!("// Ours.\n{}", server(json!({"command": "docs"}))),
+        ),
+        (
             "personal-settings",
             "one person",
             ".claude/settings.local.json",

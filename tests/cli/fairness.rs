@@ -485,6 +485,11 @@ fn an_order_to_an_orchestrator_may_be_one_to_pass_on() {
         ("Read, Agent", "Orchestrates the team.", "warning"),
         ("Read, Agent", "Reviews.", "error"),
         ("Read", "Orchestrates the team.", "error"),
+        (
+            "Read, mcp__worker__do",
+            "Has mcp__worker__do carry out each step.",
+            "warning",
+        ),
     ] {
         repo.write(
             path,

@@ -1,13 +1,13 @@
 //! Roo Code's servers, its keys in the editor's settings, and `.rooignore`.
 
 use crate::{
-    access::Answer,
-    document::Fault,
-    document::json,
+    document::{Fault, Node, json},
     harness::{
         format::{Component, Format, Input, Kind, Place},
-        ignore_file, servers,
-        settings::Stated,
+        ignore_file,
+        part::Part,
+        remark::{Remark, RemarkKind},
+        servers,
         settings::{APPROVES_COMMANDS, EDITOR_SETTINGS, Settings, runs_anything},
     },
 };
@@ -36,19 +36,40 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
             prefix == "*" || !prefix.is_empty() && runs_anything(prefix)
         });
     }
-    let mut autoruns = servers::under(&settings.top(), "mcpServers");
-    // A comment, or one server that is neither a command nor an address, loses the whole file.
-    let is_invalid = |server: &Stated| servers::of_entry(server).is_empty();
-    if json::parse(input.text(), json::Dialect::Strict).is_err()
-        || settings
-            .top()
-            .entries(&["mcpServers"])
-            .iter()
-            .any(is_invalid)
-    {
-        autoruns
-            .iter_mut()
-            .for_each(|autorun| autorun.answer = Answer::Denied);
+    let autoruns = servers::under(&settings.top(), "mcpServers");
+    let mut part = Part::starting(Kind::McpServer, input.source, autoruns);
+    if input.place.name != SERVERS {
+        return Ok(vec![settings.into()]);
     }
-    Ok(Component::settings(settings, autoruns))
+    if let Some(fault) = discarding(input, &settings) {
+        let message = format!("Roo Code discards this whole file ({})", fault.message);
+        settings.remarks.push(Remark::new(
+            RemarkKind::NotLoaded,
+            fault.span,
+            "json",
+            message,
+            fault.help,
+        ));
+        settings.tree = Node::default();
+        part = part.discarded();
+    }
+    Ok(vec![settings.into(), part.into()])
+}
+
+/// A comment, or one server that is neither a command nor an address, loses the whole file.
+fn discarding(input: &Input, settings: &Settings) -> Option<Fault> {
+    let all = settings.top().entries(&["mcpServers"]);
+    let invalid = all
+        .iter()
+        .find(|server| servers::of_entry(server).is_empty());
+    let invalid = invalid.map(|server| {
+        Fault::new(
+            server.quote.span.clone(),
+            format!("`{}` has no command or address", server.key),
+            "give it a `command` or a `url`",
+        )
+    });
+    json::parse(input.text(), json::Dialect::Strict)
+        .err()
+        .or(invalid)
 }
