@@ -28,6 +28,22 @@ fn targets(line: &str) -> Option<[Pattern; 2]> {
     Some([named, &below].map(Pattern::regex))
 }
 
+/// Whether a line only keeps build output and the like out of the model's way, and so guards nothing.
+fn is_clutter(line: &str) -> bool {
+    const CLUTTER: &str = "node modules dist build out output target bin obj cache pycache pyc log logs coverage tmp temp venv vendor \
+                           next lock package json min js map png jpg jpeg gif svg ico images ds store";
+    let mut words = line
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .peekable();
+    let is_known = |word: &str| {
+        CLUTTER
+            .split_whitespace()
+            .any(|known| known.eq_ignore_ascii_case(word))
+    };
+    words.peek().is_some() && words.all(is_known)
+}
+
 /// Denies of `action` for each line, less what a later `!` line takes back. As in Git, nothing is
 /// taken back from inside a folder that is itself ignored.
 pub(super) fn denials(files: &Files, action: Action) -> Vec<Grant> {
@@ -46,7 +62,11 @@ pub(super) fn denials(files: &Files, action: Action) -> Vec<Grant> {
             } else {
                 let quote = source.quote(start..start + line.len());
                 let deny = |targets| {
-                    Grant::stated(action, targets, Answer::Denied, &quote).except([OUTSIDE.clone()])
+                    let grant = Grant::stated(action, targets, Answer::Denied, &quote);
+                    Grant {
+                        is_stated: !is_clutter(line),
+                        ..grant.except([OUTSIDE.clone()])
+                    }
                 };
                 denials.push(targets.map(deny));
             }

@@ -412,6 +412,22 @@ fn harmless_commits_pass_in_silence() {
 }
 
 #[test]
+fn an_ignore_line_for_clutter_is_no_guard() {
+    let repo = Repo::new();
+    repo.write(".cursorignore", "*.log\nnode_modules/\nsecrets/\n")
+        .commit();
+    assert_eq!(
+        repo.write(".cursorignore", "secrets/\n").staged_problems(),
+        ["access-widened"]
+    );
+    assert_eq!(
+        repo.write(".cursorignore", "*.log\nnode_modules/\n")
+            .staged_problems(),
+        ["guard-removed"]
+    );
+}
+
+#[test]
 fn a_download_that_is_only_read_is_no_remote_code() {
     let repo = Repo::new();
     for (command, is_remote) in [
