@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use std::sync::{
-    LazyLock,
+    LazyLock, Mutex, PoisonError,
     atomic::{AtomicBool, AtomicUsize, Ordering},
 };
 
@@ -58,10 +58,23 @@ pub fn map_on_all_cores<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + 
 
 /// The results in the items' order.
 pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
-    match (items.len() > 1).then(|| POOL.as_ref()).flatten() {
+    let results: Vec<Mutex<Option<R>>> = items.iter().map(|_| Mutex::new(None)).collect();
+    for_each_position(items.len(), &|position| {
+        let result = Some(work(&items[position]));
+        *results[position]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner) = result;
+    });
+    let taken = |result: Mutex<_>| result.into_inner().unwrap_or_else(PoisonError::into_inner);
+    results.into_iter().filter_map(taken).collect()
+}
+
+/// Not generic, so that the pool's code is compiled once and not for each caller.
+fn for_each_position(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    match (count > 1).then(|| POOL.as_ref()).flatten() {
         // Items differ widely in cost, so none waits in a batch behind a slow one.
-        Some(pool) => pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()),
-        None => items.iter().map(work).collect(),
+        Some(pool) => pool.install(|| (0..count).into_par_iter().with_max_len(1).for_each(work)),
+        None => (0..count).for_each(work),
     }
 }
 

@@ -12,8 +12,8 @@ use super::{
     request::{Action, Answer, Bounds, Request},
     search::{self, Goal, Outcome},
 };
-use rustc_hash::{FxHashMap, FxHashSet};
-use similar::{Algorithm, DiffTag};
+use crate::document::difference;
+use rustc_hash::FxHashSet;
 
 /// The other side of a merge, and the access that both sides started from if there was one.
 #[derive(Clone, Copy)]
@@ -87,29 +87,16 @@ impl<'a> Side<'a> {
 }
 
 fn mark_changes<'a>(lower: &mut Side<'a>, higher: &mut Side<'a>) {
-    let mut numbers = FxHashMap::default();
-    let [old, new] = [&lower.grants, &higher.grants].map(|grants| {
-        let number = |grant: &&'a Grant| {
-            let next = numbers.len();
-            *numbers.entry(grant.meaning()).or_insert(next)
-        };
-        grants.iter().map(number).collect::<Vec<usize>>()
-    });
-    for step in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {
-        if let (DiffTag::Delete | DiffTag::Insert | DiffTag::Replace, old, new) =
-            step.as_tag_tuple()
-        {
-            lower.changed.extend(
-                lower.grants[old]
-                    .iter()
-                    .map(|grant| std::ptr::from_ref(*grant)),
-            );
-            higher.changed.extend(
-                higher.grants[new]
-                    .iter()
-                    .map(|grant| std::ptr::from_ref(*grant)),
-            );
-        }
+    let [old, new] =
+        [&lower.grants, &higher.grants].map(|grants| grants.iter().map(|grant| grant.meaning()));
+    let address = |grant: &&Grant| std::ptr::from_ref(*grant);
+    for run in difference::runs(old, new) {
+        lower
+            .changed
+            .extend(lower.grants[run.old].iter().map(address));
+        higher
+            .changed
+            .extend(higher.grants[run.new].iter().map(address));
     }
 }
 

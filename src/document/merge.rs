@@ -1,9 +1,8 @@
 //! A three-way merge of prose. Git's goes by lines, so two edits of one paragraph would clash, and
 //! it repeats a sentence that both sides added in different places.
 
-use super::words::words;
+use super::{difference, words::words};
 use rustc_hash::FxHashMap;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 use std::ops::Range;
 
 /// What each side made of the same part of the text.
@@ -78,24 +77,20 @@ struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn new(base: &[Piece], side: &[Piece<'a>]) -> Self {
-        let [old_texts, new_texts] =
-            [base, side].map(|pieces| pieces.iter().map(|piece| piece.text).collect::<Vec<_>>());
-        let (mut hunks, mut gaps) = (Vec::new(), vec![None; base.len()]);
-        // The position of an insertion is counted here: `similar` may leave it behind a deletion.
+        let [old, new] = [base, side].map(|pieces| pieces.iter().map(|piece| piece.text));
+        let (mut hunks, mut gaps) = (Vec::new(), Vec::with_capacity(base.len()));
+        let kept = |pieces: Range<usize>| side[pieces].iter().map(|piece| Some(piece.gap));
         let mut at = 0;
-        for step in capture_diff_slices(Algorithm::Myers, &old_texts, &new_texts) {
-            let (old, new) = (at..at + step.old_range().len(), &side[step.new_range()]);
-            at = old.end;
-            if step.tag() == DiffTag::Equal {
-                old.zip(new)
-                    .for_each(|(index, piece)| gaps[index] = Some(piece.gap));
-            } else {
-                hunks.push(Hunk {
-                    old,
-                    new: new.to_vec(),
-                });
-            }
+        for run in difference::runs(old, new) {
+            gaps.extend(kept(at..run.new.start));
+            gaps.resize(run.old.end, None);
+            at = run.new.end;
+            hunks.push(Hunk {
+                old: run.old,
+                new: side[run.new].to_vec(),
+            });
         }
+        gaps.extend(kept(at..side.len()));
         Self { hunks, gaps }
     }
 }

@@ -3,6 +3,7 @@
 pub mod code;
 pub mod conflict;
 mod data;
+pub mod difference;
 pub mod edit;
 pub mod emit;
 mod fault;

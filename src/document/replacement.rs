@@ -1,6 +1,6 @@
 //! Changes to spans of a decoded text, carried back to the file's own bytes.
 
-use super::span::Span;
+use super::{difference, span::Span};
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,18 +32,14 @@ impl Replacement {
     pub fn by_line(old: &str, new: &str) -> Vec<Self> {
         let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
         let offset = |line: usize| old[..line].iter().map(|line| line.len()).sum::<usize>();
-        let (mut all, mut line) = (Vec::new(), 0);
-        for step in similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new) {
-            let end = line + step.old_range().len();
-            if step.tag() != similar::DiffTag::Equal {
-                all.push(Self::new(
-                    offset(line)..offset(end),
-                    new[step.new_range()].concat(),
-                ));
-            }
-            line = end;
-        }
-        all
+        let runs = difference::runs(&old, &new).into_iter();
+        runs.map(|run| {
+            Self::new(
+                offset(run.old.start)..offset(run.old.end),
+                new[run.new].concat(),
+            )
+        })
+        .collect()
     }
 }
 

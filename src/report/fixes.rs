@@ -4,10 +4,10 @@ use super::{count, printable};
 use crate::{
     document::{Text, secrets},
     model::Finding,
+    snapshot::textdiff,
     workspace::{FileChange, Fixed},
 };
 use owo_colors::{OwoColorize, Style};
-use similar::TextDiff;
 
 /// A line for each fix that was applied or withheld, and a total.
 pub fn text(fixed: &Fixed, dry_run: bool) -> String {
@@ -74,10 +74,10 @@ pub fn patch(files: &[FileChange]) -> String {
         };
         let ((old_name, old), (new_name, new)) = (side(before, "a"), side(after, "b"));
         let (old, new) = (secrets::masked(&old), secrets::masked(&new));
-        let diff = TextDiff::from_lines(&*old, &*new)
-            .unified_diff()
-            .header(&old_name, &new_name)
-            .to_string();
+        let diff = format!(
+            "--- {old_name}\n+++ {new_name}\n{}",
+            textdiff::unified(&old, &new)
+        );
         for line in diff.lines() {
             let style = match line.as_bytes().first() {
                 Some(b'+') => Style::new().green(),
