@@ -1,6 +1,5 @@
 //! Work spread over the cores. The threads start on first use, which a quiet hook run never reaches.
 
-use rayon::prelude::*;
 use std::sync::{
     LazyLock, Mutex, PoisonError,
     atomic::{AtomicBool, AtomicUsize, Ordering},
@@ -11,13 +10,13 @@ const MAX_THREADS: usize = 4;
 
 static WANTS_ALL_CORES: AtomicBool = AtomicBool::new(false);
 
-static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
+static POOL: LazyLock<Option<rayon_core::ThreadPool>> = LazyLock::new(|| {
     let most = if WANTS_ALL_CORES.load(Ordering::Relaxed) {
         usize::MAX
     } else {
         MAX_THREADS
     };
-    rayon::ThreadPoolBuilder::new()
+    rayon_core::ThreadPoolBuilder::new()
         .num_threads(threads_for(most))
         .build()
         .ok()
@@ -37,8 +36,7 @@ pub fn map_on_all_cores<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + 
     WANTS_ALL_CORES.store(true, Ordering::Relaxed);
     let next = AtomicUsize::new(0);
     let take_turns = || {
-        let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let done = positions.map_while(|position| Some((position, work(items.get(position)?))));
+        let done = turns(&next, items.len()).map(|position| (position, work(&items[position])));
         done.collect::<Vec<_>>()
     };
     let mut done = std::thread::scope(|threads| {
@@ -71,11 +69,24 @@ pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Syn
 
 /// Not generic, so that the pool's code is compiled once and not for each caller.
 fn for_each_position(count: usize, work: &(dyn Fn(usize) + Sync)) {
-    match (count > 1).then(|| POOL.as_ref()).flatten() {
-        // Items differ widely in cost, so none waits in a batch behind a slow one.
-        Some(pool) => pool.install(|| (0..count).into_par_iter().with_max_len(1).for_each(work)),
-        None => (0..count).for_each(work),
-    }
+    let Some(pool) = (count > 1).then(|| POOL.as_ref()).flatten() else {
+        return (0..count).for_each(work);
+    };
+    // Items differ widely in cost, so each thread takes one at a time.
+    let next = AtomicUsize::new(0);
+    let take_turns = || turns(&next, count).for_each(work);
+    pool.in_place_scope(|threads| {
+        for _ in 1..pool.current_num_threads().min(count) {
+            threads.spawn(|_| take_turns());
+        }
+        take_turns();
+    });
+}
+
+/// The positions below `count` that this thread is the first to ask for.
+fn turns(next: &AtomicUsize, count: usize) -> impl Iterator<Item = usize> {
+    std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+        .take_while(move |position| *position < count)
 }
 
 /// Starts work that is only worth having done early.

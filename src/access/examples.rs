@@ -98,7 +98,12 @@ pub fn made_from(grant: &Grant) -> impl Iterator<Item = Request> {
         (0..CHOICES).flat_map(move |choice| {
             fillers
                 .iter()
-                .map(move |&fillers| Sampler { fillers, choice })
+                .enumerate()
+                .map(move |(turn, &fillers)| Sampler {
+                    fillers,
+                    choice,
+                    keeps_words: turn == 0 && matches!(action, Action::Read | Action::Write),
+                })
         })
     };
     let trees = grant.patterns().filter_map(|pattern| pattern.tree());
@@ -114,6 +119,8 @@ struct Sampler {
     fillers: [&'static str; 2],
     /// Which alternative to take. After the first, an optional ending is taken too.
     choice: usize,
+    /// Whether a star that touches a word stands for nothing, so that `id_rsa*` gives `id_rsa`.
+    keeps_words: bool,
 }
 
 impl Sampler {
@@ -148,7 +155,10 @@ impl Sampler {
             HirKind::Repetition(repetition) => self.repeat(repetition, is_last, out),
             HirKind::Concat(parts) => {
                 for (index, part) in parts.iter().enumerate() {
-                    self.write(part, is_last && index + 1 == parts.len(), out);
+                    let next = parts.get(index + 1);
+                    if !(self.keeps_words && is_star_on_word(out.last(), part, next)) {
+                        self.write(part, is_last && next.is_none(), out);
+                    }
                 }
             }
         }
@@ -177,6 +187,18 @@ impl Sampler {
             self.write(sub, is_last && *max == Some(1), out);
         }
     }
+}
+
+fn is_star_on_word(before: Option<&u8>, part: &Hir, next: Option<&Hir>) -> bool {
+    let after = next.and_then(|next| match next.kind() {
+        HirKind::Literal(literal) => literal.0.first(),
+        _ => None,
+    });
+    matches!(part.kind(), HirKind::Repetition(star) if star.min == 0 && star.max.is_none())
+        && before
+            .into_iter()
+            .chain(after)
+            .any(u8::is_ascii_alphanumeric)
 }
 
 fn has(class: &Class, byte: u8) -> bool {

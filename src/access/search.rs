@@ -125,7 +125,7 @@ fn explore<'a>(
     let mut trail = vec![(0, 0)];
     let alphabet = product.alphabet();
     let mut outcome = Outcome::None;
-    let mut position = 0;
+    let (mut position, mut next) = (0, Live::new());
     while let Some(live) = visited.get_index(position).cloned() {
         let Some(left) = budget.checked_sub(live.len()) else {
             *budget = 0;
@@ -145,10 +145,8 @@ fn explore<'a>(
                 outcome = Outcome::Unknown;
             }
             for byte in &alphabet {
-                if product
-                    .next(&live, *byte)
-                    .is_some_and(|next| visited.insert(next))
-                {
+                if product.step(&live, *byte, &mut next) && !visited.contains(&next) {
+                    visited.insert(next.clone());
                     trail.push((position, *byte));
                 }
             }
@@ -182,13 +180,17 @@ impl Product<'_> {
         bytes.filter(|byte| kinds.insert(kind(*byte))).collect()
     }
 
-    /// `None` if no simple request goes on with `byte`.
-    fn next(&self, live: &Live, byte: u8) -> Option<Live> {
-        self.automata[0].next(live[0].1, byte)?;
+    /// Puts the state after `byte` in `next`, unless no simple request goes on with it.
+    fn step(&self, live: &Live, byte: u8, next: &mut Live) -> bool {
+        if self.automata[0].next(live[0].1, byte).is_none() {
+            return false;
+        }
         let moved = live
             .iter()
             .filter_map(|&(index, state)| Some((index, self.automata[index].next(state, byte)?)));
-        Some(moved.collect())
+        next.clear();
+        next.extend(moved);
+        true
     }
 
     /// `judge` takes the position and the state of a pattern that is still live.

@@ -11,7 +11,7 @@ use crate::{
     snapshot::Watch,
 };
 use rustc_hash::FxHashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError, RwLock};
 
 const ROLE_EXTENSIONS: [&str; 5] = ["md", "markdown", "yaml", "yml", "json"];
 
@@ -48,7 +48,7 @@ impl Places {
 
 pub struct Discovery {
     pub places: Places,
-    classes: Mutex<FxHashMap<Arc<str>, Arc<Class>>>,
+    classes: RwLock<FxHashMap<Box<str>, Arc<Class>>>,
 }
 
 /// A file can be several things: an editor's settings are read by several harnesses.
@@ -98,7 +98,7 @@ impl Discovery {
     pub fn new(places: Places) -> Self {
         Self {
             places,
-            classes: Mutex::default(),
+            classes: RwLock::default(),
         }
     }
 
@@ -106,19 +106,22 @@ impl Discovery {
         Self::new(Places::new(config, &[]))
     }
 
-    pub fn classes<'a>(&self, paths: impl Iterator<Item = &'a Arc<str>>) -> Vec<Arc<Class>> {
-        let mut known = self.classes.lock().unwrap_or_else(PoisonError::into_inner);
-        let class = |path: &Arc<str>| match known.get(path) {
-            Some(class) => class.clone(),
-            None => known
-                .entry(path.clone())
-                .or_insert(Arc::new(self.classify(path)))
-                .clone(),
-        };
-        paths.map(class).collect()
+    /// Remembered for the paths that matter, which every step asks about again.
+    pub fn classify(&self, path: &str) -> Arc<Class> {
+        let classes = self.classes.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = classes.get(path) {
+            return known.clone();
+        }
+        drop(classes);
+        let class = Arc::new(self.classify_anew(path));
+        if class.matters() {
+            let mut classes = self.classes.write().unwrap_or_else(PoisonError::into_inner);
+            classes.insert(path.into(), class.clone());
+        }
+        class
     }
 
-    pub fn classify(&self, path: &str) -> Class {
+    fn classify_anew(&self, path: &str) -> Class {
         let is_dependency = path.contains("node_modules/");
         if !is_dependency && Lock::at(path).is_some() {
             return Class {
@@ -138,7 +141,6 @@ impl Discovery {
             is_lock: false,
             is_project_config: !is_dependency && role.is_none() && is_project_config(path),
             is_ignore: !is_dependency && document::file_name(path) == ".gitignore",
-
             is_of_note: harness::may_be_stray(path) || harness::why_unmodelled(path).is_some(),
             is_aiox: claims.iter().all(|claim| claim.format.kind.is_prose())
                 && aiox::is_source(path),
@@ -152,7 +154,7 @@ impl Discovery {
     /// The weightiest kind of component that a link or a submodule at `path` could be or hold.
     pub fn kind_behind(&self, path: &str) -> Option<Kind> {
         let holds_role = ["", "/x.md", "/x.json"].iter().any(|inside| {
-            let class = self.classify(&format!("{path}{inside}"));
+            let class = self.classify_anew(&format!("{path}{inside}"));
             class.role.is_some() || class.is_lock
         });
         let is_named = self

@@ -105,6 +105,7 @@ pub fn step<T>(
         tracing::debug!("skipped: nothing that we read has changed");
         return Ok(None);
     }
+    crate::prose::warm_up();
     // Only now, so that a commit with nothing of ours in it costs no further call to git.
     if let Some(options) = under_configured_policy(folder, options)? {
         return step(folder, &options, against, judge);
@@ -127,7 +128,6 @@ pub(super) fn step_between<T>(
     judge: impl FnOnce(&Step) -> T,
 ) -> Result<T> {
     child.config_file.validate()?;
-    crate::prose::warm_up();
     let child = lasting(Arc::new(engine.assess(child)));
     let parents = parents.into_iter().map(|(commit, view)| Parent {
         commit,

@@ -83,7 +83,7 @@ pub fn role(
 }
 
 /// What a role that does not parse still states, so that mending it is no gain.
-fn meant_capabilities(path: &str, text: &str) -> Capabilities {
+fn meant_capabilities(path: &str, text: &Text) -> Capabilities {
     let keys = match document::extension(path).as_str() {
         "json" => salvage::json(text),
         "yaml" | "yml" => salvage::yaml(text, 0..text.len()),

@@ -96,12 +96,8 @@ impl Membership {
         reader: &Reader,
     ) -> Result<Claims, ReadError> {
         let mut by_path: BTreeMap<Arc<str>, Vec<Claimed>> = BTreeMap::new();
-        for ((path, file), class) in snapshot
-            .files
-            .iter()
-            .zip(discovery.classes(snapshot.files.keys()))
-        {
-            for claim in &class.claims {
+        for (path, file) in snapshot.files.iter() {
+            for claim in &discovery.classify(path).claims {
                 let claimed = Claimed {
                     path: path.clone(),
                     file: file.clone(),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use std::{
     hash::{Hash, Hasher},
-    sync::{Arc, LazyLock, Mutex, PoisonError},
+    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError},
 };
 
 /// What has gone unused for this many rounds is dropped, which bounds memory on long histories.
@@ -62,49 +62,63 @@ impl<K: Hash + Eq + Clone + Sync, V: Send + Sync> Memo<K, V> {
         if jobs.is_empty() {
             return Vec::new();
         }
-        let state = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut known = state().recall(jobs.iter().map(|(key, _)| key));
+        self.end_round();
+        let mut state = self.state();
+        let mut known: Vec<_> = jobs.iter().map(|(key, _)| state.recall(key)).collect();
+        drop(state);
         let missing: Vec<usize> = (0..jobs.len())
             .filter(|index| known[*index].is_none())
             .collect();
-        let made = crate::parallel::map(&missing, |index| {
-            Arc::new(make(&jobs[*index].0, &jobs[*index].1))
-        });
-        let mut state = state();
-        let round = state.round;
+        let made = crate::parallel::map(&missing, |index| make(&jobs[*index].0, &jobs[*index].1));
+        let mut state = self.state();
         for (index, result) in missing.into_iter().zip(made) {
-            let (kept, _) = state
-                .results
-                .entry(jobs[index].0.clone())
-                .or_insert((result, round));
-            known[index] = Some(kept.clone());
+            known[index] = Some(state.keep(jobs[index].0.clone(), result));
         }
         known.into_iter().flatten().collect()
     }
 
     /// One result, as a round of its own.
-    pub fn one(&self, key: K, make: impl Fn(&K) -> V + Sync) -> Arc<V> {
-        self.all(&[(key, ())], |key, ()| make(key)).swap_remove(0)
+    pub fn one(&self, key: K, make: impl FnOnce(&K) -> V) -> Arc<V> {
+        self.end_round();
+        self.kept(key, make)
+    }
+
+    /// One result within the round, for a caller that can't list its jobs beforehand.
+    pub fn kept(&self, key: K, make: impl FnOnce(&K) -> V) -> Arc<V> {
+        let known = self.state().recall(&key);
+        known.unwrap_or_else(|| {
+            let made = make(&key);
+            self.state().keep(key, made)
+        })
+    }
+
+    pub fn end_round(&self) {
+        let mut state = self.state();
+        state.round += 1;
+        let round = state.round;
+        if round.is_multiple_of(ROUNDS_KEPT) {
+            state.results.retain(|_, (result, used)| {
+                *used + ROUNDS_KEPT >= round || Arc::strong_count(result) > 1
+            });
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State<K, V>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl<K: Hash + Eq, V> State<K, V> {
-    fn recall<'k>(&mut self, keys: impl Iterator<Item = &'k K>) -> Vec<Option<Arc<V>>>
-    where
-        K: 'k,
-    {
-        self.round += 1;
-        let round = self.round;
-        if round.is_multiple_of(ROUNDS_KEPT) {
-            self.results.retain(|_, (result, used)| {
-                *used + ROUNDS_KEPT >= round || Arc::strong_count(result) > 1
-            });
-        }
-        let recall = |(result, used): &mut (Arc<V>, usize)| {
-            *used = round;
-            result.clone()
-        };
-        keys.map(|key| self.results.get_mut(key).map(recall))
-            .collect()
+    fn recall(&mut self, key: &K) -> Option<Arc<V>> {
+        let (result, used) = self.results.get_mut(key)?;
+        *used = self.round;
+        Some(result.clone())
+    }
+
+    /// The first of two equal jobs stands for both.
+    fn keep(&mut self, key: K, result: V) -> Arc<V> {
+        let place = self.results.entry(key);
+        let (kept, _) = place.or_insert_with(|| (Arc::new(result), self.round));
+        kept.clone()
     }
 }

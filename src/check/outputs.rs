@@ -70,8 +70,8 @@ pub struct OutputFile {
     pub entry: Option<String>,
     /// `None` if it is in order.
     pub state: Option<DriftState>,
-    /// Of what is there; `None` if there is nothing, or it can't be read.
-    pub sha256: Option<String>,
+    /// What is there; `None` if there is nothing, or it can't be read.
+    pub text: Option<Arc<Text>>,
     /// The file as its harness reads it, then as the others that open its folder do.
     /// Empty if there is no file.
     pub readings: Vec<Reading>,
@@ -345,7 +345,7 @@ impl Case {
             path,
             entry,
             state: None,
-            sha256: None,
+            text: None,
             readings: Vec::new(),
             widened: Capabilities::NONE,
         };
@@ -363,9 +363,10 @@ impl Case {
         let none = Text::default();
         let text = found.as_ref().map_or(&none, |found| &found.source.text);
         let is_fresh = fresh.filter(|(_, output, _)| **text == **output.text);
-        file.sha256 = found
+        file.text = found
             .as_ref()
-            .map(|_| is_fresh.map_or_else(|| sha256(text), |(_, output, _)| output.sha256.clone()));
+            .map(|found| is_fresh.map_or(&found.source.text, |(_, output, _)| &output.text))
+            .cloned();
         let whole = slot
             .shared
             .as_ref()
@@ -378,9 +379,7 @@ impl Case {
             (&compiled.inputs, &output.text)
         });
         match fresh {
-            Some((_, output, back))
-                if found.is_some() && **text == **output.text && !text.had_bom =>
-            {
+            Some((_, _, back)) if found.is_some() && is_fresh.is_some() && !text.had_bom => {
                 file.readings = std::iter::once(&back.reading)
                     .chain(&back.others)
                     .cloned()
@@ -466,7 +465,7 @@ impl Case {
         };
         Some(match recorded {
             None => DriftState::InTheWay,
-            Some(recorded) if recorded == fresh.sha256 => DriftState::HandEdited,
+            Some(recorded) if recorded == fresh.sha256() => DriftState::HandEdited,
             Some(_) if is_as_recorded => DriftState::Stale,
             Some(_) => DriftState::Conflict,
         })
@@ -475,7 +474,7 @@ impl Case {
 
 impl OutputFile {
     pub fn is_unreadable(&self) -> bool {
-        self.state == Some(DriftState::InTheWay) && self.sha256.is_none()
+        self.state == Some(DriftState::InTheWay) && self.text.is_none()
     }
 
     /// Whether it holds work that `sync` would lose.

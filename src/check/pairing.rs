@@ -166,7 +166,7 @@ fn phrases(holder: &Holder) -> Vec<u64> {
     let texts = if prose.is_empty() {
         vec![&**agent.text]
     } else {
-        prose.iter().map(|passage| passage.text.as_str()).collect()
+        prose.iter().map(|passage| &*passage.text).collect()
     };
     let words: Vec<&str> = texts
         .into_iter()

@@ -29,13 +29,8 @@ fn is_read(view: &View, path: &str) -> bool {
 
 impl<'a> Pass<'a> {
     pub fn new(view: &'a View, missing: &Missing) -> Self {
-        let classes = view.discovery.classes(view.snapshot.files.keys());
-        let files = view
-            .snapshot
-            .files
-            .iter()
-            .zip(classes)
-            .map(|((path, file), class)| (path, file, class));
+        let files = view.snapshot.files.iter();
+        let files = files.map(|(path, file)| (path, file, view.discovery.classify(path)));
         Self {
             view,
             reader: Reader {

@@ -23,6 +23,8 @@ pub struct PersonaChecks {
     vocabulary: Memo<Option<Located>, (Arc<Archetypes>, Findings)>,
     /// With a hash of all else that the rules look at.
     profiles: Memo<(Located, u64), Findings>,
+    /// An edit to any agent has each document checked again, but not read again.
+    texts: Memo<Located, Result<Text, Findings>>,
     documents: Memo<(Located, u64), Checked>,
     copy_sources: Memo<Located, Option<String>>,
     copies: Memo<(Located, Option<File>), Findings>,
@@ -142,17 +144,23 @@ impl PersonaChecks {
             agents.iter().map(|agent| &agent.name).collect(),
         );
         let setting = FxBuildHasher.hash_one((setting, sources, names));
-        let jobs = pass.jobs(|class| class.document).into_iter();
-        let jobs: Vec<_> = jobs.map(|(file, kind)| ((file, setting), kind)).collect();
-        let documents = self.documents.all(&jobs, |((path, file), _), kind| {
-            match read_text(pass, path, file) {
-                Ok(text) => check_document(path, &text, *kind, &cast),
+        let files = pass.jobs(|class| class.document);
+        let texts = self
+            .texts
+            .all(&files, |(path, file), _| read_text(pass, path, file));
+        let jobs = files.into_iter().zip(texts);
+        let jobs: Vec<_> = jobs
+            .map(|((file, kind), text)| ((file, setting), (kind, text)))
+            .collect();
+        let documents = self
+            .documents
+            .all(&jobs, |((path, _), _), (kind, text)| match &**text {
+                Ok(text) => check_document(path, text, *kind, &cast),
                 Err(findings) => Checked {
-                    findings,
+                    findings: findings.clone(),
                     has_reports: false,
                 },
-            }
-        });
+            });
         all.extend(
             documents
                 .iter()

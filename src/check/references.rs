@@ -72,6 +72,7 @@ pub struct Finder {
     paths: Memo<Claimed, Paths>,
     imports: Memo<Claimed, Paths>,
     scripts: Memo<(Claimed, Named), Vec<String>>,
+    ignores: Memo<Option<File>, Gitignore>,
 }
 
 /// A file that can't be read says so when it is loaded.
@@ -111,6 +112,7 @@ impl Finder {
         let mut search = Search {
             snapshot,
             reader: &reader,
+            parsed: &self.ignores,
             ignores: FxHashMap::default(),
         };
         let mut named: Vec<Named> = Vec::new();
@@ -144,6 +146,7 @@ impl Finder {
             search.add(&mut named[*at], &scripts, true)?;
         }
         reader.missing.check()?;
+        self.ignores.end_round();
         let keys = jobs
             .into_iter()
             .map(|(claimed, ())| (claimed.path, claimed.claim.harness.id()));
@@ -207,6 +210,7 @@ impl Finder {
 struct Search<'a> {
     snapshot: &'a Snapshot,
     reader: &'a Reader,
+    parsed: &'a Memo<Option<File>, Gitignore>,
     /// Each folder's ignore file, once it was needed.
     ignores: FxHashMap<String, Arc<Gitignore>>,
 }
@@ -245,12 +249,12 @@ impl Search<'_> {
         for folder in [0].into_iter().chain(ends).map(|end| &path[..end]) {
             if !self.ignores.contains_key(folder) {
                 let found = self.snapshot.at(&format!("{folder}.gitignore"))?;
-                let text = found
-                    .first()
-                    .map(|(_, file)| self.reader.text(file).0)
-                    .unwrap_or_default();
-                self.ignores
-                    .insert(folder.to_owned(), Arc::new(ignore_file(&text)));
+                let file = found.into_iter().next().map(|(_, file)| file);
+                let ignore = self.parsed.kept(file, |file| match file {
+                    Some(file) => ignore_file(&self.reader.text(file).0),
+                    None => Gitignore::empty(),
+                });
+                self.ignores.insert(folder.to_owned(), ignore);
             }
             ignores.push((folder, self.ignores[folder].clone()));
         }

@@ -31,7 +31,8 @@ impl Assessment {
             store: self.snapshot().store.clone(),
             ..Reader::default()
         };
-        for ((path, file), class) in files.iter().zip(self.view.discovery.classes(files.keys())) {
+        for (path, file) in files.iter() {
+            let class = self.view.discovery.classify(path);
             let is_on_shelf = |root: &String| {
                 let below = path.strip_prefix(root.as_str()).unwrap_or_default();
                 below.starts_with("agents/") || below.starts_with("commands/")

@@ -125,6 +125,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let is_hook = arguments.staged;
     let arguments = arguments.or_range_of_manager();
     let rev = arguments.rev.as_deref();
+    let reminder = (!is_hook).then(|| super::hook::Reminder::start(context));
     let whole = || assess(context, rev).map(|it| Verdict::of(&check::lasting(it)));
     let new = |against| check::what_is_new(context.folder(), &context.options, against);
     let mut verdict = match &arguments.base {
@@ -160,8 +161,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         Format::Github => context.emit(&report::verdict::github(&verdict))?,
         _ => context.emit_styled(&text(&verdict, arguments.staged, context.verbose))?,
     }
-    if !is_hook {
-        super::hook::remind(context);
+    if let Some(reminder) = reminder {
+        reminder.print();
     }
     Ok(outcome)
 }

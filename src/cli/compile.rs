@@ -29,6 +29,6 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     if let Some(folder) = &arguments.out {
         workspace::export(&compiled, folder, arguments.force)?;
     }
-    context.emit(&report::json(&compiled.bundle))?;
+    context.emit(&report::json(&compiled.bundle()))?;
     Ok(Outcome::Passed)
 }

@@ -11,6 +11,10 @@ use crate::{
 };
 use owo_colors::OwoColorize;
 use std::fmt::Write;
+use std::{
+    io,
+    thread::{self, JoinHandle},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -94,11 +98,20 @@ fn on_server(hook: &ServerHook, action: &Action) -> Result<(String, bool)> {
 }
 
 /// Says on standard error that the hook is off, where someone would want to know.
-pub fn remind(context: &Context) {
-    let reminder = context.work_tree().ok().as_ref().and_then(hook::reminder);
-    if let Some(reminder) = reminder {
-        let label = "persona-audit:".yellow().bold().to_string();
-        context::remark(&format!("{label} {}\n", printable(&reminder)));
+pub struct Reminder(io::Result<JoinHandle<Option<String>>>);
+
+impl Reminder {
+    /// Finding out takes several calls to git, so it is done beside the command's own work.
+    pub fn start(context: &Context) -> Self {
+        let context = context.clone();
+        Self(thread::Builder::new().spawn(move || hook::reminder(&context.work_tree().ok()?)))
+    }
+
+    pub fn print(self) {
+        if let Ok(Ok(Some(reminder))) = self.0.map(JoinHandle::join) {
+            let label = "persona-audit:".yellow().bold().to_string();
+            context::remark(&format!("{label} {}\n", printable(&reminder)));
+        }
     }
 }
 

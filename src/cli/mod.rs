@@ -141,7 +141,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Diff(arguments) => diff::run(context, arguments),
         Command::Permissions(arguments) => permissions::run(context, arguments),
         Command::Sync(arguments) => {
-            sync::run(context, arguments).inspect(|_| hook::remind(context))
+            sync::run(context, arguments).inspect(|_| hook::Reminder::start(context).print())
         }
         Command::Init => init::run(context),
         Command::Hook(arguments) => hook::run(context, arguments),

@@ -19,12 +19,15 @@ pub struct Output {
     /// Its name in a file that all roles share; `text` is then that entry alone.
     pub entry: Option<String>,
     pub text: Arc<Text>,
-    pub sha256: String,
     /// `text` without the prompt.
     pub(super) frame: String,
 }
 
 impl Output {
+    pub fn sha256(&self) -> String {
+        sha256(&self.text)
+    }
+
     /// As its own harness reads it, with no settings.
     pub fn read_back(&self) -> Reading {
         read_back(self.harness, &self.path, &self.text)
@@ -32,20 +35,30 @@ impl Output {
 }
 
 pub struct Compiled {
+    slug: String,
+    checkpoint_rounds: u32,
     pub prompt: Prompt,
     pub outputs: Vec<Output>,
-    pub bundle: Bundle,
     /// A digest of all that the outputs depend on, apart from the compiler.
     pub inputs: String,
 }
 
 impl Compiled {
-    /// With each output's path from the repository's root. The bundle is the same in any project.
+    /// With each output's path from the repository's root.
     pub fn in_project(mut self, project: &str) -> Self {
         for output in &mut self.outputs {
             output.path.insert_str(0, project);
         }
         self
+    }
+
+    /// It is the same in any project.
+    pub fn bundle(&self) -> Bundle {
+        let listed = self.outputs.iter().map(|output| {
+            let path = output.harness.output_path(&self.slug);
+            CompiledTarget::new(output.harness.id(), &path, &output.sha256())
+        });
+        Bundle::new(&self.slug, self.checkpoint_rounds, listed.collect())
     }
 }
 
@@ -70,16 +83,11 @@ pub fn compile(role: &Role, config: &Config) -> Compiled {
             harness,
             path: harness.output_path(&role.slug),
             entry: harness.output_entry(&role.slug),
-            sha256: sha256(&text),
             text,
             frame: harness.write(&marked),
         }
     });
     let outputs: Vec<Output> = outputs.collect();
-    let listed = outputs
-        .iter()
-        .map(|output| CompiledTarget::new(output.harness.id(), &output.path, &output.sha256));
-    let bundle = Bundle::new(&role.slug, role.checkpoint_rounds, listed.collect());
     let ids = outputs
         .iter()
         .map(|output| output.harness.id())
@@ -98,9 +106,10 @@ pub fn compile(role: &Role, config: &Config) -> Compiled {
         .map(String::as_str),
     );
     Compiled {
+        slug: role.slug.clone(),
+        checkpoint_rounds: role.checkpoint_rounds,
         prompt,
         outputs,
-        bundle,
         inputs,
     }
 }

@@ -162,7 +162,7 @@ impl Lock {
                         *frame == output.frame && self.prompt == compiled.prompt.text
                     }
                     Content::Digests { bytes, meaning } => {
-                        *bytes == output.sha256 && meaning.is_some()
+                        *bytes == output.sha256() && meaning.is_some()
                     }
                 }
         };

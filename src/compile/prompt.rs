@@ -47,7 +47,7 @@ impl Prompt {
         let own = |passages: &[Passage]| {
             passages
                 .iter()
-                .map(|passage| passage.text.clone())
+                .map(|passage| passage.text.to_string())
                 .collect::<Vec<_>>()
         };
         let sections = [

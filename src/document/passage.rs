@@ -1,12 +1,17 @@
 //! Prose, with the way back to its place in a file.
 
-use super::{node::Node, quote::Source, span::Span};
+use super::{
+    node::Node,
+    quote::Source,
+    span::Span,
+    text::{Slice, Text},
+};
 use std::sync::Arc;
 
 /// Prose taken from a file: a Markdown body, or the value of a string.
 #[derive(Clone, Debug, Default)]
 pub struct Passage {
-    pub text: String,
+    pub text: Slice,
     /// Where it stands in the file, quotes and indentation included.
     pub span: Span,
     /// The file that it stands in, if that is not the one that defines its agent.
@@ -16,14 +21,18 @@ pub struct Passage {
 impl Passage {
     pub fn new(text: String, span: Span) -> Self {
         Self {
-            text,
+            text: text.into(),
             span,
             elsewhere: None,
         }
     }
 
-    pub fn verbatim(source: &str, span: Span) -> Self {
-        Self::new(source[span.clone()].to_owned(), span)
+    pub fn verbatim(source: &Text, span: Span) -> Self {
+        Self {
+            text: source.slice(span.clone()),
+            span,
+            elsewhere: None,
+        }
     }
 
     /// All of another file.
@@ -36,10 +45,11 @@ impl Passage {
 
     /// The text of a scalar; empty for anything else.
     pub fn of(node: Option<&Node>) -> Self {
-        node.map_or_else(Self::default, |node| Self {
-            text: node.scalar().unwrap_or_default().to_owned(),
-            span: node.span.clone(),
-            elsewhere: None,
+        node.map_or_else(Self::default, |node| {
+            Self::new(
+                node.scalar().unwrap_or_default().to_owned(),
+                node.span.clone(),
+            )
         })
     }
 
@@ -50,7 +60,7 @@ impl Passage {
     /// Where `inner`, a range of this passage's text, stands in the file.
     pub fn locate(&self, source: &str, inner: &Span) -> Span {
         let raw = source.get(self.span.clone()).unwrap_or_default();
-        if raw == self.text {
+        if *raw == *self.text {
             return self.span.start + inner.start..self.span.start + inner.end;
         }
         // Escapes and folding move text about, so find the same occurrence of the same words.

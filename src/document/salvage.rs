@@ -5,6 +5,7 @@ use super::{
     node::{Entry, Node, Value},
     passage::Passage,
     span::{Span, lines},
+    text::Text,
     toml, yaml,
 };
 
@@ -28,7 +29,7 @@ pub fn yaml(text: &str, header: Span) -> Node {
 }
 
 /// The keys and the body of a file whose front matter a harness missed or refused.
-pub fn markdown(text: &str) -> (Node, Passage) {
+pub fn markdown(text: &Text) -> (Node, Passage) {
     let unclosed = || {
         let start = text.find('\n').filter(|_| front_matter::opens(text))?;
         Some(front_matter::Split {

@@ -1,12 +1,16 @@
 //! Decoded text, and the way back from a piece of it to a line and column.
 
 use super::{fault::Fault, secrets, span::Span};
-use std::{borrow::Cow, ops::Deref, sync::OnceLock};
+use std::{
+    borrow::Cow,
+    ops::Deref,
+    sync::{Arc, OnceLock},
+};
 
 /// A file's text without its byte-order mark, and with CRLF turned into LF.
 #[derive(Clone, Debug, Default)]
 pub struct Text {
-    content: String,
+    content: Arc<String>,
     line_starts: OnceLock<Vec<usize>>,
     /// How many characters start before each stretch of `STRETCH` bytes.
     characters_before: OnceLock<Vec<usize>>,
@@ -26,7 +30,7 @@ impl Text {
             content
         };
         Self {
-            content,
+            content: content.into(),
             had_crlf,
             ..Self::default()
         }
@@ -45,6 +49,13 @@ impl Text {
         let fault =
             bad.map(|at| Fault::new(at..at, "the file is not UTF-8 text", "save it as UTF-8"));
         (text, fault)
+    }
+
+    pub(super) fn slice(&self, span: Span) -> Slice {
+        Slice {
+            whole: self.content.clone(),
+            span,
+        }
     }
 
     /// A part of it as it may be shown: with stars in place of credentials.
@@ -66,7 +77,7 @@ impl Text {
     pub fn with_unified_line_ends(self) -> Self {
         match memchr::memchr(b'\r', self.as_bytes()) {
             Some(_) => Self {
-                content: self.content.replace('\r', "\n"),
+                content: self.content.replace('\r', "\n").into(),
                 line_starts: OnceLock::new(),
                 ..self
             },
@@ -76,7 +87,7 @@ impl Text {
 
     /// The same text with `spans`, each a run of whole lines, made comments of the same length.
     pub fn with_blanked(&self, spans: &[Span]) -> Self {
-        let mut content = self.content.clone();
+        let mut content = self.to_string();
         for span in spans
             .iter()
             .filter(|span| span.len() > 2 && self[(*span).clone()].ends_with('\n'))
@@ -84,7 +95,7 @@ impl Text {
             content.replace_range(span.clone(), &format!("#{}\n", " ".repeat(span.len() - 2)));
         }
         Self {
-            content,
+            content: content.into(),
             was_utf16: self.was_utf16,
             ..Self::default()
         }
@@ -156,6 +167,36 @@ impl Deref for Text {
 
     fn deref(&self) -> &str {
         &self.content
+    }
+}
+
+/// A string that may share a text's bytes, so that a prompt is held once and not beside its file.
+#[derive(Clone, Debug, Default)]
+pub struct Slice {
+    whole: Arc<String>,
+    span: Span,
+}
+
+impl From<String> for Slice {
+    fn from(whole: String) -> Self {
+        Self {
+            span: 0..whole.len(),
+            whole: whole.into(),
+        }
+    }
+}
+
+impl std::fmt::Display for Slice {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(self)
+    }
+}
+
+impl Deref for Slice {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.whole[self.span.clone()]
     }
 }
 

@@ -30,10 +30,13 @@ fn is_spelt(part: Option<&str>, name: &str) -> bool {
 impl<'a> Place<'a> {
     /// The place of `path` if it is below `folder`, at any depth in the repository.
     pub(super) fn under(path: &'a str, folder: &'a str) -> Option<Self> {
-        let mut starts = memchr::memrchr_iter(b'/', path.as_bytes())
-            .map(|slash| slash + 1)
-            .chain([0]);
-        let at = starts.find(|&at| is_spelt(path.get(at..at + folder.len()), folder))?;
+        let (bytes, first) = (path.as_bytes(), *folder.as_bytes().first()?);
+        let starts_here = |&at: &usize| {
+            bytes[at].eq_ignore_ascii_case(&first)
+                && (at == 0 || bytes[at - 1] == b'/')
+                && is_spelt(path.get(at..at + folder.len()), folder)
+        };
+        let at = (0..=path.len().checked_sub(folder.len())?).rfind(starts_here)?;
         Some(Self {
             project: &path[..at],
             folder,

@@ -120,7 +120,10 @@ impl Archetypes {
             } = self.0.entry(bare(&entry.key)).or_insert_with(new);
             for (key, list) in known.into_iter().zip([verbs, avoided, palette]) {
                 if let Some(node) = fields.sentences(key).and(fields.get(key)) {
-                    *list = phrases(node).into_iter().map(|word| word.text).collect();
+                    *list = phrases(node)
+                        .into_iter()
+                        .map(|word| word.text.to_string())
+                        .collect();
                 }
             }
             faults.append(&mut fields.faults);

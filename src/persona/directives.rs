@@ -69,7 +69,7 @@ impl Persona {
                     .map(|format| layout(&format.text)),
             );
             if !behavior.mannerisms.is_empty() {
-                let habits = behavior.mannerisms.iter().map(|habit| habit.text.as_str());
+                let habits = behavior.mannerisms.iter().map(|habit| &*habit.text);
                 lines.push(format!(
                     "Habits of speech, for wording only: {}.",
                     quoted(habits)

@@ -75,6 +75,6 @@ impl Persona {
         self.profile
             .iter()
             .flat_map(|profile| &profile.vocabulary)
-            .map(|word| word.text.as_str())
+            .map(|word| &*word.text)
     }
 }

@@ -8,7 +8,7 @@ use std::{
     io::{BufRead, BufReader, Read, Write},
     path::PathBuf,
     process::{Child, ChildStdout, Stdio},
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
 use tracing::debug;
 
@@ -19,7 +19,8 @@ pub struct Objects {
     folder: PathBuf,
     work_dir: PathBuf,
     pub format: ObjectFormat,
-    database: OnceLock<Option<Odb<'static>>>,
+    /// Those that no thread is using. libgit2 locks a database for the whole of a read, so each reader has its own.
+    databases: Mutex<Vec<Odb<'static>>>,
     fallback: Mutex<Fallback>,
     trees: Mutex<TreeCache>,
 }
@@ -44,34 +45,49 @@ impl Objects {
             folder,
             work_dir,
             format,
-            database: OnceLock::new(),
+            databases: Mutex::default(),
             fallback: Mutex::default(),
             trees: Mutex::default(),
         }
     }
 
-    fn database(&self) -> Option<&Odb<'static>> {
-        let open = || {
-            git2::opts::enable_caching(false);
-            // Git does not hash what it reads either; zlib's checksum still catches a damaged object.
-            git2::opts::strict_hash_verification(false);
-            let database = Odb::new_ext(self.format).ok()?;
-            database.add_disk_alternate(self.folder.to_str()?).ok()?;
-            Some(database)
+    fn open_database(&self) -> Option<Odb<'static>> {
+        git2::opts::enable_caching(false);
+        // Git does not hash what it reads either; zlib's checksum still catches a damaged object.
+        git2::opts::strict_hash_verification(false);
+        let database = Odb::new_ext(self.format).ok()?;
+        database.add_disk_alternate(self.folder.to_str()?).ok()?;
+        Some(database)
+    }
+
+    /// `None` if libgit2 can't read it.
+    fn read_directly(&self, id: Oid, limit: Option<usize>) -> Option<Result<Vec<u8>, ReadError>> {
+        let idle = || {
+            self.databases
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
         };
-        self.database.get_or_init(open).as_ref()
+        let taken = idle().pop();
+        let database = taken.or_else(|| self.open_database())?;
+        let is_past = |limit: &usize| {
+            database
+                .read_header(id)
+                .is_ok_and(|(size, _)| size > *limit)
+        };
+        let read = match limit.filter(is_past) {
+            Some(limit) => Some(Err(ReadError::TooLarge { limit, content: id })),
+            None => database
+                .read(id)
+                .ok()
+                .map(|object| Ok(object.data().to_vec())),
+        };
+        idle().push(database);
+        read
     }
 
     pub fn read(&self, id: Oid, limit: Option<usize>) -> Result<Vec<u8>, ReadError> {
-        if let Some(database) = self.database() {
-            if let Some(limit) = limit
-                && database.read_header(id).is_ok_and(|(size, _)| size > limit)
-            {
-                return Err(ReadError::TooLarge { limit, content: id });
-            }
-            if let Ok(object) = database.read(id) {
-                return Ok(object.data().to_vec());
-            }
+        if let Some(read) = self.read_directly(id, limit) {
+            return read;
         }
         debug!(%id, "asking git for an object that libgit2 could not read");
         let mut fallback = self.fallback.lock().unwrap_or_else(PoisonError::into_inner);

@@ -189,10 +189,7 @@ impl<'a> Leaver<'a> {
     }
 
     fn files(&self) -> impl Iterator<Item = &'a OutputFile> + use<'a> {
-        self.outputs
-            .files
-            .iter()
-            .filter(|file| file.sha256.is_some())
+        self.outputs.files.iter().filter(|file| file.text.is_some())
     }
 
     /// The outputs will be all that is left of a role, so they must say what it says.

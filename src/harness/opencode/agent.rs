@@ -6,7 +6,7 @@ use super::{
     permission,
 };
 use crate::{
-    document::{Entry, Fault, Node, Passage, salvage},
+    document::{Entry, Fault, Node, Passage, Text, salvage},
     harness::{
         definition::Definition,
         format::{Component, Format, Input, Kind, Place, has_agent_keys},
@@ -121,7 +121,7 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
 fn meant_to_deny(text: &str) -> Capabilities {
     // An unquoted star is the usual slip.
     let mended = text.replace("  *:", "  '*':").replace("\t*:", "\t'*':");
-    let keys = salvage::markdown(&mended).0;
+    let keys = salvage::markdown(&Text::new(mended)).0;
     permission::hidden(&permission::flatten(permission::stated(
         &Default::default(),
         &keys,

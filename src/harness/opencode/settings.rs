@@ -173,14 +173,14 @@ fn inline_agent(input: &Input, entry: &Entry) -> Definition {
             continue;
         };
         filled.push(Passage {
-            text: typed.text[copied..span.start].to_owned(),
+            text: typed.text[copied..span.start].to_owned().into(),
             ..typed.clone()
         });
         filled.extend(files.iter().map(|(source, _)| Passage::whole(source)));
         copied = span.end;
     }
     filled.push(Passage {
-        text: typed.text[copied..].to_owned(),
+        text: typed.text[copied..].to_owned().into(),
         ..typed
     });
     agent.prompt = filled;

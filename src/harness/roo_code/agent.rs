@@ -84,7 +84,7 @@ fn read_mode(input: &Input, keys: Node, span: Span) -> Definition {
     if mode.description.is_blank() {
         mode.description = Passage::of(mode.keys.get("whenToUse"));
     }
-    (mode.name, mode.span) = (Passage::of(mode.keys.get("slug")).text, span);
+    (mode.name, mode.span) = (Passage::of(mode.keys.get("slug")).text.to_string(), span);
     mode.require_text(&["slug", "name", "roleDefinition"]);
     if !mode
         .name

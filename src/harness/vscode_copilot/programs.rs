@@ -1,7 +1,7 @@
 //! The front matter as Copilot CLI reads it (strict YAML) and as VS Code does (leniently).
 
 use crate::{
-    document::{self, Fault, Node, Passage, Span, Value, front_matter, salvage, yaml},
+    document::{self, Fault, Node, Passage, Span, Text, Value, front_matter, salvage, yaml},
     harness::{
         format::{Input, has_agent_keys},
         limits,
@@ -60,7 +60,7 @@ pub fn read(input: &Input) -> Result<(Result<View, Fault>, Option<View>), Fault>
 }
 
 /// What the author meant by a file that neither program loads.
-pub fn meant(text: &str) -> View {
+pub fn meant(text: &Text) -> View {
     let (keys, body) = salvage::markdown(text);
     let tools = keys
         .get("tools")
@@ -76,7 +76,7 @@ fn listed(text: &str, tools: &Node) -> Vec<(String, Span)> {
         .collect()
 }
 
-fn cli(text: &str, keys: Node, body: Span) -> Result<View, Fault> {
+fn cli(text: &Text, keys: Node, body: Span) -> Result<View, Fault> {
     if let Some(entry) = keys.repeated_key() {
         return Err(Fault::new(
             entry.key_span.clone(),

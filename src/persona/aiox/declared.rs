@@ -82,7 +82,9 @@ impl Declared {
 fn operations(keys: &Node, route: [&str; 2]) -> impl Iterator<Item = String> {
     let homes = [keys.get("dependencies"), Some(keys)].into_iter().flatten();
     let lists = homes.filter_map(move |home| home.at(&route));
-    lists.flat_map(phrases).map(|operation| operation.text)
+    lists
+        .flat_map(phrases)
+        .map(|operation| operation.text.to_string())
 }
 
 /// Tools come as names, as names with a note, as maps with a `name`, and grouped under headings.

@@ -64,7 +64,7 @@ pub fn to_role(path: &str, text: &Text, capabilities: Capabilities) -> (Role, Ve
         .filter_map(|(key, value)| Some(entry(key, value?)))
         .chain(definition.profile());
     let role = Role {
-        slug: slug.text,
+        slug: slug.text.to_string(),
         title: label(agent("title")),
         description: description.unwrap_or_default(),
         instructions: Passage::new(operating_text(text, &definition), definition.body.clone()),
@@ -81,7 +81,7 @@ fn entry(key: &str, value: Passage) -> Entry {
     Entry {
         key: key.to_owned(),
         key_span: value.span.clone(),
-        node: Node::new(Value::String(value.text), value.span),
+        node: Node::new(Value::String(value.text.to_string()), value.span),
     }
 }
 

@@ -35,7 +35,7 @@ pub fn greeting(persona: &Persona, level: Level, language: Language) -> String {
     }
     let zodiac = profile
         .and_then(|profile| profile.zodiac.as_ref())
-        .map(|zodiac| zodiac.text.as_str());
+        .map(|zodiac| &*zodiac.text);
     let traits: Vec<&str> = match level {
         Level::Minimal => Vec::new(),
         Level::Named => Vec::from_iter(persona.archetype()),

@@ -131,7 +131,7 @@ impl Job<'_> {
             .find(|output| output.path == self.file.path)?;
         Some(Version {
             reading: output.read_back(),
-            sha256: output.sha256.clone(),
+            sha256: output.sha256(),
             role,
             prompt: compiled.prompt,
         })

@@ -170,7 +170,7 @@ impl<'a> Original<'a> {
         let prompt = compiled.prompt_text();
         let is_lost = |key: &&&str| {
             let text = self.reading.keys.get(key).and_then(|node| node.scalar());
-            let own = [
+            let own: [&str; 3] = [
                 &self.reading.name,
                 &self.reading.description.text,
                 &self.reading.prompt_text(),

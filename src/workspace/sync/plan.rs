@@ -6,6 +6,7 @@ use crate::{
     check::{Assessment, OutputFile},
     compile::{Compiled, Lock},
     error::{Error, Result},
+    model::sha256,
     workspace::files::record_of,
 };
 use rustc_hash::FxHashMap;
@@ -100,16 +101,17 @@ fn change<'a>(
     let recorded = stored
         .filter(|lock| lock.wrote(&file.path))
         .and_then(|lock| lock.digest_of(&file.path));
-    let is_untouched = recorded.is_some() && recorded == file.sha256;
+    let is_untouched =
+        recorded.is_some() && recorded == file.text.as_ref().map(|text| sha256(text));
     // A file that a formatter restyled stays so until its meaning changes.
-    let is_behind = fresh.is_some_and(|fresh| match &file.sha256 {
-        Some(found) => is_untouched && *found != fresh.sha256,
+    let is_behind = fresh.is_some_and(|fresh| match &file.text {
+        Some(found) => is_untouched && ***found != **fresh.text,
         None => true,
     });
     if file.state.is_none() && !is_behind {
         return None;
     }
-    let is_there = file.sha256.is_some() || file.is_edited();
+    let is_there = file.text.is_some() || file.is_edited();
     Some(Change {
         file,
         text: fresh.map(|output| output.text.to_string()),
