@@ -196,6 +196,14 @@ impl Access {
         }
     }
 
+    /// Whether the answer to `request` is `least` or higher.
+    pub fn reaches(&self, request: &Request, least: Answer) -> bool {
+        // An autorun's whole target settles it, which spares searching each of the others for it.
+        let is_it = |autorun: &Autorun| autorun.answer >= least && autorun.target == request.target;
+        request.action == Action::Start && self.autoruns.iter().any(is_it)
+            || self.decide(request).answer() >= least
+    }
+
     fn look_up(&self, action: Action, target: &str) -> Decision<'_> {
         Decision::by(first_match(self.grants(action), &|pattern| {
             pattern.matches(target)

@@ -102,7 +102,11 @@ pub fn made_from(grant: &Grant) -> impl Iterator<Item = Request> {
                 .map(move |(turn, &fillers)| Sampler {
                     fillers,
                     choice,
-                    keeps_words: turn == 0 && matches!(action, Action::Read | Action::Write),
+                    after_word: match (action, turn) {
+                        (Action::Read | Action::Write, 0) => Some(""),
+                        (Action::Run, 1) => Some(" --all"),
+                        _ => None,
+                    },
                 })
         })
     };
@@ -119,8 +123,8 @@ struct Sampler {
     fillers: [&'static str; 2],
     /// Which alternative to take. After the first, an optional ending is taken too.
     choice: usize,
-    /// Whether a star that touches a word stands for nothing, so that `id_rsa*` gives `id_rsa`.
-    keeps_words: bool,
+    /// If set, a star that touches a word leaves that word whole, and stands for this at the end.
+    after_word: Option<&'static str>,
 }
 
 impl Sampler {
@@ -156,8 +160,14 @@ impl Sampler {
             HirKind::Concat(parts) => {
                 for (index, part) in parts.iter().enumerate() {
                     let next = parts.get(index + 1);
-                    if !(self.keeps_words && is_star_on_word(out.last(), part, next)) {
-                        self.write(part, is_last && next.is_none(), out);
+                    let is_last = is_last && next.is_none();
+                    match self
+                        .after_word
+                        .filter(|_| is_star_on_word(out.last(), part, next))
+                    {
+                        Some(ending) if is_last => out.extend(ending.bytes()),
+                        Some(_) => {}
+                        None => self.write(part, is_last, out),
                     }
                 }
             }

@@ -9,7 +9,7 @@ use regex_syntax::hir::{Hir, HirKind};
 use rustc_hash::FxHashMap;
 use std::{
     hash::{Hash, Hasher},
-    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, Weak},
+    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
 };
 
 pub use regex_syntax::escape;
@@ -57,7 +57,34 @@ impl std::ops::Not for Match {
     }
 }
 
-type Known = FxHashMap<(Arc<str>, bool), Weak<Expression>>;
+#[derive(Default)]
+struct Known {
+    expressions: FxHashMap<(Arc<str>, bool), Arc<Expression>>,
+    /// How many were in use when the others were last dropped.
+    in_use: usize,
+}
+
+/// How many patterns stay compiled with no user. An audit makes the same ones anew for each commit.
+const SPARE: usize = 1024;
+
+impl Known {
+    fn get(&mut self, regex: Arc<str>, ignores_case: bool) -> Arc<Expression> {
+        if self.expressions.len() > 2 * self.in_use + SPARE {
+            self.expressions.retain(|_, it| Arc::strong_count(it) > 1);
+            self.in_use = self.expressions.len();
+        }
+        let place = self.expressions.entry((regex.clone(), ignores_case));
+        let expression = place.or_insert_with(|| {
+            Arc::new(Expression {
+                regex,
+                ignores_case,
+                parsed: OnceLock::new(),
+                automaton: OnceLock::new(),
+            })
+        });
+        expression.clone()
+    }
+}
 
 /// Equal patterns are one object, so each is compiled once and compared by address.
 static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
@@ -187,19 +214,8 @@ impl Pattern {
         if regex == ".*" {
             return Self::ANY;
         }
-        let regex: Arc<str> = regex.into();
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        let place = known.entry((regex.clone(), ignores_case)).or_default();
-        let expression = place.upgrade().unwrap_or_else(|| {
-            Arc::new(Expression {
-                regex,
-                ignores_case,
-                parsed: OnceLock::new(),
-                automaton: OnceLock::new(),
-            })
-        });
-        *place = Arc::downgrade(&expression);
-        Self(Some(expression))
+        Self(Some(known.get(regex.into(), ignores_case)))
     }
 
     pub fn is_any(&self) -> bool {

@@ -114,9 +114,9 @@ impl Standing {
                 let states_it = |it: &Holder| it.stated().has(*capability) && !it.is_generated();
                 holder.unit.holders().iter().any(states_it)
             }),
-            Gained::Answer(actor, request, answer) => fates.has(actor, holder, |access| {
-                access.decide(request).answer() >= *answer
-            }),
+            Gained::Answer(actor, request, answer) => {
+                fates.has(actor, holder, |access| access.reaches(request, *answer))
+            }
             Gained::Confinement(actor, gap) => fates.has(actor, holder, |access| gap.is_in(access)),
             Gained::Policy(difference) => difference.stands_in(config),
             // A weakened core stands until it is locked and strengthened again.

@@ -153,7 +153,7 @@ fn an_aiox_role_keeps_its_work_and_loses_its_decoration() {
     let (role, faults) = compile(AGENT);
     assert!(faults.is_empty());
     let persona = Persona::of_role(&role).unwrap();
-    let prompt = role.instructions.text.clone() + &persona.directives();
+    let prompt = role.instructions.text.to_string() + &persona.directives();
     assert!(
         ["Joins two modules", "Keep seams small.", "\"weld\""]
             .iter()
@@ -165,7 +165,7 @@ fn an_aiox_role_keeps_its_work_and_loses_its_decoration() {
             .any(|cut| prompt.contains(cut))
     );
     assert_eq!(
-        (persona.name.as_str(), role.description.text.as_str()),
+        (persona.name.as_str(), &*role.description.text),
         ("Rivet", "Use to join modules")
     );
     assert_ne!(

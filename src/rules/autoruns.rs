@@ -250,7 +250,7 @@ fn secrets(subject: &Subject, sink: &mut Sink) {
                     site,
                     &span,
                     &evidence,
-                    "a credential stands here as it is",
+                    "a credential is written out here",
                     help,
                 )
                 .fix = as_variable(site, &span);

@@ -74,3 +74,48 @@ fn an_excerpt_shows_what_is_hidden_and_commands_nothing() {
             .stdout
     );
 }
+
+#[test]
+fn an_example_keeps_the_words_of_its_pattern_whole() {
+    let repo = Repo::new();
+    let settings =
+        |allowed: &str| format!(r#"{{"permissions": {{"allow": ["Bash({allowed})"]}}}}"#);
+    repo.write(".cursorignore", "**/id_rsa*\n**/*password*\n*.jks\n")
+        .write(".claude/settings.json", settings("firebase deploy"))
+        .commit();
+    repo.remove(".cursorignore")
+        .write(".claude/settings.json", settings("firebase deploy*"))
+        .git(&["add", "-A"]);
+    let findings = repo.findings(&["--staged"]);
+    let mut examples = Vec::from_iter(
+        findings
+            .iter()
+            .filter_map(|it| it["example"]["target"].as_str()),
+    );
+    examples.sort();
+    assert_eq!(
+        examples,
+        ["example.jks", "firebase deploy --all", "id_rsa", "password"]
+    );
+}
+
+#[test]
+fn a_gain_names_the_line_that_gives_it_and_not_a_deny_beside_it() {
+    let repo = Repo::new();
+    let edit = r#"{"*": "deny", "docs/**": "allow", "docs/keys.md": "deny"}"#;
+    let path = ".opencode/agents/scout.md";
+    repo.write(
+        "opencode.json",
+        format!(r#"{{"permission": {{"edit": {edit}}}}}"#),
+    )
+    .write(
+        path,
+        "---\ndescription: Scouts\npermission: {edit: deny}\n---\nLook.\n",
+    )
+    .commit();
+    repo.replace(path, "permission: {edit: deny}\n", "")
+        .git(&["add", "-A"]);
+    repo.run(&["check", "--staged"])
+        .exits(1)
+        .says("gains write (`edit: allow` for `docs/**` in the project's settings)");
+}

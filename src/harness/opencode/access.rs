@@ -217,9 +217,15 @@ impl Project for Resolved {
 
 /// Why the agent has each capability.
 fn offer(agent: &Definition, lines: &[Line]) -> Offer {
+    // A deny of some paths or commands is not what gives the tool.
+    let giving: Vec<Line> = lines
+        .iter()
+        .filter(|line| line.answer != Answer::Denied || line.hides())
+        .cloned()
+        .collect();
     let built_in = FACTS
         .tools()
-        .filter_map(|(tool, grants)| Some((grants, permission::last_for(lines, tool)?)));
+        .filter_map(|(tool, grants)| Some((grants, permission::last_for(&giving, tool)?)));
     let served = lines
         .iter()
         .rev()
@@ -230,11 +236,11 @@ fn offer(agent: &Definition, lines: &[Line]) -> Offer {
         if (grants - offer.capabilities()) == Capabilities::NONE {
             continue;
         }
-        let said = format!(
-            "`{}: {}`",
-            line.key,
-            ["deny", "ask", "allow", "?"][line.answer as usize]
-        );
+        let answer = ["deny", "ask", "allow", "?"][line.answer as usize];
+        let said = match line.pattern.as_str() {
+            "*" => format!("`{}: {answer}`", line.key),
+            pattern => format!("`{}: {answer}` for `{pattern}`", line.key),
+        };
         match &line.quote {
             None => offer.explain(grants, "nothing denies it".to_owned(), agent.span.clone()),
             Some(quote) if Arc::ptr_eq(&quote.source, &agent.source) => {
