@@ -3,11 +3,11 @@
 use super::{assessment::Assessment, reader::Reader};
 use crate::{
     harness::{self, Component, Ownership},
-    snapshot::Content,
+    snapshot::{Content, File},
 };
 use rustc_hash::FxHashSet;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Unread {
@@ -16,6 +16,18 @@ pub struct Unread {
 }
 
 impl Assessment {
+    /// The Markdown files directly in a plug-in's folder that nothing else lists. Some plug-ins keep their agents there.
+    fn beside_manifests(&self) -> BTreeMap<Arc<str>, File> {
+        let snapshot = self.snapshot();
+        let roots = self.view.references.claims.roots.iter();
+        let found = roots
+            .filter_map(|root| snapshot.at(root.strip_suffix('/')?).ok())
+            .flatten();
+        found
+            .filter(|(path, _)| path.ends_with(".md") && !snapshot.files.contains_key(path))
+            .collect()
+    }
+
     /// The files that can't be read, and those that look like a tool's configuration and are not modelled.
     pub fn unread(&self) -> Vec<Unread> {
         let mut unread: BTreeMap<&str, &str> = BTreeMap::new();
@@ -26,7 +38,9 @@ impl Assessment {
             .flatten()
             .map(|(path, _)| path.as_str())
             .collect();
-        let files = &self.snapshot().files;
+        let mut files = BTreeMap::clone(&self.snapshot().files);
+        let beside_manifests = self.beside_manifests();
+        files.extend(beside_manifests.clone());
         let reader = Reader {
             store: self.snapshot().store.clone(),
             ..Reader::default()
@@ -49,6 +63,10 @@ impl Assessment {
                 }
                 _ if references.claims.roots.iter().any(is_on_shelf) => {
                     Some("its plug-in's manifest leaves it out")
+                }
+                _ if beside_manifests.contains_key(path) => {
+                    harness::states_grants(&reader.text(file).0)
+                        .then_some("its plug-in's manifest leaves it out")
                 }
                 _ => harness::why_unmodelled(path).or_else(|| {
                     let is_stray = !class.is_aiox

@@ -98,14 +98,26 @@ pub fn why_unmodelled(path: &str) -> Option<&'static str> {
     }
 }
 
-/// Whether a file's name suggests a copy of an agent, a command or settings, such as a template.
+/// Whether a file's name or folder suggests a copy of an agent, a command or settings, such as a template.
 pub fn may_be_stray(path: &str) -> bool {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let is_json =
-        name.ends_with(".json") && (name.starts_with("settings") || folder.ends_with("agents"));
-    let is_markdown = name.ends_with(".md")
-        && (name.ends_with(".agent.md") || folder.ends_with(".github/workflows"));
-    (is_json || is_markdown) && !path.contains("node_modules/") || may_be_in_plugin(path)
+    let is_in = |folders: &[&str]| folders.iter().any(|it| folder.ends_with(it));
+    let has_word = |stem: &str, words: &[&str]| {
+        let mut own = stem.split(['.', '-', '_', ' ']);
+        own.any(|own| words.iter().any(|word| word.eq_ignore_ascii_case(own)))
+    };
+    let is_suggestive = match name.rsplit_once('.') {
+        Some((stem, "json")) => {
+            has_word(stem, &["settings", "hooks", "mcp"]) || is_in(&["agents", "hooks"])
+        }
+        Some((stem, "md")) => {
+            has_word(stem, &["agent", "command", "prompt", "skill"])
+                || is_in(&[".github/workflows"])
+                || is_in(&OWN_FOLDERS)
+        }
+        _ => false,
+    };
+    is_suggestive && !path.contains("node_modules/") || may_be_in_plugin(path)
 }
 
 /// Whether such a file's text has the keys that grant something.

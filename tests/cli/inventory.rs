@@ -426,3 +426,30 @@ fn a_damaged_file_never_passes_in_silence() {
         }
     }
 }
+
+#[test]
+fn a_misplaced_file_that_states_grants_is_listed_as_unread() {
+    let (repo, stated) = (Repo::new(), agent("scout", "Read, Bash"));
+    let misplaced = [
+        ".claude/scout.md",
+        ".github/prompts/review.prompt (2).md",
+        "examples/deploy-command.md",
+        "examples/team.hooks.json",
+        "kit/forgotten.md",
+    ];
+    for path in misplaced {
+        let is_json = path.ends_with(".json");
+        repo.write(path, if is_json { r#"{"hooks": {}}"# } else { &stated });
+    }
+    repo.write("kit/.claude-plugin/plugin.json", r#"{"name": "kit"}"#)
+        .write("kit/README.md", "A kit.\n")
+        .write("docs/agent-guide.md", "Our agents have tools.\n")
+        .commit();
+    for side in [&[][..], &["--rev", "HEAD"]] {
+        let all = repo
+            .run(&[&["permissions", "--format", "json"], side].concat())
+            .json();
+        let unread = all["unread"].as_array().unwrap().iter();
+        assert_eq!(Vec::from_iter(unread.map(|row| &row["path"])), misplaced);
+    }
+}
