@@ -196,12 +196,14 @@ impl Access {
         }
     }
 
-    /// Whether the answer to `request` is `least` or higher.
+    /// Whether the answer to `request` is `least` or higher. To start, it must be all of an autorun's
+    /// target: `npx server` is gone once only `npx server@1.2` is left.
     pub fn reaches(&self, request: &Request, least: Answer) -> bool {
-        // An autorun's whole target settles it, which spares searching each of the others for it.
-        let is_it = |autorun: &Autorun| autorun.answer >= least && autorun.target == request.target;
-        request.action == Action::Start && self.autoruns.iter().any(is_it)
-            || self.decide(request).answer() >= least
+        let is_it = |it: &Autorun| it.answer >= least && it.target.trim() == request.target;
+        match request.action {
+            Action::Start => self.has_unread_autoruns || self.autoruns.iter().any(is_it),
+            _ => self.decide(request).answer() >= least,
+        }
     }
 
     fn look_up(&self, action: Action, target: &str) -> Decision<'_> {

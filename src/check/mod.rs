@@ -41,12 +41,14 @@ mod personas;
 mod policy_file;
 mod project_config;
 mod push;
+mod read_backs;
 mod reader;
 mod references;
 mod resolution;
 mod resolve;
 mod review;
 mod session_changes;
+mod slot;
 mod spec;
 mod step;
 #[cfg(test)]

@@ -3,66 +3,20 @@
 
 use super::{
     config_file::ConfigFile,
-    load::{Examined, Findings, LockFile, SharedFile, findings},
+    load::{Examined, Findings, LockFile, findings},
+    read_backs::{other_readings, read_backs},
     reader::Reader,
+    references,
+    slot::Slot,
 };
 use crate::{
-    compile::{self, Compiled, Lock, LockError, Meaning, Output, read_source},
-    document::{Fault, MAX_FILE_BYTES, Source, Span, Text, conflict},
-    harness::{self, Brief, Harness, Projects, Reading},
-    model::{Capabilities, Role, Target, sha256},
+    compile::{self, Compiled, Lock, LockError, Meaning, Output, read_with},
+    document::{Fault, Text, conflict},
+    harness::{Harness, Projects, Reading},
+    model::{Capabilities, sha256},
     rules::{Agent, Build, Drift, DriftState, ReadBack, Site, Subject},
-    snapshot::File,
 };
 use std::sync::Arc;
-
-/// Where a role's output is, or once was.
-#[derive(Clone)]
-pub struct Slot {
-    pub harness: &'static dyn Harness,
-    pub path: String,
-    pub entry: Option<String>,
-    pub file: Option<File>,
-    /// The file, if it holds an entry for every role.
-    pub shared: Option<Arc<SharedFile>>,
-    pub is_ignored: bool,
-}
-
-impl Slot {
-    pub fn new(slug: &str, harness: &'static dyn Harness, path: String) -> Self {
-        Self {
-            harness,
-            path,
-            entry: harness.output_entry(slug),
-            file: None,
-            shared: None,
-            is_ignored: false,
-        }
-    }
-
-    pub fn is_same_place(&self, other: &Self) -> bool {
-        (&self.path, &self.entry) == (&other.path, &other.entry)
-    }
-
-    /// The places beside `known` that a record names. It is only believed about agent files of its
-    /// own project, so it can't make `sync` delete others.
-    pub fn recorded(
-        project: &str,
-        slug: &str,
-        lock: &Lock,
-        known: &[Self],
-    ) -> impl Iterator<Item = Self> {
-        let others = lock
-            .files()
-            .filter(|(_, path)| known.iter().all(|slot| slot.path != *path));
-        others.filter_map(move |(target, path)| {
-            let harness = harness::named(target)?;
-            let is_agent_file = harness.locate(path)?.project == project;
-            (is_agent_file && crate::snapshot::join("", path)? == path)
-                .then(|| Self::new(slug, harness, path.to_owned()))
-        })
-    }
-}
 
 pub struct OutputFile {
     pub harness: &'static dyn Harness,
@@ -113,121 +67,6 @@ pub struct Case {
     pub reader: Reader,
 }
 
-/// Each fresh output as its harness takes it. `lines_above` places an entry in its file.
-pub fn read_backs(
-    role: &Role,
-    compiled: &Compiled,
-    projects: &Projects,
-    lines_above: impl Fn(&Output) -> usize,
-) -> Vec<ReadBack> {
-    let has_output = |id: Target| {
-        compiled
-            .outputs
-            .iter()
-            .any(|output| output.harness.id() == id)
-    };
-    let read_backs = compiled.outputs.iter().map(|output| {
-        let harness = output.harness;
-        let source = Arc::new(Source {
-            path: output.path.as_str().into(),
-            text: output.text.clone(),
-            lines_above: lines_above(output),
-        });
-        let reading = read_source(harness, harness, &source, projects);
-        let plain =
-            if role.extra_keys(harness.id()).is_none() && !projects.has_settings(harness.id()) {
-                reading.capabilities()
-            } else {
-                let brief = Brief {
-                    with_extra_keys: false,
-                    ..Brief::new(role, "-", "-")
-                };
-                let bare = Source::new(source.path.clone(), Text::new(harness.write(&brief)));
-                read_source(harness, harness, &bare, &Projects::default()).capabilities()
-            };
-        let unconfigured = match projects.has_settings(harness.id()) {
-            true => Projects::default().read(&reading.definition).with_hooks(),
-            false => reading.with_hooks(),
-        };
-        ReadBack {
-            unconfigured,
-            others: other_readings(harness, &source, projects, |id| !has_output(id)),
-            reading,
-            plain,
-        }
-    });
-    read_backs.collect()
-}
-
-pub fn other_readings(
-    owner: &dyn Harness,
-    source: &Arc<Source>,
-    projects: &Projects,
-    is_wanted: impl Fn(Target) -> bool,
-) -> Vec<Reading> {
-    let others = owner
-        .facts()
-        .also_read_by
-        .iter()
-        .filter(|id| is_wanted(id))
-        .filter_map(|id| harness::named(id));
-    others
-        .map(|other| read_source(other, owner, source, projects))
-        .collect()
-}
-
-/// A file's text, or its entry's, and where that stands.
-struct Found {
-    source: Arc<Source>,
-    region: Span,
-}
-
-impl Slot {
-    fn region(&self) -> Option<&Span> {
-        Some(&self.shared.as_ref()?.entries.get(self.entry.as_ref()?)?.0)
-    }
-
-    fn lines_above(&self) -> usize {
-        let start = self.shared.as_ref().zip(self.region());
-        start.map_or(0, |(shared, region)| {
-            shared.source.text.line_at(region.start).0 - 1
-        })
-    }
-
-    fn find(&self, reader: &Reader) -> Result<Option<Found>, (Arc<Source>, Fault)> {
-        match (
-            self.shared.as_ref().zip(self.harness.shared_format()),
-            &self.file,
-        ) {
-            (Some((shared, format)), _) => match &shared.fault {
-                Some(fault) => Err((shared.source.clone(), fault.clone())),
-                None => Ok(self.region().map(|region| {
-                    let text = Text::new((format.entry_text)(&shared.source.text, region));
-                    let source = Source {
-                        path: shared.source.path.clone(),
-                        text: text.into(),
-                        lines_above: self.lines_above(),
-                    };
-                    Found {
-                        source: source.into(),
-                        region: region.clone(),
-                    }
-                })),
-            },
-            (None, Some(file)) => {
-                match reader.source(&self.path.as_str().into(), file, MAX_FILE_BYTES) {
-                    (source, None) => Ok(Some(Found {
-                        region: 0..source.text.len(),
-                        source,
-                    })),
-                    (source, Some(fault)) => Err((source, fault)),
-                }
-            }
-            (None, None) => Ok(None),
-        }
-    }
-}
-
 impl Case {
     fn agent(&self) -> Option<&Agent> {
         self.role.as_ref().map(|role| &role.agent)
@@ -264,10 +103,8 @@ impl Case {
             role.map(|(_, role)| compile::compile(role, config).in_project(&self.project));
         let mut read_backs = Vec::new();
         if let Some(((agent, role), compiled)) = role.zip(compiled.as_ref()) {
-            let slot = |output: &Output| self.slots.iter().find(|slot| slot.path == output.path);
-            read_backs = self::read_backs(role, compiled, &self.projects, |output| {
-                slot(output).map_or(0, Slot::lines_above)
-            });
+            read_backs =
+                self::read_backs(role, compiled, &self.projects, &self.slots, &self.reader);
             let build = Build {
                 agent,
                 role,
@@ -395,7 +232,8 @@ impl Case {
                     .as_ref()
                     .map(|found| found.source.clone())
                     .unwrap_or_default();
-                let own = read_source(harness, harness, source, &self.projects);
+                let referred = references::read(&slot.named, &self.reader);
+                let own = read_with(harness, harness, source, &referred, &self.projects);
                 let expected = fresh.as_ref().map(|(_, _, back)| &back.reading);
                 file.widened = expected.map_or(Capabilities::NONE, |expected| {
                     own.effective() - expected.effective()

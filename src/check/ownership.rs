@@ -3,11 +3,12 @@
 use super::{
     load::{self, Examined, Findings, LockFile, SharedFile, findings},
     memo::{Job, Memo, Same, job},
-    outputs::{Case, Outputs, Slot},
+    outputs::{Case, Outputs},
     pass::{Located, Pass},
-    references::{ignore_file, is_ignored},
+    references::{Named, ignore_file, is_ignored},
     resolution::{Resolution, Resolutions},
     resolve::Owned,
+    slot::Slot,
 };
 use crate::{
     compile::{self, Lock},
@@ -38,9 +39,19 @@ struct OutputsKey {
     role: Option<Same<Examined>>,
     lock: Option<Same<LockFile>>,
     is_lock_ignored: bool,
-    /// For each place its harness, its file or the hash of its entry, and whether git ignores it.
-    places: Vec<(Target, Option<File>, Option<u64>, bool)>,
+    places: Vec<Occupant>,
     surroundings: Arc<Surroundings>,
+}
+
+/// What stands in the place of one output.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Occupant {
+    harness: Target,
+    file: Option<File>,
+    /// In place of `file`, where all roles share that.
+    entry_hash: Option<u64>,
+    is_ignored: bool,
+    named: Named,
 }
 
 /// What all the roles of one project are checked against.
@@ -258,12 +269,19 @@ impl Ownership {
                 };
                 let is_absent =
                     file.is_none() && !view.snapshot.files.contains_key(slot.path.as_str());
-                (
-                    slot.harness.id(),
+                let naming = (slot.path.as_str().into(), slot.harness.id());
+                Occupant {
+                    harness: slot.harness.id(),
                     file,
-                    entry,
-                    is_absent && is_ignored(&ignores, &slot.path),
-                )
+                    entry_hash: entry,
+                    is_ignored: is_absent && is_ignored(&ignores, &slot.path),
+                    named: view
+                        .references
+                        .named
+                        .get(&naming)
+                        .cloned()
+                        .unwrap_or_default(),
+                }
             };
             let key = OutputsKey {
                 project: holding.project.clone(),
@@ -278,17 +296,17 @@ impl Ownership {
             (key, holding)
         });
         self.outputs.all(&jobs.collect::<Vec<_>>(), |key, holding| {
-            let slots =
-                holding
-                    .slots
-                    .iter()
-                    .zip(&key.places)
-                    .map(|(slot, (_, file, _, is_ignored))| Slot {
-                        file: file.clone(),
-                        shared: holdings.shared.get(slot.path.as_str()).cloned(),
-                        is_ignored: *is_ignored,
-                        ..slot.clone()
-                    });
+            let slots = holding
+                .slots
+                .iter()
+                .zip(&key.places)
+                .map(|(slot, occupant)| Slot {
+                    file: occupant.file.clone(),
+                    named: occupant.named.clone(),
+                    shared: holdings.shared.get(slot.path.as_str()).cloned(),
+                    is_ignored: occupant.is_ignored,
+                    ..slot.clone()
+                });
             let case = Case {
                 project: holding.project.clone(),
                 slug: holding.slug.clone(),

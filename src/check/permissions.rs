@@ -1,6 +1,6 @@
 //! What each agent really gets in each harness that reads its file.
 
-use super::{assessment::Assessment, outputs::other_readings, unit::Unit};
+use super::{assessment::Assessment, read_backs::other_readings, unit::Unit};
 use crate::{
     harness::{Reading, RemarkKind},
     model::{Capabilities, Target},

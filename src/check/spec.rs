@@ -5,7 +5,7 @@ use super::{
     discovery::Discovery,
     judge::Judge,
     load::{self, Examined},
-    outputs::read_backs,
+    read_backs::read_backs,
     verdict::Verdict,
 };
 use crate::{
@@ -58,7 +58,13 @@ impl Spec {
                 ..role.clone()
             };
             let compiled = compile::compile(role, config);
-            let read_backs = &read_backs(role, &compiled, &Projects::default(), |_| 0);
+            let read_backs = &read_backs(
+                role,
+                &compiled,
+                &Projects::default(),
+                &[],
+                &Default::default(),
+            );
             findings.extend(load::findings(&Subject::Build(&Build {
                 agent,
                 role,

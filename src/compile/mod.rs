@@ -14,5 +14,5 @@ pub use compiled::{Compiled, Output, compile, targets};
 pub use lock::{LOCK_FOLDER, Lock};
 pub use meaning::Meaning;
 pub use prompt::Prompt;
-pub use read_back::{read_back, read_source};
+pub use read_back::{read_back, read_source, read_with};
 pub use stored_lock::LockError;

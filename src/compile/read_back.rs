@@ -2,7 +2,7 @@
 
 use crate::{
     document::{Source, Text},
-    harness::{Component, Harness, Input, Place, Projects, Reading},
+    harness::{Component, Harness, Input, Place, Projects, Reading, Referred},
 };
 use std::sync::Arc;
 
@@ -13,16 +13,33 @@ pub fn read_source(
     source: &Arc<Source>,
     projects: &Projects,
 ) -> Reading {
+    read_with(reader, owner, source, &[], projects)
+}
+
+/// The same, given the files that it names.
+pub fn read_with(
+    reader: &dyn Harness,
+    owner: &dyn Harness,
+    source: &Arc<Source>,
+    referred: &[(String, Referred)],
+    projects: &Projects,
+) -> Reading {
     let place = owner
         .locate(&source.path)
         .unwrap_or(Place::configured(&source.path));
     let input = Input {
         is_borrowed: reader.id() != owner.id(),
+        referred,
         ..Input::new(place, source)
     };
-    match (reader.formats()[0].load)(&input).as_deref() {
+    let format = &reader.formats()[0];
+    let loaded = match referred {
+        [] => (format.load)(&input),
+        _ => format.read(&input),
+    };
+    match loaded.as_deref() {
         Ok([Component::Agent(agent)]) => projects.read(agent),
-        loaded => Reading::of_nothing(reader.facts(), source, loaded.err().cloned()),
+        _ => Reading::of_nothing(reader.facts(), source, loaded.err()),
     }
 }
 

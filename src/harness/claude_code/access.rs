@@ -3,13 +3,13 @@
 use super::{
     autoruns,
     facts::FACTS,
-    grants, names,
+    grants, names, sandbox,
     tools::{self, Removed, Tools},
 };
 use crate::{
     access::{
         Access, Action, Answer, Autorun, AutorunKind, Confinement, Grant, Hold, Layer, Pattern,
-        Redirection, Request, SANDBOX, Shell,
+        Redirection, Request, Shell,
         pattern::{INSIDE, OUTSIDE},
     },
     document::Quote,
@@ -126,7 +126,7 @@ impl Resolved {
         allows.extend(added.iter().zip(&folders).map(|((_, quote), folder)| {
             Grant::implied(Action::Read, folder.clone(), Answer::Allowed, quote)
         }));
-        allows.extend(sandboxed_commands(&files));
+        allows.extend(sandbox::approved_commands(&files));
         Self {
             removed: removed_by_settings(&deny),
             guards: guards.into_iter().collect(),
@@ -258,7 +258,7 @@ impl Project for Resolved {
             Layer::default(),
             self.mode(),
         );
-        access.confinement = sandbox(&self.files);
+        access.confinement = sandbox::confinement(&self.files);
         access
             .confinement
             .extend(self.files.tops().flat_map(|top| self.blocking_hooks(&top)));
@@ -351,103 +351,4 @@ fn removed_by_settings(deny: &[(&str, Quote)]) -> Removed {
         }
     }
     removed
-}
-
-fn excluded_command(typed: &str) -> &str {
-    typed.trim_end_matches(['*', ':', ' '])
-}
-
-/// A sandbox approves nothing, unless it is told to approve what runs in it.
-fn sandboxed_commands(files: &Files) -> Option<Grant> {
-    files.saying(&["sandbox", "enabled"], "true")?;
-    let quote = files.saying(&["sandbox", "autoAllowBashIfSandboxed"], "true")?;
-    let excluded = files.strings(&["sandbox", "excludedCommands"]);
-    let excluded = excluded
-        .iter()
-        .map(|(command, _)| Pattern::command(excluded_command(command)));
-    Some(Grant::implied(Action::Run, Pattern::ANY, Answer::Allowed, &quote).except(excluded))
-}
-
-fn sandbox(files: &Files) -> Vec<Confinement> {
-    let part = |name: String, hold: Hold, quote: Quote| Confinement {
-        name,
-        hold,
-        quote: Some(quote),
-    };
-    let Some(enabled) = files.saying(&["sandbox", "enabled"], "true") else {
-        return Vec::from_iter(
-            files
-                .at(&["sandbox", "enabled"])
-                .map(|off| part(SANDBOX.to_owned(), Hold::Lifted, off.quote)),
-        );
-    };
-    let mut parts = vec![part(SANDBOX.to_owned(), Hold::Holds, enabled)];
-    let lists: [(&[&str], &str, bool); 8] = [
-        (&["excludedCommands"], "the command", false),
-        (&["filesystem", "allowWrite"], "writes to", false),
-        (&["filesystem", "allowRead"], "reads of", false),
-        (&["network", "allowedDomains"], "requests to", false),
-        (&["network", "allowUnixSockets"], "the socket", false),
-        (&["filesystem", "denyWrite"], "writes to", true),
-        (&["filesystem", "denyRead"], "reads of", true),
-        (&["network", "deniedDomains"], "requests to", true),
-    ];
-    for (route, words, is_block) in lists {
-        for (what, quote) in files.strings(&[&["sandbox"], route].concat()) {
-            parts.push(match is_block {
-                true => part(
-                    format!("the sandbox's block on {words} {what}"),
-                    Hold::Holds,
-                    quote,
-                ),
-                false => part(
-                    SANDBOX.to_owned(),
-                    Hold::Lets(format!("{words} {}", excluded_command(what))),
-                    quote,
-                ),
-            });
-        }
-    }
-    // Each of these holds with one of its values, and some by default.
-    let switches: [(&[&str], &str, bool, bool); 5] = [
-        (
-            &["allowUnsandboxedCommands"],
-            "commands that ask to leave it",
-            false,
-            false,
-        ),
-        (&["failIfUnavailable"], "starting without it", true, false),
-        (
-            &["network", "allowAllUnixSockets"],
-            "Unix sockets",
-            false,
-            true,
-        ),
-        (
-            &["enableWeakerNestedSandbox"],
-            "a weaker nested sandbox",
-            false,
-            true,
-        ),
-        (
-            &["enableWeakerNetworkIsolation"],
-            "weaker network isolation",
-            false,
-            true,
-        ),
-    ];
-    for (route, what, holding_value, holds_by_default) in switches {
-        let stated = files.at(&[&["sandbox"], route].concat());
-        let holds = stated
-            .as_ref()
-            .and_then(|stated| stated.node.as_bool())
-            .map_or(holds_by_default, |value| value == holding_value);
-        let hold = if holds { Hold::Holds } else { Hold::Lifted };
-        parts.push(Confinement {
-            name: format!("the sandbox's block on {what}"),
-            hold,
-            quote: stated.map(|stated| stated.quote),
-        });
-    }
-    parts
 }

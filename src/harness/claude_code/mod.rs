@@ -12,6 +12,7 @@ mod header;
 pub(super) mod names;
 mod plugin;
 mod preloads;
+mod sandbox;
 pub(super) mod settings;
 mod skill;
 mod tools;
