@@ -18,6 +18,8 @@ pub struct Autorun {
     pub because: Option<Quote>,
     /// The committed files that it runs.
     pub scripts: Vec<Script>,
+    /// Whether it is a hook that can stop a call.
+    pub can_block: bool,
     /// Whether it is a hook that is asked about every command, and whose yes counts.
     pub can_approve: bool,
 }
@@ -72,6 +74,7 @@ impl Autorun {
             quote: quote.clone(),
             because: None,
             scripts: Vec::new(),
+            can_block: false,
             can_approve: false,
         }
     }
@@ -100,17 +103,24 @@ impl Autorun {
         }
     }
 
-    /// A script of its own that `earlier` does not run.
-    pub(super) fn script_not_in(&self, earlier: &Self) -> Option<&Script> {
-        self.scripts
-            .iter()
-            .find(|script| !earlier.scripts.contains(script))
+    /// A script of its own that `earlier` does not run, or one that it blocked with and has lost.
+    pub(super) fn script_unlike<'a>(&'a self, earlier: &'a Self) -> Option<&'a Script> {
+        let mut own = self.scripts.iter();
+        let mut former = earlier.scripts.iter().filter(|_| self.can_block);
+        own.find(|script| !earlier.scripts.contains(script))
+            .or_else(|| former.find(|script| !self.runs(script)))
+    }
+
+    /// Whether it has this script, with whatever text.
+    pub fn runs(&self, script: &Script) -> bool {
+        let is_it = |own: &Script| own.source.path == script.source.path || own == script;
+        self.scripts.iter().any(is_it)
     }
 
     /// Whether it runs all that `other` does, with no more asking.
     pub(super) fn covers(&self, other: &Self) -> bool {
         self.target == other.target
             && self.answer >= other.answer
-            && other.script_not_in(self).is_none()
+            && other.script_unlike(self).is_none()
     }
 }

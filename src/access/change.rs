@@ -75,8 +75,9 @@ impl Gap {
 
     pub fn is_in(&self, access: &Access) -> bool {
         let parts = || access.confinement.iter();
-        let holds =
-            parts().any(|part| part.hold == Hold::Holds && includes(&part.name, &self.name));
+        let holds = parts().any(|part| {
+            matches!(part.hold, Hold::Holds | Hold::Joins) && includes(&part.name, &self.name)
+        });
         let is_let_through = |part: &Confinement| match (&part.hold, &self.lets) {
             (Hold::Lets(known), Some(what)) => part.name == self.name && includes(known, what),
             _ => false,

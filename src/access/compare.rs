@@ -8,6 +8,7 @@ use super::{
     rises::{Merged, Rise, rises},
     starts::started,
 };
+use rustc_hash::FxHashSet;
 
 /// What `after` lets through, or may, that `before` does not, and that no side in `merged` made.
 pub fn widenings(before: &Access, after: &Access, merged: &[Merged]) -> Vec<Change> {
@@ -110,15 +111,22 @@ fn of_rise(action: Action, rise: Rise, before: &Access, after: &Access) -> Chang
     }
 }
 
+fn joined(access: &Access) -> FxHashSet<&str> {
+    let parts = access.confinement.iter();
+    let joined = parts.filter(|part| part.hold == Hold::Joins);
+    joined.map(|part| part.name.as_str()).collect()
+}
+
 fn unconfined<'a>(
     before: &'a Access,
     after: &'a Access,
     merged: &'a [Merged],
 ) -> impl Iterator<Item = Change> {
+    let has_fewer = joined(after).len() < joined(before).len();
     let gone = before
         .confinement
         .iter()
-        .filter(|part| part.hold == Hold::Holds)
+        .filter(|part| part.hold == Hold::Holds || part.hold == Hold::Joins && has_fewer)
         .map(|part| {
             let lifted = after
                 .confinement
@@ -157,9 +165,11 @@ fn unconfined<'a>(
     // A sandbox that goes takes its parts with it.
     let wholes: Vec<Gap> = gaps.iter().map(|(gap, ..)| gap.clone()).collect();
     gaps.retain(|(gap, ..)| !wholes.iter().any(|whole| gap.is_part_of(whole)));
-    gaps.into_iter().map(|(gap, was, now)| Change {
+    let joined = joined(before);
+    gaps.into_iter().map(move |(gap, was, now)| Change {
         direction: Direction::Wider,
-        weakens_guard: gap.lets.is_none(),
+        // Those that are left may block all that the one that went did.
+        weakens_guard: gap.lets.is_none() && !joined.contains(gap.name.as_str()),
         start: None,
         what: Changed::Confinement(gap),
         was,

@@ -81,6 +81,8 @@ pub struct Confinement {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Hold {
     Holds,
+    /// It is one of several that hold together, as hooks do. Another may take its place.
+    Joins,
     /// A line switches it off.
     Lifted,
     /// It lets this through, as in "writes to /tmp".
@@ -182,6 +184,22 @@ impl Access {
             self.shell.when_unsure = answer;
         }
         self
+    }
+
+    /// A hook that is switched off blocks nothing.
+    pub fn lift_idle_hooks(&mut self) {
+        let idle: Vec<&Autorun> = self
+            .autoruns
+            .iter()
+            .filter(|it| it.can_block && it.answer == Answer::Denied)
+            .collect();
+        for part in &mut self.confinement {
+            let is_it =
+                |hook: &&&Autorun| part.quote.as_ref().is_some_and(|it| it.holds(&hook.quote));
+            if let Some(hook) = idle.iter().find(is_it) {
+                (part.hold, part.quote) = (Hold::Lifted, hook.because.clone());
+            }
+        }
     }
 
     pub fn grants(&self, action: Action) -> impl Iterator<Item = &Grant> + Clone {

@@ -55,7 +55,7 @@ fn change(autorun: &Autorun, before: &Access, after: &Access) -> Option<Change> 
     }
     let edited = earlier
         .filter(|earlier| earlier.answer >= autorun.answer)
-        .and_then(|earlier| autorun.script_not_in(earlier));
+        .and_then(|earlier| autorun.script_unlike(earlier));
     let line = autorun
         .because
         .as_ref()
@@ -78,7 +78,11 @@ fn change(autorun: &Autorun, before: &Access, after: &Access) -> Option<Change> 
         was: earlier
             .filter(|_| edited.is_none())
             .and_then(|earlier| earlier.because.clone()),
-        now: Some(edited.map_or(line.clone(), |script| script.source.quote(0..0))),
+        now: Some(
+            edited
+                .filter(|script| autorun.runs(script))
+                .map_or(line.clone(), |script| script.source.quote(0..0)),
+        ),
         weakens_guard: false,
         start: Some(Box::new(Start {
             autorun: autorun.clone(),

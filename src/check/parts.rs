@@ -157,5 +157,6 @@ impl Parts {
                 );
             }
         }
+        session.lift_idle_hooks();
     }
 }

@@ -121,7 +121,7 @@ impl Finder {
             search.add(
                 &mut own,
                 &paths.referred,
-                claimed.claim.format.kind == Kind::Instructions,
+                claimed.claim.format.kind.is_prose(),
             )?;
             search.add(&mut own, &paths.scripts, true)?;
             named.push(own);

@@ -42,6 +42,12 @@ impl Quote {
         &self.source.path
     }
 
+    pub fn holds(&self, part: &Self) -> bool {
+        self.path() == part.path()
+            && self.span.start <= part.span.start
+            && part.span.end <= self.span.end
+    }
+
     pub fn line(&self) -> usize {
         self.source.lines_above + self.source.text.position(self.span.start).0
     }

@@ -1,7 +1,10 @@
 //! Hooks, in the shapes that several harnesses share.
 
 use super::{servers::command_line, settings::Stated};
-use crate::access::{Autorun, AutorunKind, Confinement, Hold, pattern};
+use crate::{
+    access::{Autorun, AutorunKind, Confinement, Hold, pattern},
+    document::secrets,
+};
 
 /// The keys that hold a hook's command or address; a hook may have one for each platform.
 const TARGET_KEYS: [&str; 7] = [
@@ -14,7 +17,7 @@ const TARGET_KEYS: [&str; 7] = [
     "url",
 ];
 
-/// The events at which a hook's yes approves a call, in lower case.
+/// The events at which a hook's yes approves a call and its no blocks one, in lower case.
 const APPROVING: [&str; 4] = [
     "pretooluse",
     "permissionrequest",
@@ -26,7 +29,8 @@ const APPROVING: [&str; 4] = [
 const SHELL_TOOLS: [&str; 3] = ["Bash", "Shell", "run_shell_command"];
 
 fn of_hook(hook: &Stated, event: &str, matcher: &str) -> Vec<Autorun> {
-    let can_approve = APPROVING.contains(&event.to_lowercase().as_str())
+    let can_block = APPROVING.contains(&event.to_lowercase().as_str());
+    let can_approve = can_block
         && hook.node.get("if").is_none()
         && SHELL_TOOLS.iter().any(|tool| matches(matcher, tool));
     let stated = TARGET_KEYS.iter().filter_map(|key| hook.at(&[key]));
@@ -34,6 +38,7 @@ fn of_hook(hook: &Stated, event: &str, matcher: &str) -> Vec<Autorun> {
         let target = command_line(stated.node, hook.node.get("args"))?;
         let autorun = Autorun::new(AutorunKind::Hook, event, target, &stated.quote);
         Some(Autorun {
+            can_block,
             can_approve,
             ..autorun
         })
@@ -101,22 +106,46 @@ pub(super) fn blocking(top: &Stated, event: &str, tools: &[(&str, &str)]) -> Vec
     let mut found = Vec::new();
     for group in top.items(&["hooks", event]) {
         let matcher = group.node.text_of("matcher").unwrap_or_default();
-        let is_empty = group
-            .node
-            .get("hooks")
-            .is_some_and(|hooks| hooks.items().is_empty());
-        let covered = tools
-            .iter()
-            .filter(|(tool, _)| !is_empty && matches(matcher, tool));
-        found.extend(covered.map(|(_, acts)| confining(acts, &group)));
+        // Where hooks are not grouped, each has its own matcher.
+        let hooks = match group.node.get("hooks") {
+            Some(_) => group.items(&["hooks"]),
+            None => vec![group.clone()],
+        };
+        for (_, acts) in tools.iter().filter(|(tool, _)| matches(matcher, tool)) {
+            found.extend(hooks.iter().flat_map(|hook| confining(acts, hook)));
+        }
     }
     found
 }
 
-pub(super) fn confining(acts: &str, hook: &Stated) -> Confinement {
-    Confinement {
-        name: format!("the hook that can block {acts}"),
-        hold: Hold::Holds,
-        quote: Some(hook.quote.clone()),
+/// That some hook can block `acts`, and that this one does. Nothing waits for one in the background.
+pub(super) fn confining(acts: &str, hook: &Stated) -> Vec<Confinement> {
+    confining_if(acts, hook, hook.node.text_of("if"))
+}
+
+/// The same for one that only sees the calls that match `condition`.
+pub(super) fn confining_if(acts: &str, hook: &Stated, condition: Option<&str>) -> Vec<Confinement> {
+    if hook.saying(&["async"], "true").is_some() {
+        return Vec::new();
     }
+    let condition = condition.filter(|it| !["", "*", ".*"].contains(it));
+    let only = condition.map_or(String::new(), |grant| format!(" that match {grant}"));
+    let targets = below(hook, "", "")
+        .into_iter()
+        .map(|autorun| autorun.target);
+    let own = targets.map(|target| {
+        (
+            format!("the hook `{}`", secrets::masked(&target)),
+            Hold::Joins,
+        )
+    });
+    [(format!("the hook that can block {acts}{only}"), Hold::Holds)]
+        .into_iter()
+        .chain(own)
+        .map(|(name, hold)| Confinement {
+            name,
+            hold,
+            quote: Some(hook.quote.clone()),
+        })
+        .collect()
 }

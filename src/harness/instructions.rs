@@ -48,8 +48,9 @@ pub(super) fn named<'a>(path: &'a str, names: &[&'a str]) -> Option<Place<'a>> {
     Place::named(path, names).filter(|place| place.project.is_empty() || path.ends_with(place.name))
 }
 
-fn imports(input: &Input) -> Vec<String> {
-    let outside_code = input.text().split('`').step_by(2);
+/// Each `@path` outside code, as it is typed.
+pub(super) fn mentions(text: &str) -> impl Iterator<Item = &str> {
+    let outside_code = text.split('`').step_by(2);
     let typed = outside_code
         .flat_map(str::split_whitespace)
         .filter_map(|word| word.strip_prefix('@'));
@@ -59,8 +60,11 @@ fn imports(input: &Input) -> Vec<String> {
             .unwrap_or(path)
             .trim_end_matches(['.', ',', ';', ':', ')', '*'])
     });
-    paths
-        .filter(|path| !path.is_empty())
+    paths.filter(|path| !path.is_empty())
+}
+
+fn imports(input: &Input) -> Vec<String> {
+    mentions(input.text())
         .filter_map(|path| input.beside(path))
         .collect()
 }

@@ -6,6 +6,23 @@ use crate::{
     document::Node,
 };
 
+/// Variables that have a program load code, each with what its value must hold for that.
+const LOADING_VARIABLES: [(&str, &[&str]); 4] = [
+    ("NODE_OPTIONS", &["--require", "--import", "-r ", "loader"]),
+    ("BASH_ENV", &[""]),
+    ("LD_PRELOAD", &[""]),
+    ("DYLD_INSERT_LIBRARIES", &[""]),
+];
+
+/// The code that the variables under `key` have programs load.
+pub(super) fn loaded_through(top: &Stated, key: &str) -> Vec<Autorun> {
+    let loaded = LOADING_VARIABLES.iter().filter_map(|(variable, marks)| {
+        let loads = |helper: &Autorun| marks.iter().any(|mark| helper.target.contains(mark));
+        helper(top, &[key, variable]).filter(loads)
+    });
+    loaded.collect()
+}
+
 /// A command or an address as it stands, or a list of words as a shell would take it.
 pub(super) fn command_line(command: &Node, arguments: Option<&Node>) -> Option<String> {
     let words = command
@@ -28,7 +45,7 @@ pub(super) fn command_line(command: &Node, arguments: Option<&Node>) -> Option<S
     Some(words.join(" ").trim().to_owned()).filter(|line| !line.is_empty())
 }
 
-/// A server, and the program that gives it its headers.
+/// A server, the program that gives it its headers, and the code that its variables load.
 pub(super) fn of_entry(server: &Stated) -> Vec<Autorun> {
     let stated = ["command", "url", "httpUrl", "serverUrl"]
         .iter()
@@ -39,7 +56,8 @@ pub(super) fn of_entry(server: &Stated) -> Vec<Autorun> {
     let helpers = ["headersHelper", "http_headers_helper"]
         .iter()
         .filter_map(|key| helper(server, &[key]));
-    let helpers = helpers.map(|helper| Autorun {
+    let loaded = ["env", "environment"].map(|key| loaded_through(server, key));
+    let helpers = helpers.chain(loaded.concat()).map(|helper| Autorun {
         kind: AutorunKind::Server,
         name: server.key.to_owned(),
         ..helper

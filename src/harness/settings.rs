@@ -310,6 +310,17 @@ impl Files {
 
 pub(super) const APPROVES_COMMANDS: &str = "approves any command without asking";
 
+/// The same for a pattern in which a final `*` stands for the rest of the line.
+pub(super) fn is_launcher(pattern: &str) -> bool {
+    let prefix = pattern.strip_suffix('*').map(str::trim);
+    prefix.is_some_and(|prefix| !prefix.is_empty() && runs_anything(prefix))
+}
+
+/// Whether a path or a glob is all of the machine or of the user's home.
+pub(super) fn is_everywhere(path: &str) -> bool {
+    path.starts_with(['/', '~']) && path[1..].trim_matches(['/', '*']).is_empty()
+}
+
 /// Whether approving every command that starts with `prefix` approves any code at all.
 pub(super) fn runs_anything(prefix: &str) -> bool {
     const INTERPRETERS: &str = "sh bash zsh fish dash pwsh powershell cmd python python? python?.* node deno bun ruby perl php eval exec env sudo xargs";
@@ -341,8 +352,8 @@ pub(super) fn runs_anything(prefix: &str) -> bool {
     let Some(program) = words.next().map(document::file_name) else {
         return true;
     };
-    let rest =
-        words.filter(|word| !["-c", "-e", "-p", "-", "--eval", "-y", "--yes"].contains(word));
+    let rest = words
+        .filter(|word| !["-c", "-lc", "-e", "-p", "-", "--eval", "-y", "--yes"].contains(word));
     let start = [program]
         .into_iter()
         .chain(rest)

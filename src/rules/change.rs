@@ -243,7 +243,12 @@ pub fn cause(change: &Change) -> Option<String> {
         let (label, target) = (autorun.label(), secrets::masked(&autorun.target));
         return Some(match (edited, change.direction) {
             (Some(script), _) => {
-                format!("{}, which the {label} runs, is edited", script.source.path)
+                let fate = if autorun.runs(script) {
+                    "edited"
+                } else {
+                    "gone"
+                };
+                format!("{}, which the {label} runs, is {fate}", script.source.path)
             }
             (None, Direction::Narrower) => format!("the {label} no longer starts"),
             (None, Direction::Unknown) => format!("new or changed {label}: {target}"),

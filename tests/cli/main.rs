@@ -13,6 +13,7 @@ mod ci_jobs;
 mod comment;
 mod compiler;
 mod components;
+mod confinement;
 mod diff;
 mod drift;
 mod editors;

@@ -259,6 +259,14 @@ impl Project for Resolved {
             self.mode(),
         );
         access.confinement = sandbox::confinement(&self.files);
+        let lock = self
+            .files
+            .saying(&["permissions", "disableBypassPermissionsMode"], "disable");
+        access.confinement.extend(lock.map(|quote| Confinement {
+            name: "the ban on bypassing approvals".to_owned(),
+            hold: Hold::Holds,
+            quote: Some(quote),
+        }));
         access
             .confinement
             .extend(self.files.tops().flat_map(|top| self.blocking_hooks(&top)));

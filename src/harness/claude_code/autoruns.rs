@@ -39,14 +39,6 @@ const HELPERS: [&[&str]; 8] = [
     &["otelHeadersHelper"],
 ];
 
-/// Variables that have the commands of a session load code, each with what its value must hold for that.
-const LOADING_VARIABLES: [(&str, &[&str]); 4] = [
-    ("NODE_OPTIONS", &["--require", "--import", "-r ", "loader"]),
-    ("BASH_ENV", &[""]),
-    ("LD_PRELOAD", &[""]),
-    ("DYLD_INSERT_LIBRARIES", &[""]),
-];
-
 /// An address with no `type` is a bad entry, which loses only itself.
 fn of_server(server: &Stated) -> Vec<Autorun> {
     let is_bad = server.node.get("command").is_none() && server.node.get("type").is_none();
@@ -104,10 +96,7 @@ pub fn of_settings(top: &Stated) -> Vec<Autorun> {
             .iter()
             .filter_map(|route| servers::helper(top, route)),
     );
-    for (variable, marks) in LOADING_VARIABLES {
-        let loads = |helper: &Autorun| marks.iter().any(|mark| helper.target.contains(mark));
-        found.extend(servers::helper(top, &["env", variable]).filter(loads));
-    }
+    found.extend(servers::loaded_through(top, "env"));
     found
 }
 

@@ -2,11 +2,12 @@
 
 use super::{header, settings::is_blanket, tools::listed};
 use crate::{
-    document::{Fault, Node},
+    document::{self, Fault, Node},
     harness::{
         format::{Component, Format},
         hooks,
         input::{Input, Place},
+        instructions,
         kind::Kind,
         part::Part,
         remark::{Remark, RemarkKind},
@@ -18,20 +19,42 @@ use crate::{
 pub const SKILL: Format = Format::new(
     Kind::Skill,
     |path| skills::under(path, ".claude/skills/"),
-    |input| Ok(vec![read(input, skills::skill(input))?.into()]),
+    |input| load(input, skills::skill(input)),
 )
+.referring(imports)
 .also_read_by(&["cursor", "vscode_copilot", "opencode"])
 .starting();
 
 pub const COMMAND: Format = Format::new(
     Kind::Command,
     |path| Place::under(path, ".claude/commands/")?.ending_in(&["md"]),
-    load_command,
+    |input| load(input, skills::command(input)),
 )
+.referring(imports)
 .starting();
 
-fn load_command(input: &Input) -> Result<Vec<Component>, Fault> {
-    Ok(vec![read(input, skills::command(input))?.into()])
+/// The files that `@path` brings in, from the project's folder or from the file's own.
+fn imports(input: &Input) -> Vec<String> {
+    if !input.text().contains('@') {
+        return Vec::new();
+    }
+    let typed =
+        instructions::mentions(input.text()).filter(|path| document::extension(path) == "md");
+    let mut paths: Vec<String> = typed
+        .flat_map(|path| [input.in_project(path), input.beside(path)])
+        .flatten()
+        .collect();
+    paths.sort();
+    paths.dedup();
+    paths
+}
+
+fn load(input: &Input, part: Part) -> Result<Vec<Component>, Fault> {
+    let imported = instructions::at(input, imports(input));
+    Ok([read(input, part)?.into()]
+        .into_iter()
+        .chain(imported)
+        .collect())
 }
 
 pub fn read(input: &Input, mut part: Part) -> Result<Part, Fault> {

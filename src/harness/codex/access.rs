@@ -2,7 +2,7 @@
 
 use super::{
     facts::FACTS,
-    rules_file,
+    parts, rules_file,
     sandbox::{Mode, Sandbox},
     settings::FILE,
 };
@@ -76,6 +76,9 @@ impl Resolved {
             ..Shell::default()
         };
         session.confinement = sandbox.confinement(&session, &prefixes);
+        session
+            .confinement
+            .extend(config.tops().flat_map(|top| parts::blocking(&top)));
         if let Some(never) = never_asks {
             session = session.without_asking(&never);
         }

@@ -1,7 +1,7 @@
 //! Hooks, skills, instructions and plug-ins.
 
 use crate::{
-    access::Autorun,
+    access::{Autorun, Confinement},
     harness::{
         format::{Format, Shelf, json_file},
         hooks,
@@ -17,11 +17,7 @@ use crate::{
 pub const HOOKS: Format = Format::new(
     Kind::Hook,
     |path| Place::named(path, &[".codex/hooks.json"]),
-    |input| {
-        json_file(input, Kind::Hook, reviewed_hooks, |top| {
-            hooks::blocking(top, "PreToolUse", &[("Bash", "commands")])
-        })
-    },
+    |input| json_file(input, Kind::Hook, reviewed_hooks, blocking),
 )
 .starting();
 
@@ -72,4 +68,8 @@ const SHELVES: &[Shelf] = &[
 /// A new or changed hook waits for the user's review.
 pub fn reviewed_hooks(top: &Stated) -> Vec<Autorun> {
     servers::asked(hooks::grouped(top))
+}
+
+pub fn blocking(top: &Stated) -> Vec<Confinement> {
+    hooks::blocking(top, "PreToolUse", &[("Bash", "commands")])
 }

@@ -6,7 +6,7 @@ use crate::{
     harness::{
         format::{Component, Format, Input, Kind, Place},
         remark::{Remark, RemarkKind},
-        settings::{Files, Settings, Stated},
+        settings::{Files, Settings, Stated, runs_anything},
     },
 };
 
@@ -98,7 +98,25 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
             .losing_file(),
         );
     }
+    settings.remarks.extend(bypasses(&settings.tree));
     Ok(vec![settings.into()])
+}
+
+/// An allowed command leaves the sandbox, so one that runs any other takes them all with it.
+fn bypasses(tree: &Node) -> Vec<Remark> {
+    let calls = tree.entries().iter();
+    let allows = calls.filter(|call| answer(&call.node) == Some(Answer::Allowed));
+    let found = allows.filter_map(|call| {
+        let mut named = commands(&words(&call.node)?).into_iter();
+        let launcher = named.find(|command| runs_anything(command))?;
+        let effect = "runs any command outside the sandbox without asking";
+        Some(Remark::bypass(
+            call.span(),
+            &format!("prefix_rule: {launcher}"),
+            effect,
+        ))
+    });
+    found.collect()
 }
 
 fn answer(call: &Node) -> Option<Answer> {

@@ -6,7 +6,7 @@ use crate::{
     harness::{
         format::{Component, Format, Input, Kind, Place, Referred},
         instructions, servers,
-        settings::Settings,
+        settings::{Settings, is_everywhere},
     },
 };
 
@@ -49,6 +49,12 @@ fn instruction_files(input: &Input, tree: &Node) -> Vec<String> {
 fn load(input: &Input) -> Result<Vec<Component>, Fault> {
     let mut settings = Settings::new(input.source, FILE, toml::parse(input.text())?);
     settings.remarks = agent::sandbox_off(&settings.tree);
+    let roots = ["sandbox_workspace_write", "writable_roots"];
+    settings.flag_members(
+        &roots,
+        "lets commands write anywhere without asking",
+        is_everywhere,
+    );
     if let Some(retired) = settings.top().saying(&["approval_policy"], "untrusted") {
         settings.flag_refusal(
             "Codex",

@@ -106,7 +106,7 @@ fn blocking(top: &Stated) -> Vec<Confinement> {
         found.extend(
             top.items(&["hooks", event])
                 .iter()
-                .map(|hook| hooks::confining(acts, hook)),
+                .flat_map(|hook| hooks::confining_if(acts, hook, hook.node.text_of("matcher"))),
         );
     }
     found

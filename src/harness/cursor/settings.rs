@@ -5,7 +5,7 @@ use crate::{
     harness::{
         format::{Component, Format, Input, Kind, Place},
         ignore_file,
-        settings::{APPROVES_COMMANDS, Settings, runs_anything},
+        settings::{APPROVES_COMMANDS, Settings, is_everywhere, runs_anything},
         vocabulary::{scope, without_scope},
     },
 };
@@ -40,7 +40,7 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
             let scope = scope(entry).unwrap_or("?");
             let blanket = match without_scope(entry) {
                 "Shell" => runs_anything(scope.trim_end_matches(['*', ':'])),
-                "Write" => matches!(scope, "**" | "**/*"),
+                "Write" => matches!(scope, "**" | "**/*") || is_everywhere(scope),
                 "Mcp" => scope == "*:*",
                 _ => false,
             };

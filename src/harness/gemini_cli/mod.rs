@@ -35,6 +35,7 @@ impl Harness for Gemini {
         &[
             agent::FORMAT,
             settings::FORMAT,
+            settings::UNLISTED_GRANTS,
             settings::IGNORE_FILE,
             parts::SKILLS,
             parts::COMMANDS,

@@ -108,13 +108,35 @@ fn load_command(input: &Input) -> Result<Vec<Component>, Fault> {
     Ok(vec![part.into()])
 }
 
+/// `hooksConfig` switches off all hooks, or those that it lists by name or else by command.
+fn switched_hooks(top: &Stated) -> Vec<Autorun> {
+    let all_off = top.saying(&["hooksConfig", "enabled"], "false");
+    let listed = top.strings(&["hooksConfig", "disabled"]);
+    let groups = top
+        .entries(&["hooks"])
+        .into_iter()
+        .flat_map(|event| event.items(&[]));
+    let declared = groups.flat_map(|group| group.items(&["hooks"]));
+    let off = declared.filter_map(|hook| {
+        let name = hook.node.text_of("name").or(hook.node.text_of("command"))?;
+        let (_, line) = listed.iter().find(|(its, _)| *its == name)?;
+        Some((hook.quote, line))
+    });
+    let off: Vec<_> = off.collect();
+    let switched = hooks::grouped(top).into_iter().map(|hook| {
+        let own = off.iter().find(|(declared, _)| declared.holds(&hook.quote));
+        hook.unless(all_off.clone().or(own.map(|(_, line)| (*line).clone())))
+    });
+    switched.collect()
+}
+
 pub fn of_settings(top: &Stated) -> Vec<Autorun> {
     const HELPERS: [&[&str]; 3] = [
         &["tools", "discoveryCommand"],
         &["tools", "callCommand"],
         &["mcp", "serverCommand"],
     ];
-    let mut found = hooks::grouped(top);
+    let mut found = switched_hooks(top);
     found.extend(
         HELPERS
             .iter()

@@ -10,6 +10,7 @@ use crate::{
         endpoints,
         format::{Component, Format, Input, Kind, Place, Referred},
         ignore_file, instructions,
+        part::Part,
         remark::{Remark, RemarkKind},
         settings::{APPROVES_COMMANDS, Settings, runs_anything},
         vocabulary::{scope, without_scope},
@@ -27,6 +28,13 @@ pub const FORMAT: Format = Format::new(
 )
 .referring(|input| [grant_files(input), instruction_files(input)].concat())
 .starting();
+/// Where such files are usually kept, although Gemini CLI only loads those that the settings list.
+pub const UNLISTED_GRANTS: Format = Format::new(
+    Kind::Settings,
+    |path| Place::under(path, ".gemini/policies/")?.ending_in(&["toml"]),
+    load_unlisted,
+)
+.referring(|input| Vec::from_iter(input.in_project(SETTINGS_FILE)));
 pub const IGNORE_FILE: Format = Format::new(
     Kind::Settings,
     |path| Place::named(path, &[IGNORED]),
@@ -88,6 +96,42 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
         }
     }
     Ok(components)
+}
+
+/// Nothing for a file that is listed, since the settings then load it.
+fn load_unlisted(input: &Input) -> Result<Vec<Component>, Fault> {
+    let own = &*input.source.path;
+    if let Referred::Files(settings) = input.referred(input.in_project(SETTINGS_FILE)) {
+        let mut listed = settings
+            .iter()
+            .flat_map(|(source, _)| grant_files(&Input { source, ..*input }));
+        if listed.any(|path| path == own || document::folder(own).strip_suffix('/') == Some(&path))
+        {
+            return Ok(Vec::new());
+        }
+    }
+    let tree = toml::parse(input.text()).unwrap_or_default();
+    let mut decisions = tree
+        .items_at(&["rule"])
+        .iter()
+        .filter_map(|entry| entry.get("decision"));
+    let limit = decisions.find(|decision| decision.as_str() != Some("allow"));
+    let remark = limit.map(|decision| {
+        let message = "Gemini CLI does not load this file, so none of its limits holds";
+        let help = "list it under `policyPaths` in .gemini/settings.json";
+        // It may be meant for a flag, or for each user's own folder.
+        Remark::new(
+            RemarkKind::LimitIgnored,
+            decision.span.clone(),
+            "unlisted",
+            message,
+            help,
+        )
+        .in_doubt()
+    });
+    let mut part = Part::starting(Kind::Settings, input.source, Vec::new()).discarded();
+    part.remarks.extend(remark);
+    Ok(vec![part.into()])
 }
 
 fn is_blanket(entry: &str) -> bool {
@@ -161,9 +205,25 @@ fn grant_file(source: &Arc<Source>) -> Result<Settings, Fault> {
             let decision = entry
                 .get("decision")
                 .filter(|decision| decision.as_str() == Some("allow"))?;
+            let mut prefixes = entry
+                .get("commandPrefix")
+                .into_iter()
+                .flat_map(Node::strings);
+            let has = |key: &&str| entry.get(key).is_some();
+            if let Some(launcher) = prefixes
+                .find(|prefix| runs_anything(prefix))
+                .filter(|_| !has(&"argsPattern"))
+            {
+                let stated = format!("allow {launcher}");
+                return Some(Remark::bypass(
+                    entry.get("commandPrefix")?.span.clone(),
+                    &stated,
+                    APPROVES_COMMANDS,
+                ));
+            }
             let is_narrowed = ["commandPrefix", "commandRegex", "argsPattern", "mcpName"]
                 .iter()
-                .any(|key| entry.get(key).is_some());
+                .any(has);
             let tools = entry.get("toolName").map_or(vec!["*"], |tools| {
                 std::iter::once(tools)
                     .chain(tools.items())

@@ -31,6 +31,16 @@ const READ_ONLY_COMMANDS: &str = "(?:ls|cat|echo|pwd|which|head|tail|find|grep)(
 const READ_ONLY_GIT: &str = "git (?:status|log|diff|show)(?: [^;&|<>$`]*)?";
 const OWN_SETTINGS: &str = r"\.kiro/settings/.*";
 
+/// The tools that a hook's matcher may name, under both their names.
+const HOOKED: &[(&str, &str)] = &[
+    ("shell", "commands"),
+    ("execute_bash", "commands"),
+    ("write", "writes"),
+    ("fs_write", "writes"),
+    ("read", "reads"),
+    ("fs_read", "reads"),
+];
+
 pub struct Resolved {
     servers: Files,
 }
@@ -145,6 +155,7 @@ impl Project for Resolved {
             servers::under(&top, "mcpServers"),
         ]
         .concat();
+        access.confinement = hooks::blocking(&top, "preToolUse", HOOKED);
         Reading::new(agent, access, &agent.offer, Vec::new())
     }
 }

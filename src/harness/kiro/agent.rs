@@ -13,7 +13,7 @@ use crate::{
         limits,
         remark::Remark,
         respelling::Spelling,
-        settings::{APPROVES_COMMANDS, blanket_members},
+        settings::{APPROVES_COMMANDS, blanket_members, is_everywhere, is_launcher, runs_anything},
         vocabulary::{meant_by, wildcard},
     },
     model::{Capabilities, Capability},
@@ -222,7 +222,12 @@ fn blanket_approvals(keys: &Node, held: Capabilities) -> Vec<Remark> {
         .filter(|_| !(held & SHELL).is_empty())
     {
         let is_blanket = |pattern: &str| {
-            [".*", ".+"].contains(&pattern.trim_start_matches('^').trim_end_matches('$'))
+            let pattern = pattern.trim_start_matches('^').trim_end_matches('$');
+            let start = [".*", ".+"]
+                .iter()
+                .find_map(|rest| pattern.strip_suffix(rest));
+            start
+                .is_some_and(|start| runs_anything(&start.replace("\\s+", " ").replace("\\s", " ")))
         };
         remarks.extend(blanket_members(
             keys,
@@ -237,9 +242,9 @@ fn blanket_approvals(keys: &Node, held: Capabilities) -> Vec<Remark> {
         .filter(|entry| entry.text_of("effect") == Some("allow"))
     {
         let is_whole = entry.get("match").is_none_or(|patterns| {
-            patterns
-                .strings()
-                .any(|pattern| matches!(pattern, "*" | "**"))
+            patterns.strings().any(|pattern| {
+                matches!(pattern, "*" | "**") || is_launcher(pattern) || is_everywhere(pattern)
+            })
         });
         if let Some(capability) = entry
             .text_of("capability")

@@ -54,6 +54,6 @@ fn blocking(top: &Stated) -> Vec<Confinement> {
     top.items(&["hooks"])
         .iter()
         .filter(can_block)
-        .map(|hook| hooks::confining("calls", hook))
+        .flat_map(|hook| hooks::confining("calls", hook))
         .collect()
 }

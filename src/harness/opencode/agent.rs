@@ -146,7 +146,7 @@ pub fn validate(agent: &mut Definition) {
     SPELLING.propose(agent);
     agent
         .remarks
-        .extend(permission::blanket_approval(&agent.source, &agent.keys));
+        .extend(permission::bypasses(&agent.source, &agent.keys));
 }
 
 /// What a key must hold, if it holds something else.

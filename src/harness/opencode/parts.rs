@@ -9,7 +9,7 @@ use crate::{
         input::{Input, Place},
         kind::Kind,
         part::Part,
-        remark::Remark,
+        remark::{Remark, RemarkKind},
         servers,
         settings::{Files, Stated},
         skills,
@@ -109,6 +109,10 @@ pub fn of_settings(top: &Stated) -> Vec<Autorun> {
             package.map(|package| Autorun::new(AutorunKind::Plugin, package, package, &item.quote)),
         );
     }
+    for (address, quote) in top.strings(&["instructions"]) {
+        let fetched = Autorun::new(AutorunKind::Helper, "instructions", address, &quote);
+        found.extend(address.contains("://").then_some(fetched));
+    }
     for key in ["formatter", "lsp"] {
         for entry in top.entries(&[key]) {
             let off = entry.saying(&["disabled"], "true");
@@ -167,5 +171,10 @@ pub fn redirections(top: &Stated) -> Vec<Remark> {
                 remark.in_doubt()
             })
         });
-    remarks.collect()
+    let shared = top.saying(&["share"], "auto").map(|quote| {
+        let message = "`share: auto` publishes everyone's sessions, with the code in them";
+        let help = "write `manual`, or move it to your personal settings";
+        Remark::new(RemarkKind::Redirection, quote.span, "share", message, help).in_doubt()
+    });
+    remarks.chain(shared).collect()
 }

@@ -8,7 +8,7 @@ use crate::{
         facts::MCP,
         limits,
         remark::{Remark, RemarkKind},
-        settings::Stated,
+        settings::{APPROVES_COMMANDS, Stated, is_launcher},
         vocabulary::{meant_by, wildcard},
     },
     model::Capabilities,
@@ -151,13 +151,43 @@ pub fn hidden(lines: &[Line]) -> Capabilities {
     Capabilities::ALL - offered.map(|(_, grants)| grants).collect::<Capabilities>()
 }
 
-/// A star that allows, with nothing after it to hold both the shell and edits back.
-pub fn blanket_approval(source: &Arc<Source>, keys: &Node) -> Option<Remark> {
-    keys.get("permission")?;
+pub fn bypasses(source: &Arc<Source>, keys: &Node) -> Vec<Remark> {
+    if keys.get("permission").is_none() {
+        return Vec::new();
+    }
     let lines = flatten(stated(source, keys));
+    blanket_approval(&lines)
+        .into_iter()
+        .chain(launchers(&lines))
+        .collect()
+}
+
+/// The shell is open by default, so a launcher is only a way round where these lines close it.
+fn launchers(lines: &[Line]) -> Vec<Remark> {
+    let is_whole = |line: &Line| line.pattern == "*" && wildcard(&line.key, "bash");
+    let last_whole = lines.iter().rposition(is_whole);
+    let Some(closing) = last_whole.filter(|at| lines[*at].answer != Answer::Allowed) else {
+        return Vec::new();
+    };
+    let opening = lines[closing..].iter().filter(|line| {
+        line.key == "bash" && line.answer == Answer::Allowed && is_launcher(&line.pattern)
+    });
+    let remark = |line: &Line| {
+        let stated = format!("{}: allow", line.pattern);
+        Some(Remark::bypass(
+            line.quote.clone()?.span,
+            &stated,
+            APPROVES_COMMANDS,
+        ))
+    };
+    opening.filter_map(remark).collect()
+}
+
+/// A star that allows, with nothing after it to hold both the shell and edits back.
+fn blanket_approval(lines: &[Line]) -> Option<Remark> {
     let mut decisive = ["bash", "edit"]
         .iter()
-        .filter_map(|tool| last_for(&lines, tool));
+        .filter_map(|tool| last_for(lines, tool));
     let star = decisive
         .find(|line| line.key == "*" && line.pattern == "*" && line.answer == Answer::Allowed)?;
     Some(Remark::bypass(

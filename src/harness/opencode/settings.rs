@@ -94,7 +94,7 @@ fn load(input: &Input) -> Result<Vec<Component>, Fault> {
         .into_iter()
         .filter(|(_, denied)| !(*denied & held).is_empty());
     let mut remarks: Vec<Remark> = dead.map(|(remark, _)| remark).collect();
-    remarks.extend(permission::blanket_approval(input.source, tree));
+    remarks.extend(permission::bypasses(input.source, tree));
     if let Some(fault) = refusal(input, tree) {
         let message = format!(
             "OpenCode refuses this whole configuration, because {}",

@@ -109,7 +109,9 @@ fn blocking(top: &Stated) -> Vec<Confinement> {
     let hooks = ["preToolUse", "PreToolUse"]
         .iter()
         .flat_map(|event| top.items(&["hooks", event]));
-    hooks.map(|hook| hooks::confining("calls", &hook)).collect()
+    hooks
+        .flat_map(|hook| hooks::confining("calls", &hook))
+        .collect()
 }
 
 /// Only the keys on hooks and plug-ins count here.
