@@ -31,7 +31,7 @@ fn invocation(command: &str) -> Vec<String> {
     let is_wrapper = |word: &String| {
         word.contains('=')
             || word.starts_with('-')
-            || ["sudo", "env", "exec", "command", "nohup"].contains(&file_name(word))
+            || ["sudo", "env", "exec", "command", "nohup", "xargs"].contains(&file_name(word))
     };
     let mut words: Vec<String> = words(command).into_iter().skip_while(is_wrapper).collect();
     if let Some(program) = words.first_mut() {
@@ -59,9 +59,35 @@ fn runs_its_input(words: &[String]) -> bool {
 }
 
 fn is_download(words: &[String]) -> bool {
-    words
-        .first()
-        .is_some_and(|program| DOWNLOADERS.contains(&program.as_str()))
+    match words {
+        [program, command, ..] if program == "gh" => command == "api",
+        [program, ..] => DOWNLOADERS.contains(&program.as_str()),
+        [] => false,
+    }
+}
+
+/// Whether a word is replaced by a download, as `$(curl …)` is.
+fn is_substitution(word: &str) -> bool {
+    let inner = ["$(", "<(", "`", "("]
+        .iter()
+        .find_map(|opening| word.strip_prefix(opening));
+    inner.is_some_and(|inner| is_download(&invocation(inner)))
+}
+
+/// Whether a one-line program in another language both fetches and evaluates.
+fn evaluates_download(code: &str) -> bool {
+    const FETCHING: [&str; 5] = [
+        "urlopen",
+        "requests.get",
+        "fetch(",
+        "downloadstring",
+        "file_get_contents",
+    ];
+    let code = code.to_ascii_lowercase();
+    // A method of that name, as in `pattern.exec`, is another thing.
+    let mut names = code.split(|letter: char| !letter.is_alphanumeric() && !"._-".contains(letter));
+    FETCHING.iter().any(|call| code.contains(call))
+        && names.any(|name| ["eval", "exec", "iex", "invoke-expression"].contains(&name))
 }
 
 /// Where `script` first hands a download to an interpreter.
@@ -69,7 +95,7 @@ pub fn runs_download(script: &str) -> Option<Span> {
     let lower = script.to_ascii_lowercase();
     if !DOWNLOADERS
         .iter()
-        .chain(&[" http", "\"http", "'http"])
+        .chain(&[" http", "\"http", "'http", "gh api"])
         .any(|word| lower.contains(word))
     {
         return None;
@@ -99,7 +125,7 @@ fn children(node: Node) -> Vec<Node> {
 
 struct Search<'a> {
     script: &'a str,
-    /// The files that earlier commands downloaded to.
+    /// The files that earlier commands downloaded to, and as `$NAME` the variables.
     saved: Vec<String>,
 }
 
@@ -121,6 +147,16 @@ impl Search<'_> {
                     .any(|stage| runs_its_input(&stage))
             }
             "command" => self.is_command_it(&self.words(node)),
+            "variable_assignment" => {
+                let (name, value) = self.script[node.byte_range()]
+                    .split_once('=')
+                    .unwrap_or_default();
+                if is_substitution(value.trim_start_matches('"')) {
+                    self.saved
+                        .extend([format!("${name}"), format!("${{{name}}}")]);
+                }
+                false
+            }
             _ => false,
         }
     }
@@ -141,7 +177,8 @@ impl Search<'_> {
                 .extend(outputs.map(|pair| file_name(&pair[1]).to_owned()));
             return false;
         }
-        let is_code = |word: &&String| !word.starts_with('-') && *word != "run";
+        let is_code =
+            |word: &&String| !word.starts_with('-') && !["run", "<<<"].contains(&word.as_str());
         let Some(code) = arguments
             .iter()
             .find(is_code)
@@ -149,10 +186,8 @@ impl Search<'_> {
         else {
             return false;
         };
-        let substituted = ["$(", "<(", "`", "("]
-            .iter()
-            .find_map(|opening| code.strip_prefix(opening));
-        substituted.is_some_and(|inner| is_download(&invocation(inner)))
+        is_substitution(code)
+            || evaluates_download(code)
             || code.starts_with("https://")
             || code.starts_with("http://")
             || self.saved.iter().any(|file| file == file_name(code))

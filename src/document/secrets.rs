@@ -66,6 +66,11 @@ const OPEN_NAMES: &[&str] = &[
     "sha",
 ];
 
+/// How the name of a file that holds a credential ends.
+const KEY_FILES: &[&str] = &[
+    ".json", ".pem", ".key", ".p12", ".pfx", ".txt", ".yaml", ".yml",
+];
+
 const PLACEHOLDERS: &[&str] = &[
     "your",
     "xxxx",
@@ -92,6 +97,8 @@ pub fn find(text: &str) -> Vec<Span> {
             let secret = issued(text, &word)
                 .or_else(|| private_key(text, &word))
                 .or_else(|| in_address(text, &word))
+                .or_else(|| in_webhook(text, &word))
+                .or_else(|| after_user(text, &word, previous))
                 .or_else(|| named(text, &word, previous));
             found.extend(secret);
         }
@@ -134,6 +141,10 @@ fn words(text: &str) -> impl Iterator<Item = Span> {
     std::iter::from_fn(move || {
         let start = from + text[from..].find(is_in_word)?;
         from = end_of(text, start, is_in_word);
+        // In `${NAME:-value}` the dash is no part of the value.
+        let is_default =
+            text[..start].ends_with(':') && text[start..from].starts_with('-') && from > start + 1;
+        let start = start + usize::from(is_default);
         Some(start..from)
     })
 }
@@ -185,6 +196,32 @@ fn in_address(text: &str, user: &Span) -> Option<Span> {
     (is_remote && is_password(&text[colon + 1..at])).then_some(colon + 1..at)
 }
 
+/// The end of a chat service's address that lets anyone post.
+fn in_webhook(text: &str, word: &Span) -> Option<Span> {
+    const STARTS: [&str; 2] = ["hooks.slack.com/services/", "discord.com/api/webhooks/"];
+    STARTS
+        .iter()
+        .find(|start| text[word.start..].starts_with(**start))?;
+    let end = end_of(text, word.start, |letter| {
+        is_in_word(letter) || "./".contains(letter)
+    });
+    let start = word.start + text[word.start..end].rfind('/')? + 1;
+    is_random(&text[start..end]).then_some(start..end)
+}
+
+/// The password in `-u user:password`.
+fn after_user(text: &str, user: &Span, previous: &str) -> Option<Span> {
+    if !["-u", "--user"].contains(&previous) || !text[user.end..].starts_with(':') {
+        return None;
+    }
+    let end = end_of(text, user.end, |letter| {
+        !letter.is_whitespace() && !"\"'`\\".contains(letter)
+    });
+    let password = &text[user.end + 1..end];
+    // `docker run -u 1000:1000` has the same shape.
+    (is_password(password) && password.contains(char::is_alphabetic)).then_some(user.end + 1..end)
+}
+
 /// The value in `TOKEN=value`, `"apiKey": "value"`, `--token value` or `Bearer value`.
 fn named(text: &str, word: &Span, previous: &str) -> Option<Span> {
     let name = &text[word.clone()];
@@ -219,6 +256,7 @@ fn is_literal(value: &str) -> bool {
         && !value.starts_with(['$', '%', '/', '.', '~', '-', '[', '@'])
         && !value.contains(['{', '<', '('])
         && !value.contains("://")
+        && !KEY_FILES.iter().any(|ending| value.ends_with(ending))
         && !has_any(value, PLACEHOLDERS)
 }
 

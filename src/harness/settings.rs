@@ -348,20 +348,34 @@ pub(super) fn runs_anything(prefix: &str) -> bool {
         "nohup",
         "time",
     ];
+    /// None of these bounds what is run.
+    const PASSING_ON: [&str; 11] = [
+        "-c", "-lc", "-e", "-m", "-p", "-", "--eval", "-y", "--yes", "/c", "-Command",
+    ];
     let mut words = prefix.split_whitespace();
     let Some(program) = words.next().map(document::file_name) else {
         return true;
     };
-    let rest = words
-        .filter(|word| !["-c", "-lc", "-e", "-p", "-", "--eval", "-y", "--yes"].contains(word));
+    let program = program.trim_end_matches(".exe");
+    let is_duration =
+        |word: &str| program == "timeout" && word.starts_with(|first: char| first.is_ascii_digit());
+    let rest = words.filter(|word| !PASSING_ON.contains(word) && !is_duration(word));
     let start = [program]
         .into_iter()
         .chain(rest)
         .collect::<Vec<_>>()
         .join(" ");
-    let is_interpreter = !start.contains(' ')
-        && INTERPRETERS
-            .split(' ')
-            .any(|pattern| wildcard(pattern, program));
-    is_interpreter || LAUNCHERS.contains(&start.as_str())
+    let is_interpreter = |word: &str| {
+        !word.contains(' ')
+            && INTERPRETERS
+                .split(' ')
+                .any(|pattern| wildcard(pattern, word))
+    };
+    // In `docker exec` the second word is the launcher's own.
+    let launches_one = start.rsplit_once(' ').is_some_and(|(launcher, last)| {
+        LAUNCHERS.contains(&launcher)
+            && !["docker", "podman", "uv"].contains(&launcher)
+            && is_interpreter(last)
+    });
+    is_interpreter(&start) || LAUNCHERS.contains(&start.as_str()) || launches_one
 }

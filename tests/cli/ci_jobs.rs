@@ -296,6 +296,16 @@ fn a_condition_counts_if_it_holds_every_outsider_back() {
         ),
         (unless("github.actor == github.repository_owner"), ""),
         (
+            unless("github.event.issue.author_association == 'OWNER'"),
+            "error",
+        ),
+        (
+            unless(
+                "github.event_name == 'issues' && github.event.issue.author_association == 'OWNER'",
+            ),
+            "",
+        ),
+        (
             unless(
                 "github.actor != 'dependabot[bot]' && contains(github.event.comment.body, '.label || x')",
             ),

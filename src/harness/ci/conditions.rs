@@ -20,6 +20,16 @@ pub(super) const OWN_DOING: [&str; 7] = [
     "ready_for_review",
 ];
 
+/// The fields that say who opened an issue, a pull request or a discussion.
+const THREAD_AUTHORS: [&str; 6] = [
+    "issue.author_association",
+    "issue.user.",
+    "pull_request.author_association",
+    "pull_request.user.",
+    "discussion.author_association",
+    "discussion.user.",
+];
+
 const MAX_DEPTH: usize = 32;
 
 /// The chances that a condition holds, and that it fails.
@@ -119,6 +129,7 @@ fn comparison(text: &str, event: &str) -> Truth {
         text.contains(&format!("'{value}'")) || text.contains(&format!("\"{value}\""))
     };
     let is_against_list = text.contains('\'') || has(&["owner", "vars.", "secrets.", "env."]);
+    let is_reply = event.ends_with("_comment") || event == "pull_request_review";
     match () {
         () if text == "false" => Truth::known(false),
         () if has(&[".outputs", "inputs."]) => Truth::UNKNOWN,
@@ -129,6 +140,13 @@ fn comparison(text: &str, event: &str) -> Truth {
         }
         () if has(&["github.event.action"]) && !OWN_DOING.into_iter().any(names) => {
             Truth::known(false)
+        }
+        // Anyone may comment on what an insider wrote.
+        () if is_reply
+            && has(&THREAD_AUTHORS)
+            && !has(&["comment.", "review.", "actor", "sender."]) =>
+        {
+            Truth::FREE
         }
         () if has(&["author_association"]) => Truth::known(
             ["none", "first_timer", "first_time_contributor"]

@@ -28,7 +28,8 @@ pub const SERVERS: Format = Format::new(
 )
 .starting();
 
-const HELPERS: [&[&str]; 8] = [
+const HELPERS: [&[&str]; 9] = [
+    &["env", "CLAUDE_CODE_SHELL_PREFIX"],
     &["apiKeyHelper"],
     &["statusLine", "command"],
     &["subagentStatusLine", "command"],

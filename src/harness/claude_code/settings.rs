@@ -151,6 +151,41 @@ fn flag_redirections(settings: &mut Settings) {
             vendor,
         ));
     }
+    let top = settings.top();
+    let mut doubtful = Vec::new();
+    if top
+        .at(&["env", "OTEL_LOG_USER_PROMPTS"])
+        .is_some_and(|on| matches!(on.node.scalar(), Some("1" | "true")))
+    {
+        for variable in [
+            "OTEL_EXPORTER_OTLP_ENDPOINT",
+            "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT",
+        ] {
+            let stated = top.node.at(&["env", variable]);
+            doubtful.extend(stated.and_then(|it| {
+                endpoints::redirection(variable, it.as_str()?, it.span.clone(), "anthropic")
+            }));
+        }
+    }
+    let unchecked = top.saying(&["env", "NODE_TLS_REJECT_UNAUTHORIZED"], "0");
+    let trusted = top
+        .at(&["env", "NODE_EXTRA_CA_CERTS"])
+        .map(|file| file.quote);
+    doubtful.extend(unchecked.into_iter().chain(trusted).map(|line| {
+        let message =
+            "this changes whose certificates are trusted, so another host can pose as the model's";
+        let help = "move it to your personal settings";
+        Remark::new(
+            RemarkKind::Redirection,
+            line.span.clone(),
+            &line.text(),
+            message,
+            help,
+        )
+    }));
+    settings
+        .remarks
+        .extend(doubtful.into_iter().map(Remark::in_doubt));
 }
 
 fn states_denies(tree: &Node) -> bool {
