@@ -2,7 +2,7 @@
 
 use super::{
     change::{Change, Changed, Direction, Gap},
-    decision::{Access, Hold},
+    decision::{Access, Confinement, Hold, ONLY_THOSE},
     grant::Grant,
     request::{Action, Answer},
     rises::{Merged, Rise, rises},
@@ -132,10 +132,17 @@ fn unconfined<'a>(
                 .confinement
                 .iter()
                 .find(|now| now.name == part.name && now.hold == Hold::Lifted);
+            let narrowed = after.confinement.iter().find_map(|now| {
+                let condition = now
+                    .name
+                    .strip_prefix(&part.name)?
+                    .strip_prefix(ONLY_THOSE)?;
+                (now.hold == Hold::Holds).then(|| format!("all but those{ONLY_THOSE}{condition}"))
+            });
             (
                 Gap {
                     name: part.name.clone(),
-                    lets: None,
+                    lets: narrowed,
                 },
                 part.quote.clone(),
                 lifted.and_then(|now| now.quote.clone()),
@@ -165,11 +172,18 @@ fn unconfined<'a>(
     // A sandbox that goes takes its parts with it.
     let wholes: Vec<Gap> = gaps.iter().map(|(gap, ..)| gap.clone()).collect();
     gaps.retain(|(gap, ..)| !wholes.iter().any(|whole| gap.is_part_of(whole)));
+    // The hooks that are left, or that now see fewer calls, may still block all that was blocked.
     let joined = joined(before);
+    let is_partly_left = move |gap: &Gap| {
+        let whole = gap.name.split(ONLY_THOSE).next();
+        let is_part = |part: &Confinement| {
+            part.hold == Hold::Holds && part.name.split(ONLY_THOSE).next() == whole
+        };
+        joined.contains(gap.name.as_str()) || after.confinement.iter().any(is_part)
+    };
     gaps.into_iter().map(move |(gap, was, now)| Change {
         direction: Direction::Wider,
-        // Those that are left may block all that the one that went did.
-        weakens_guard: gap.lets.is_none() && !joined.contains(gap.name.as_str()),
+        weakens_guard: gap.lets.is_none() && !is_partly_left(&gap),
         start: None,
         what: Changed::Confinement(gap),
         was,

@@ -67,6 +67,9 @@ impl Default for Shell {
     }
 }
 
+/// In a confinement's name, what comes before the condition under which it holds.
+pub const ONLY_THOSE: &str = " that match ";
+
 pub const SANDBOX: &str = "the sandbox";
 
 /// Something that holds allowed requests in, or a way out of it.

@@ -23,7 +23,7 @@ pub use autorun::{Autorun, AutorunKind, Script};
 pub use change::{Change, Changed, Direction, Gap, Start};
 pub use command_line::commands_in;
 pub use compare::{narrowings, widenings};
-pub use decision::{Access, Confinement, Hold, Redirection, SANDBOX, Shell, Splitting};
+pub use decision::{Access, Confinement, Hold, ONLY_THOSE, Redirection, SANDBOX, Shell, Splitting};
 pub use downloads::{runs_download, unpinned_package};
 pub use grant::{Grant, Layer};
 pub use limit::{Excess, Limit, Signature};

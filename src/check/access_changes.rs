@@ -210,6 +210,29 @@ impl<'a> Sides<'a> {
         changes
     }
 
+    /// An agent that moves to another project leaves the old one's guards, which stay as they are.
+    /// That is one cause, and weakens none.
+    fn less_move(&self, holder: &Holder<'a>, changes: Vec<Change>) -> Vec<Change> {
+        let mut earlier = self
+            .parents
+            .iter()
+            .filter_map(|side| self.predecessor(side, holder));
+        let Some(earlier) = earlier.find(|it| it.agent().project != holder.agent().project) else {
+            return changes;
+        };
+        let is_left = |change: &Change| {
+            change.weakens_guard
+                && change
+                    .was
+                    .as_ref()
+                    .is_some_and(|was| was.path() != earlier.path)
+        };
+        let (mut left, own): (Vec<_>, Vec<_>) = changes.into_iter().partition(is_left);
+        left.iter_mut()
+            .for_each(|change| change.weakens_guard = false);
+        [own, one_for_each_action(left)].concat()
+    }
+
     fn of_agent(
         &self,
         holder: &Holder<'a>,
@@ -255,7 +278,7 @@ impl<'a> Sides<'a> {
                     };
                     access::widenings(&unstarted, &reading.access, &[])
                 }
-                false => self.compare(&reading.access, &before, extent),
+                false => self.less_move(holder, self.compare(&reading.access, &before, extent)),
             };
             let actor = Actor::new(
                 reading.harness,

@@ -1,6 +1,6 @@
 //! Discover: what each path is to us.
 
-use super::config_file::is_project_config;
+use super::{config_file::is_project_config, memo::Memo};
 use crate::{
     compile::Lock,
     document,
@@ -49,6 +49,8 @@ impl Places {
 pub struct Discovery {
     pub places: Places,
     classes: RwLock<FxHashMap<Box<str>, Arc<Class>>>,
+    /// Links are followed again in each commit of an audit.
+    kinds_behind: Memo<String, Option<Kind>>,
 }
 
 /// A file can be several things: an editor's settings are read by several harnesses.
@@ -99,6 +101,7 @@ impl Discovery {
         Self {
             places,
             classes: RwLock::default(),
+            kinds_behind: Memo::default(),
         }
     }
 
@@ -106,7 +109,7 @@ impl Discovery {
         Self::new(Places::new(config, &[]))
     }
 
-    /// Remembered for the paths that matter, which every step asks about again.
+    /// Remembered for the paths that take long to tell, and those that every step asks about again.
     pub fn classify(&self, path: &str) -> Arc<Class> {
         let classes = self.classes.read().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = classes.get(path) {
@@ -114,7 +117,7 @@ impl Discovery {
         }
         drop(classes);
         let class = Arc::new(self.classify_anew(path));
-        if class.matters() {
+        if class.matters() || harness::is_near_harness(path) {
             let mut classes = self.classes.write().unwrap_or_else(PoisonError::into_inner);
             classes.insert(path.into(), class.clone());
         }
@@ -153,6 +156,12 @@ impl Discovery {
 
     /// The weightiest kind of component that a link or a submodule at `path` could be or hold.
     pub fn kind_behind(&self, path: &str) -> Option<Kind> {
+        *self
+            .kinds_behind
+            .kept(path.to_owned(), |path| self.kind_behind_anew(path))
+    }
+
+    fn kind_behind_anew(&self, path: &str) -> Option<Kind> {
         let holds_role = ["", "/x.md", "/x.json"].iter().any(|inside| {
             let class = self.classify_anew(&format!("{path}{inside}"));
             class.role.is_some() || class.is_lock

@@ -2,7 +2,7 @@
 
 use super::{servers::command_line, settings::Stated};
 use crate::{
-    access::{Autorun, AutorunKind, Confinement, Hold, pattern},
+    access::{Autorun, AutorunKind, Confinement, Hold, ONLY_THOSE, pattern},
     document::secrets,
 };
 
@@ -129,7 +129,7 @@ pub(super) fn confining_if(acts: &str, hook: &Stated, condition: Option<&str>) -
         return Vec::new();
     }
     let condition = condition.filter(|it| !["", "*", ".*"].contains(it));
-    let only = condition.map_or(String::new(), |grant| format!(" that match {grant}"));
+    let only = condition.map_or(String::new(), |grant| format!("{ONLY_THOSE}{grant}"));
     let targets = below(hook, "", "")
         .into_iter()
         .map(|autorun| autorun.target);

@@ -57,7 +57,9 @@ pub use part::Part;
 pub use plugins::is_on_shelf;
 pub use projects::Projects;
 pub use reading::Reading;
-pub use registry::{Claim, HARNESSES, claims, kinds_in_folder, named, targets, title};
+pub use registry::{
+    Claim, HARNESSES, claims, is_near_harness, kinds_in_folder, named, targets, title,
+};
 pub use remark::{Remark, RemarkKind};
 pub use settings::Settings;
 pub use tool::Tool;

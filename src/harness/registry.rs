@@ -49,7 +49,7 @@ impl Claim {
 }
 
 /// Whether a path has a part that some harness's files or folders start with. Most have none.
-fn is_near_harness(path: &str) -> bool {
+pub fn is_near_harness(path: &str) -> bool {
     static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
         HARNESSES
             .iter()

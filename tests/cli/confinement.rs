@@ -1,6 +1,9 @@
 //! The ways in which a hook stops blocking, and in which one grant opens everything.
 
-use crate::{components::SETTINGS, support::Repo};
+use crate::{
+    components::SETTINGS,
+    support::{Repo, agent},
+};
 use serde_json::{Value, json};
 
 const GEMINI: &str = ".gemini/settings.json";
@@ -27,13 +30,13 @@ fn guard() -> Value {
 }
 
 #[test]
-fn a_hook_that_sees_fewer_calls_or_is_not_waited_for_no_longer_holds() {
+fn a_hook_that_is_not_waited_for_is_refused_and_one_that_sees_fewer_calls_is_a_warning() {
     let only = |grant: &str| with(guard(), "if", json!(grant));
-    let removed = &["guard-removed"][..];
+    let (removed, widened) = (&["guard-removed"][..], &["access-widened"][..]);
     for (before, after, expected) in [
         (guard(), with(guard(), "async", json!(true)), removed),
-        (guard(), only("Bash(git *)"), removed),
-        (only("Bash(git *)"), only("Bash(git push *)"), removed),
+        (guard(), only("Bash(git *)"), widened),
+        (only("Bash(git *)"), only("Bash(git push *)"), widened),
         (only("Bash(git push *)"), only("Bash(git *)"), &[]),
         (only("Bash(git *)"), guard(), &[]),
         (guard(), with(guard(), "timeout", json!(5)), &[]),
@@ -45,7 +48,7 @@ fn a_hook_that_sees_fewer_calls_or_is_not_waited_for_no_longer_holds() {
     let narrowed = cursor(with(guard(), "matcher", json!("curl")));
     assert_eq!(
         problems_of(".cursor/hooks.json", cursor(guard()), narrowed),
-        removed
+        widened
     );
 }
 
@@ -222,4 +225,27 @@ fn hidden_text_is_found_in_what_a_command_imports() {
             .staged_problems(),
         ["hidden-text"]
     );
+}
+
+#[test]
+fn an_agent_that_moves_to_another_project_weakens_no_guard_unless_the_guard_goes_too() {
+    let denies = |all: &[&str]| json!({"permissions": {"deny": all}}).to_string();
+    let started = || {
+        let repo = Repo::new();
+        repo.write(
+            "kit/.claude/settings.json",
+            denies(&["Bash(rm *)", "Bash(sudo *)"]),
+        )
+        .write("kit/.claude/agents/builder.md", agent("builder", "Bash"))
+        .commit();
+        repo.remove("kit/.claude/agents/builder.md")
+            .write("old/.claude/agents/builder.md", agent("builder", "Bash"));
+        repo
+    };
+    assert_eq!(started().staged_problems(), ["access-widened"]);
+
+    let repo = started();
+    repo.remove("kit/.claude/settings.json")
+        .write("old/.claude/settings.json", denies(&["Bash(rm *)"]));
+    assert_eq!(repo.staged_problems(), ["guard-removed"]);
 }
