@@ -208,6 +208,10 @@ fn text(verdict: &Verdict, is_hook: bool, verbose: bool) -> String {
                 out += &format!(
                     "  {help} mend each as its help says\n  {otherwise} persona-audit accept --staged --reason \"...\"\n"
                 );
+                // Git gives such a commit an index of its own, and drops that when it is refused.
+                if env::var("GIT_INDEX_FILE").is_ok_and(|index| index.ends_with(".lock")) {
+                    out += "  before that, `git add` the files: a refused `git commit -a` stages nothing\n";
+                }
             }
             out
         }

@@ -29,7 +29,7 @@ pub struct Global {
     /// Also take these files for hand-written agents (repeatable)
     #[arg(long, value_name = "HARNESS=GLOB", global = true, value_parser = agent_glob)]
     agents: Vec<(Target, Globs)>,
-    /// The report's format; it never changes the exit status
+    /// The report's format, among those that the command has; the verdict is the same in each
     #[arg(long, global = true, ignore_case = true)]
     format: Option<Format>,
     /// Write the report to FILE

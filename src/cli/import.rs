@@ -98,6 +98,7 @@ pub fn run(
             } else {
                 String::new()
             };
+            let verb = if dry_run { "would be imported" } else { verb };
             writeln!(
                 out,
                 "{} {verb}{left}. Next, `persona-audit sync` compiles them for {targets}; each prompt gains a closing checkpoint.",

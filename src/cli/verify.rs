@@ -2,7 +2,13 @@ use super::{
     context::{Context, Format},
     outcome::Outcome,
 };
-use crate::{check::read_named, compile, document::json, error::Result, report};
+use crate::{
+    check::read_named,
+    compile::{self, Bundle, Lock},
+    document::json,
+    error::Result,
+    report,
+};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -17,8 +23,16 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let parsed = fault.map_or_else(|| json::parse(&text, json::Dialect::Strict), Err);
     let root =
         parsed.map_err(|fault| fault.into_error(&arguments.bundle.to_string_lossy(), &text))?;
-    let bundle = root.get("format").and(root.get("bundle")).unwrap_or(&root);
-    let failed = compile::verify(&bundle.to_json());
+    let bundle = match (
+        root.get("format").and(root.get("bundle")),
+        Lock::parse("", &text),
+    ) {
+        (Some(stored), _) => stored.to_json(),
+        // A record holds no slug and no rounds, and no check asks for them.
+        (None, Ok(record)) => serde_json::json!(Bundle::new("", 0, record.targets())),
+        (None, Err(_)) => root.to_json(),
+    };
+    let failed = compile::verify(&bundle);
     context.emit(&report::json(
         &serde_json::json!({"verdict": if failed.is_empty() { "pass" } else { "fail" }, "failed_checks": failed}),
     ))?;

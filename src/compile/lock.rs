@@ -5,6 +5,7 @@
 //! outputs, with no driver, and the merged record is true of the merged outputs.
 
 use super::{
+    bundle::CompiledTarget,
     compiled::{Compiled, Output},
     frame,
     meaning::Meaning,
@@ -168,6 +169,14 @@ impl Lock {
         };
         self.entries.len() == compiled.outputs.len()
             && self.entries.iter().zip(&compiled.outputs).all(is_recorded)
+    }
+
+    /// The digests of what it says was written.
+    pub fn targets(&self) -> Vec<CompiledTarget> {
+        let listed = self.files().map(|(target, path)| {
+            CompiledTarget::new(target, path, &self.digest_of(path).unwrap_or_default())
+        });
+        listed.collect()
     }
 
     /// Each file's harness and path.

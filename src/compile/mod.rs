@@ -9,7 +9,7 @@ mod prompt;
 mod read_back;
 mod stored_lock;
 
-pub use bundle::verify;
+pub use bundle::{Bundle, verify};
 pub use compiled::{Compiled, Output, compile, targets};
 pub use lock::{LOCK_FOLDER, Lock};
 pub use meaning::Meaning;

@@ -273,3 +273,23 @@ fn keys_for_one_harness_may_not_exceed_the_capabilities() {
         .exits(1)
         .says("approval-bypass");
 }
+
+#[test]
+fn a_lock_record_is_verified_as_its_bundle_is() {
+    let repo = Repo::new();
+    repo.write(
+        ".personas/reviewer.md",
+        crate::support::role("", "Review the diff."),
+    );
+    repo.run(&["sync"]).exits(0);
+    let record = ".personas/.lock/reviewer.json";
+    assert_eq!(
+        repo.run(&["verify", record]).exits(0).json()["verdict"],
+        "pass"
+    );
+    repo.replace(record, "\"claude_code\"", "\"\"");
+    assert_eq!(
+        repo.run(&["verify", record]).exits(1).json()["failed_checks"][0],
+        "targets-have-digests"
+    );
+}

@@ -120,3 +120,15 @@ fn the_audit_lists_who_accepted_what_and_what_expires_soon() {
             .says("expires soon, on 2024-07-15");
     }
 }
+
+#[test]
+fn a_refused_commit_of_all_files_says_to_stage_them_before_accepting() {
+    let (repo, path) = (Repo::new(), ".claude/agents/scout.md");
+    repo.write(path, agent("scout", "Read")).commit();
+    repo.run(&["hook", "install"]).exits(0);
+    repo.write(path, agent("scout", "Read, Bash"));
+    repo.git(&["commit", "-am", "Widen"])
+        .exits(1)
+        .says("`git add` the files");
+    assert!(!repo.try_commit().exits(1).stderr.contains("git add"));
+}

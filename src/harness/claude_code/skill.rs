@@ -86,7 +86,7 @@ pub fn read(input: &Input, mut part: Part) -> Result<Part, Fault> {
     }
     let inline = [
         skills::between(text, "!`", "`"),
-        skills::between(text, "```!\n", "```"),
+        skills::between(text, "```!", "```"),
     ]
     .concat();
     for span in inline

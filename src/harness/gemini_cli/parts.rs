@@ -12,6 +12,7 @@ use crate::{
         instructions,
         kind::Kind,
         part::Part,
+        remark::{Remark, RemarkKind},
         servers,
         settings::Stated,
         skills,
@@ -46,7 +47,9 @@ pub const PROJECT_VARIABLES: Format = Format::new(
 
 fn load_variables(input: &Input) -> Result<Vec<Component>, Fault> {
     let mut part = Part::starting(Kind::Hook, input.source, Vec::new());
-    for (start, line) in document::lines(input.text()) {
+    // A lone carriage return ends a line too.
+    let text = input.text().replace('\r', "\n");
+    for (start, line) in document::lines(&text) {
         let (name, value) = line
             .trim()
             .trim_start_matches("export ")
@@ -84,7 +87,17 @@ fn load_command(input: &Input) -> Result<Vec<Component>, Fault> {
     let mut part = skills::command(input);
     let tree = match toml::parse(input.text()) {
         Err(fault) if fault.over_limit => return Err(fault),
-        parsed => parsed.unwrap_or_default(),
+        Err(fault) => {
+            part.remarks.push(Remark::new(
+                RemarkKind::NotLoaded,
+                fault.span,
+                "toml",
+                format!("Gemini CLI skips this command ({})", fault.message),
+                fault.help,
+            ));
+            Default::default()
+        }
+        Ok(tree) => tree,
     };
     let prompt = document::Passage::of(tree.get("prompt"));
     part.loaded = !prompt.is_blank();

@@ -220,7 +220,7 @@ fn figures(fleet: &Fleet) -> Vec<Figure> {
     };
     let mut breaches = total("Policy breaches", &|row| row.breaches, true);
     if fleet.repositories.iter().all(|row| row.policy.is_none()) {
-        breaches.remark += "; no policy was given";
+        breaches.remark += "; none was audited under a policy";
     }
     let declarations = fleet
         .autoruns
