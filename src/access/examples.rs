@@ -104,6 +104,7 @@ pub fn made_from(grant: &Grant) -> impl Iterator<Item = Request> {
                     choice,
                     after_word: match (action, turn) {
                         (Action::Read | Action::Write, 0) => Some(""),
+                        (Action::Read | Action::Write, 1) => Some(".example"),
                         (Action::Run, 1) => Some(" --all"),
                         _ => None,
                     },
