@@ -95,18 +95,22 @@ impl Membership {
         discovery: &Discovery,
         reader: &Reader,
     ) -> Result<Claims, ReadError> {
-        let mut by_path: BTreeMap<Arc<str>, Vec<Claimed>> = BTreeMap::new();
-        for (path, file) in snapshot.files.iter() {
-            for claim in &discovery.classify(path).claims {
-                let claimed = Claimed {
-                    path: path.clone(),
-                    file: file.clone(),
-                    claim: *claim,
-                    member: None,
-                };
-                by_path.entry(path.clone()).or_default().push(claimed);
-            }
-        }
+        let on_files = snapshot.files.iter().filter_map(|(path, file)| {
+            let claimed = |claim: &Claim| Claimed {
+                path: path.clone(),
+                file: file.clone(),
+                claim: *claim,
+                member: None,
+            };
+            let all: Vec<Claimed> = discovery
+                .classify(path)
+                .claims
+                .iter()
+                .map(claimed)
+                .collect();
+            (!all.is_empty()).then(|| (path.clone(), all))
+        });
+        let mut by_path: BTreeMap<Arc<str>, Vec<Claimed>> = on_files.collect();
         let manifests = by_path
             .values()
             .flatten()

@@ -84,7 +84,7 @@ impl Definition {
         SERVER_KEYS
             .iter()
             .chain(&["hooks", "skills", "\\u", "\\x"])
-            .any(|key| text.contains(key))
+            .any(|key| memchr::memmem::find(text.as_bytes(), key.as_bytes()).is_some())
     }
 
     /// Its hooks and servers and the commands of its skills, whether or not its harness starts them.

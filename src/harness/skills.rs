@@ -69,8 +69,9 @@ pub(super) fn command(input: &Input) -> Part {
 /// Each stretch of `text` between an `opening` and the next `closing`.
 pub(super) fn between(text: &str, opening: &str, closing: &str) -> Vec<Span> {
     let (mut found, mut from) = (Vec::new(), 0);
-    while let Some(start) = text[from..]
-        .find(opening)
+    let openings = memchr::memmem::Finder::new(opening);
+    while let Some(start) = openings
+        .find(&text.as_bytes()[from..])
         .map(|at| from + at + opening.len())
     {
         let is_mark = opening.ends_with('{')

@@ -20,8 +20,8 @@ use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, mpsc};
 
-/// How many commits are listed ahead of the one being judged.
-const LISTED_AHEAD: usize = 16;
+/// How many commits are listed ahead of the one being judged. Both jobs come in bursts.
+const LISTED_AHEAD: usize = 128;
 
 /// What a walk goes over.
 #[derive(Clone, Copy)]

@@ -251,7 +251,9 @@ pub fn cause(change: &Change) -> Option<String> {
                 format!("{}, which the {label} runs, is {fate}", script.source.path)
             }
             (None, Direction::Narrower) => format!("the {label} no longer starts"),
-            (None, Direction::Unknown) if autorun.name == target => format!("new or changed {label}"),
+            (None, Direction::Unknown) if autorun.name == target => {
+                format!("new or changed {label}")
+            }
             (None, Direction::Unknown) => format!("new or changed {label}: {target}"),
             (None, Direction::Wider) => format!("new {label}"),
         });
