@@ -32,11 +32,7 @@ pub fn read_with(
         referred,
         ..Input::new(place, source)
     };
-    let format = &reader.formats()[0];
-    let loaded = match referred {
-        [] => (format.load)(&input),
-        _ => format.read(&input),
-    };
+    let loaded = reader.formats()[0].read(&input);
     match loaded.as_deref() {
         Ok([Component::Agent(agent)]) => projects.read(agent),
         _ => Reading::of_nothing(reader.facts(), source, loaded.err()),
