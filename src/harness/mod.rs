@@ -60,7 +60,7 @@ pub use reading::Reading;
 pub use registry::{
     Claim, HARNESSES, claims, is_near_harness, kinds_in_folder, named, targets, title,
 };
-pub use remark::{Remark, RemarkKind};
+pub use remark::{Remark, RemarkKind, is_personal};
 pub use settings::Settings;
 pub use tool::Tool;
 pub use unmodelled::{may_be_stray, states_grants, why_unmodelled};

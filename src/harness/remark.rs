@@ -99,12 +99,10 @@ impl Remark {
         }
     }
 
-    /// For a file whose name marks it as one person's.
     pub(super) fn if_personal(name: &str) -> Option<Self> {
         let message = "this file is meant for one person, and once committed applies to everyone";
         let help = "add it to .gitignore and `git rm --cached` it; move what the team needs to the shared file";
-        name.contains(".local.")
-            .then(|| Self::new(RemarkKind::Personal, 0..0, "", message, help))
+        is_personal(name).then(|| Self::new(RemarkKind::Personal, 0..0, "", message, help))
     }
 
     pub(super) fn losing_file(self) -> Self {
@@ -151,4 +149,9 @@ impl Remark {
             ..self.clone()
         })
     }
+}
+
+/// Whether a file's name marks it as one person's.
+pub fn is_personal(path: &str) -> bool {
+    crate::document::file_name(path).contains(".local.")
 }

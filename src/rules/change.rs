@@ -221,9 +221,11 @@ fn gain(
         .map(|example| example.shown());
 }
 
-/// What another harness makes of a file never refuses a commit.
+/// What another harness makes of a file never refuses a commit. Nor does taking a personal file
+/// out of git, as `personal-settings` advises.
 fn removes_guard(widening: &Widening) -> bool {
-    widening.change.weakens_guard && !widening.is_borrowed
+    let is_withdrawn = widening.is_file_gone && harness::is_personal(widening.site.path);
+    widening.change.weakens_guard && !widening.is_borrowed && !is_withdrawn
 }
 
 /// An autorun that came, went or differs, but not one that is only asked about less.

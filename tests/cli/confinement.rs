@@ -249,3 +249,15 @@ fn an_agent_that_moves_to_another_project_weakens_no_guard_unless_the_guard_goes
         .write("old/.claude/settings.json", denies(&["Bash(rm *)"]));
     assert_eq!(repo.staged_problems(), ["guard-removed"]);
 }
+
+#[test]
+fn a_personal_file_may_leave_git_with_its_denies_but_not_lose_them_there() {
+    let (path, deny) = (
+        ".claude/settings.local.json",
+        json!({"permissions": {"deny": ["Bash(rm *)"]}}),
+    );
+    assert_eq!(problems_of(path, &deny, "{}"), ["guard-removed"]);
+    let repo = Repo::new();
+    repo.write(path, deny.to_string()).commit();
+    assert_eq!(repo.remove(path).staged_problems(), ["access-widened"]);
+}
