@@ -5,7 +5,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    report::{count, printable},
+    report::{count, printable, saved},
     workspace::{self, Named, Writer},
 };
 use owo_colors::OwoColorize;
@@ -41,14 +41,7 @@ pub fn run(context: &Context, Arguments { roles, dry_run }: Arguments) -> Result
     };
     let mut out: String = ejected.refusals.iter().map(context::describe).collect();
     for (path, copy) in &ejected.saved {
-        let copy = copy.display().to_string();
-        let _ = writeln!(
-            out,
-            "{} {} as {}",
-            "saved".yellow(),
-            printable(path),
-            printable(&copy)
-        );
+        out += &saved(path, copy);
     }
     for (path, agents) in &ejected.removed {
         let _ = writeln!(

@@ -83,14 +83,7 @@ fn at_stake(synced: &Synced, verbose: bool) -> String {
         );
     }
     for (path, copy) in synced.saved.iter().take(listed) {
-        let copy = copy.display().to_string();
-        let _ = writeln!(
-            out,
-            "{} {} as {}",
-            "saved".yellow(),
-            printable(path),
-            printable(&copy)
-        );
+        out += &report::saved(path, copy);
     }
     if synced.saved.len() > listed {
         let _ = writeln!(

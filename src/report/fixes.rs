@@ -1,6 +1,6 @@
 //! What `check --fix` did, or would do.
 
-use super::{count, printable};
+use super::{count, printable, saved};
 use crate::{
     document::{Text, secrets},
     model::Finding,
@@ -25,12 +25,7 @@ pub fn text(fixed: &Fixed, dry_run: bool) -> String {
         );
     }
     for (path, copy) in &fixed.saved {
-        out += &format!(
-            "{} {} as {}\n",
-            "saved".yellow(),
-            printable(path),
-            printable(&copy.to_string_lossy())
-        );
+        out += &saved(path, copy);
     }
     match fixed.applied.len() {
         0 if fixed.withheld.is_empty() => out + "nothing to fix\n",

@@ -16,6 +16,8 @@ pub mod rules;
 mod terminal;
 pub mod verdict;
 
+use owo_colors::OwoColorize;
+use std::path::Path;
 pub use terminal::{count, printable};
 
 use terminal::clipped;
@@ -42,4 +44,14 @@ pub fn json(value: &impl Serialize) -> String {
             }
         })
         .collect()
+}
+
+/// The line that says where a file's earlier bytes were kept.
+pub fn saved(path: &str, copy: &Path) -> String {
+    format!(
+        "{} {} as {}\n",
+        "saved".yellow(),
+        printable(path),
+        printable(&copy.to_string_lossy())
+    )
 }
