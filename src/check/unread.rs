@@ -9,6 +9,8 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use std::{collections::BTreeMap, sync::Arc};
 
+const LEFT_OUT: &str = "its plug-in's manifest leaves it out";
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Unread {
     pub path: String,
@@ -38,14 +40,12 @@ impl Assessment {
             .flatten()
             .map(|(path, _)| path.as_str())
             .collect();
-        let mut files = BTreeMap::clone(&self.snapshot().files);
         let beside_manifests = self.beside_manifests();
-        files.extend(beside_manifests.clone());
         let reader = Reader {
             store: self.snapshot().store.clone(),
             ..Reader::default()
         };
-        for (path, file) in files.iter() {
+        for (path, file) in self.snapshot().files.iter().chain(&beside_manifests) {
             let class = self.view.discovery.classify(path);
             let is_on_shelf = |root: &String| {
                 let below = path.strip_prefix(root.as_str()).unwrap_or_default();
@@ -61,12 +61,9 @@ impl Assessment {
                 Content::Unreachable(why) => {
                     Some(why).filter(|_| self.view.unreachable_kind(path).is_some())
                 }
-                _ if references.claims.roots.iter().any(is_on_shelf) => {
-                    Some("its plug-in's manifest leaves it out")
-                }
+                _ if references.claims.roots.iter().any(is_on_shelf) => Some(LEFT_OUT),
                 _ if beside_manifests.contains_key(path) => {
-                    harness::states_grants(&reader.text(file).0)
-                        .then_some("its plug-in's manifest leaves it out")
+                    harness::states_grants(&reader.text(file).0).then_some(LEFT_OUT)
                 }
                 _ => harness::why_unmodelled(path).or_else(|| {
                     let is_stray = !class.is_aiox

@@ -310,7 +310,7 @@ impl Files {
 
 pub(super) const APPROVES_COMMANDS: &str = "approves any command without asking";
 
-/// The same for a pattern in which a final `*` stands for the rest of the line.
+/// [`runs_anything`] for a pattern in which a final `*` stands for the rest of the line.
 pub(super) fn is_launcher(pattern: &str) -> bool {
     let prefix = pattern.strip_suffix('*').map(str::trim);
     prefix.is_some_and(|prefix| !prefix.is_empty() && runs_anything(prefix))
